@@ -1,0 +1,73 @@
+#include "core/base/arena.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct ArenaChunk {
+    ArenaChunk *previous;
+    size_t used, capacity;
+    alignas(max_align_t) char bytes[];
+};
+
+enum { CHUNK_BYTES = 60 * 1024 };
+
+void *arena_allocate(Arena *arena, size_t bytes)
+{
+    bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    ArenaChunk *chunk = arena->chunk;
+    if (!chunk || chunk->capacity - chunk->used < bytes) {
+        size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+        chunk = malloc(sizeof *chunk + capacity);
+        if (!chunk)
+            abort();
+        chunk->previous = arena->chunk;
+        chunk->used = 0;
+        chunk->capacity = capacity;
+        arena->chunk = chunk;
+    }
+    void *memory = chunk->bytes + chunk->used;
+    chunk->used += bytes;
+    arena->bytes += bytes;
+    return memset(memory, 0, bytes);
+}
+
+void *arena_copy(Arena *arena, const void *source, size_t bytes)
+{
+    void *memory = arena_allocate(arena, bytes);
+    return bytes ? memcpy(memory, source, bytes) : memory;
+}
+
+char *arena_format(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = arena_allocate(arena, bytes);
+    va_start(arguments, format);
+    vsnprintf(text, bytes, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void arena_release(Arena *arena)
+{
+    while (arena->chunk) {
+        ArenaChunk *previous = arena->chunk->previous;
+        free(arena->chunk);
+        arena->chunk = previous;
+    }
+    arena->bytes = 0;
+}
+
+void *list_reserve(Arena *arena, void *items, int count, int *capacity, size_t item_bytes)
+{
+    if (count < *capacity)
+        return items;
+    *capacity = count < 2 ? 4 : 2 * count;
+    void *larger = arena_allocate(arena, (size_t)*capacity * item_bytes);
+    return count ? memcpy(larger, items, (size_t)count * item_bytes) : larger;
+}

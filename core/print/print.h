@@ -1,0 +1,37 @@
+/* From a lowered program to source text, in the language of its target. */
+#ifndef WHET_CORE_PRINT_H
+#define WHET_CORE_PRINT_H
+
+#include "core/lower/lower.h"
+
+/* Several variants share a file by writing each distinct definition once, in order of first
+ * appearance, and then their code. */
+typedef struct {
+    NameList definitions; /* includes, vector types and small helpers, each a whole text */
+    const char *code;     /* for C one function, which defines no other name at file scope */
+} Source;
+
+/* A C function is `int ENTRY(arguments)`, by the calling convention, and returns a RETURN_ value.
+ * It builds with or without OpenMP. Device passes are named by print_pass_name. */
+Source print_program(Unit *unit, const Program *program, const char *entry);
+
+/* One file that holds the sources. */
+const char *print_file(Arena *arena, const Source *sources, int count);
+
+const char *print_pass_name(Unit *unit, const Program *program, const char *entry, int pass);
+
+/* The arguments' names in generated code: the author's, unless a language reserves them. */
+NameList print_argument_names(Unit *unit, const Kernel *kernel);
+
+/* "int64_t n, const double *x, double *y" */
+const char *print_parameters(Unit *unit, const Kernel *kernel);
+
+const char *print_c_type(Type type);
+
+/* For host code around generated code: C for an expression of sizes and loop counters. Arguments
+ * are named as above, counters by print_counter_name. Adds the helpers that it needs. */
+const char *print_host_expr(Unit *unit, const Kernel *kernel, const Expr *expr,
+                            NameList *definitions);
+const char *print_counter_name(Unit *unit, const Symbol *counter);
+
+#endif

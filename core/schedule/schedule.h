@@ -1,0 +1,108 @@
+/* The schedule primitives. Each changes the kernel's body and keeps its meaning, the order of
+ * floating-point sums aside, for every size. Otherwise it returns false with the unit's diagnostic
+ * set and the body as it was, so a caller may clear the diagnostic and try something else.
+ *
+ * Loops and arrays go by their full names. A primitive that has to cut an imperfect nest leaves
+ * several loops of one name, twins, and later primitives act on them all. Returned names live in
+ * the unit. */
+#ifndef WHET_CORE_SCHEDULE_H
+#define WHET_CORE_SCHEDULE_H
+
+#include "core/ir/kernel.h"
+#include "core/target.h"
+
+typedef LIST(const char *) NameList;
+
+typedef struct {
+    const Symbol *loop;
+    const char *array; /* NULL: every array */
+} Independence;
+
+/* Start with `Schedule schedule = {.unit = unit, .kernel = kernel, .target = target}`. */
+typedef struct {
+    Unit *unit;
+    Kernel *kernel;
+    const Target *target;
+    Position request; /* the caller sets it to the line that asks for each primitive */
+
+    ExprList assumptions; /* about sizes */
+    LIST(Independence) independences;
+    NameList streamed;
+    NameList retired; /* loops that other loops have replaced */
+    bool keep_sum_order;
+} Schedule;
+
+/* The names of the loops, outermost first, and of the arrays that the kernel now has. */
+NameList schedule_loops(const Schedule *schedule);
+NameList schedule_arrays(const Schedule *schedule);
+
+typedef struct {
+    const char *outer, *inner;
+} SplitLoops;
+
+/* The inner loop gets `size` iterations; or the outer one gets `parts`. */
+bool schedule_split(Schedule *schedule, const char *loop, int64_t size, SplitLoops *result);
+bool schedule_split_parts(Schedule *schedule, const char *loop, int64_t parts, SplitLoops *result);
+
+/* Outermost first. The loops trade places among themselves, and others stay where they are. */
+bool schedule_reorder(Schedule *schedule, NameList loops);
+
+/* The `first` and `last` iterations become loops of their own, which are returned (NULL for a count
+ * of 0). The name stays with the rest. */
+bool schedule_peel(Schedule *schedule, const char *loop, int64_t first, int64_t last,
+                   const char **before, const char **after);
+
+/* A factor of 0 unrolls in full. */
+bool schedule_unroll(Schedule *schedule, const char *loop, int64_t factor);
+
+/* Two or more nested loops, outermost first, become one. */
+bool schedule_collapse(Schedule *schedule, NameList loops, const char **result);
+
+/* Two or more adjacent loops become one, which keeps the first one's name. */
+bool schedule_fuse(Schedule *schedule, NameList loops);
+
+/* Cuts `loop`, and the loops down to `inner`, just before `inner`. Returns the loops of the new
+ * first nest, outermost first. */
+bool schedule_fission(Schedule *schedule, const char *loop, const char *inner,
+                      NameList *first_nest);
+
+typedef struct {
+    Memory memory;
+    LIST(int) order; /* the array's dimensions, counted from 1, as the buffer holds them */
+    NameList layout; /* loops that index the buffer, in place of dimensions */
+    int64_t pad;     /* unused elements after each row of the buffer */
+    int buffers;     /* 0 or 1, or 2 to overlap the next copy */
+    bool slide;
+} StageOptions;
+
+typedef struct {
+    const char *buffer;
+    NameList copy_loops; /* one for each dimension of the buffer; the copies in and out are twins */
+} Staged;
+
+/* `loop` may be NULL, for the whole kernel. */
+bool schedule_stage(Schedule *schedule, const char *array, const char *loop,
+                    const StageOptions *options, Staged *result);
+bool schedule_compute_at(Schedule *schedule, const char *array, const char *loop);
+bool schedule_place(Schedule *schedule, const char *array, Memory memory);
+
+/* Each iteration of `loop` asks for what the one `distance` later will touch. */
+bool schedule_prefetch(Schedule *schedule, const char *array, const char *loop, int64_t distance);
+bool schedule_stream(Schedule *schedule, const char *array);
+
+/* The choices must live in the unit. */
+bool schedule_vectorize(Schedule *schedule, const char *loop, ReduceChoices reduce);
+bool schedule_parallel(Schedule *schedule, const char *loop, ReduceChoices reduce, bool dynamic);
+bool schedule_bind(Schedule *schedule, const char *loop, Axis axis, ReduceChoices reduce);
+
+/* A condition on sizes. Sizes that break it are refused, by lowering or by the generated code. */
+bool schedule_assume(Schedule *schedule, const Expr *condition);
+
+/* Takes on trust that iterations which differ in `loop` never share an element of `array` (NULL:
+ * of any array) that one of them writes. */
+bool schedule_assume_independent(Schedule *schedule, const char *loop, const char *array);
+
+/* Makes a slow reference quicker with threads and interchange, and keeps the order of each sum. */
+void schedule_quicken_reference(Schedule *schedule);
+
+#endif
