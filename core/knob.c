@@ -1,0 +1,37 @@
+#include "core/knob.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool knob_value_equal(KnobValue first, KnobValue second)
+{
+    if (first.kind != second.kind)
+        return false;
+    return first.kind == KNOB_STRING ? strcmp(first.string, second.string) == 0
+                                     : first.integer == second.integer;
+}
+
+const char *knob_value_text(Arena *arena, KnobValue value)
+{
+    if (value.kind == KNOB_INTEGER)
+        return arena_format(arena, "%" PRId64, value.integer);
+    if (value.kind == KNOB_BOOLEAN)
+        return value.integer ? "true" : "false";
+    return value.string;
+}
+
+int knob_find(KnobList knobs, const char *name)
+{
+    for (int i = 0; i < knobs.count; i++)
+        if (strcmp(knobs.items[i].name, name) == 0)
+            return i;
+    return -1;
+}
+
+int knob_find_value(const Knob *knob, KnobValue value)
+{
+    for (int i = 0; i < knob->count; i++)
+        if (knob_value_equal(knob->values[i], value))
+            return i;
+    return -1;
+}
