@@ -1,0 +1,5 @@
+file(GLOB applications CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(application ${applications})
+  get_filename_component(folder ${application} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

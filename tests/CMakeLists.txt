@@ -1,0 +1,48 @@
+# Each test_*.c is a cmocka program and each test_*.sh a script; tests/core/test_fold.c is the test
+# `core/fold` and the target `test_core_fold`. A folder's other C files are its support code.
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.c)
+add_library(whet_test_support STATIC ${support})
+target_compile_definitions(whet_test_support PUBLIC TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+                                                    TEST_BUILD_DIR="${PROJECT_BINARY_DIR}")
+target_link_libraries(
+  whet_test_support
+  PUBLIC $<TARGET_NAME_IF_EXISTS:whet_autotune> $<TARGET_NAME_IF_EXISTS:whet_dsl>
+         $<TARGET_NAME_IF_EXISTS:whet_backends> whet_core PkgConfig::CMOCKA ${CMAKE_DL_LIBS})
+
+# Sets `library` to what the tests in `folder` link with.
+function(folder_library folder)
+  string(MAKE_C_IDENTIFIER "whet_test_${folder}" name)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/test_[^/]*$")
+  if(NOT sources)
+    set(name whet_test_support)
+  elseif(NOT TARGET ${name})
+    add_library(${name} STATIC ${sources})
+    target_link_libraries(${name} PUBLIC whet_test_support)
+  endif()
+  set(library ${name} PARENT_SCOPE)
+endfunction()
+
+set(environment
+    "TEST_SOURCE_DIR=${PROJECT_SOURCE_DIR}" "TEST_BUILD_DIR=${PROJECT_BINARY_DIR}"
+    "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt':print_suppressions=0"
+    "UBSAN_OPTIONS=print_stacktrace=1")
+
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c test_*.sh)
+foreach(file ${tests})
+  string(REGEX REPLACE "/test_([^/]*)\\.(c|sh)$" "/\\1" name ${file})
+  if(file MATCHES "\\.sh$")
+    add_test(NAME ${name} COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/${file})
+  else()
+    get_filename_component(folder ${file} DIRECTORY)
+    folder_library(${folder})
+    string(MAKE_C_IDENTIFIER "test_${name}" program)
+    add_executable(${program} ${file})
+    target_link_libraries(${program} PRIVATE ${library})
+    add_test(NAME ${name} COMMAND ${program})
+  endif()
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77
+                                          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} TIMEOUT 900)
+endforeach()
