@@ -1,0 +1,33 @@
+/* One choice of a value for every knob, and sets of such choices. */
+#ifndef WHET_AUTOTUNE_POINT_H
+#define WHET_AUTOTUNE_POINT_H
+
+#include "core/knob.h"
+
+enum { POINT_MAX_KNOBS = 64, POINT_MAX_VALUES = 65535 };
+
+/* `choice[k]` indexes the values of knob k. Entries past the last knob are 0. */
+typedef struct {
+    uint16_t choice[POINT_MAX_KNOBS];
+} Point;
+
+bool point_equal(const Point *first, const Point *second);
+
+/* Writes one value for each knob. */
+void point_values(KnobList knobs, const Point *point, KnobValue *values);
+
+/* Distinct points, numbered in the order added. Start with `PointSet set = {.arena = arena}`. */
+typedef struct {
+    Arena *arena;
+    LIST(Point) points;
+    int *slots; /* a point's number plus one */
+    size_t slot_count;
+} PointSet;
+
+/* The point's number, or -1. */
+int point_set_find(const PointSet *set, const Point *point);
+
+/* False if the point is there already. */
+bool point_set_add(PointSet *set, const Point *point);
+
+#endif
