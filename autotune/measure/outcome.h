@@ -1,0 +1,39 @@
+/* What became of one variant. */
+#ifndef WHET_AUTOTUNE_OUTCOME_H
+#define WHET_AUTOTUNE_OUTCOME_H
+
+#include <stdbool.h>
+
+typedef enum {
+    STATUS_OK,
+    STATUS_REJECTED,
+    STATUS_BUILD_FAILED,
+    STATUS_CRASHED,
+    STATUS_TIMEOUT,
+    STATUS_WRONG,
+    STATUS_COUNT
+} Status;
+
+typedef struct {
+    double seconds;   /* of one call: the median */
+    double low, high; /* its 95% confidence interval */
+    int samples;      /* 0: it was not timed */
+} Timing;
+
+typedef struct {
+    Status status;
+    char message[1024]; /* empty when ok */
+    Timing timing;
+    double transfer_seconds; /* on a device: inputs in and outputs out, once; otherwise 0 */
+
+    /* Of wrong values: the largest error, and the tolerance. Both are shares of the largest
+     * expected magnitude, but for integers, whose error is the difference itself. Otherwise 0. */
+    double error, tolerance;
+
+    bool cut_off; /* a timeout only in that it was far slower than the best; it may be right */
+    bool tied;    /* tester_compare could not tell it from the fastest; true of that one too */
+} Outcome;
+
+const char *status_name(Status status); /* "build_failed" */
+
+#endif

@@ -1,0 +1,84 @@
+/* The one interface to every kind of device. Backends keep no globals, and work in any process. */
+#ifndef WHET_BACKENDS_BACKEND_H
+#define WHET_BACKENDS_BACKEND_H
+
+#include "backends/code.h"
+
+typedef struct Context Context; /* an open device, with one queue that works in order */
+typedef struct Module Module;   /* loaded code */
+typedef void *Buffer;           /* device memory; for the cpu backend, any host address */
+
+/* One argument of a launch, in the member of its type. */
+typedef union {
+    int8_t i8;
+    uint8_t u8;
+    int16_t i16;
+    uint16_t u16;
+    int32_t i32;
+    uint32_t u32;
+    int64_t i64;
+    uint64_t u64;
+    float f32;
+    double f64;
+    Buffer buffer;
+} Value;
+
+/* A view of a buffer starts at a multiple of this. */
+enum { VIEW_ALIGNMENT = 4096 };
+
+/* Functions that take a context report failure in the diagnostic that it was opened with. After a
+ * failed launch or wait, only a new process is sure to get a working device. */
+typedef struct {
+    const char *name;
+    bool has_driver; /* `describe` and `open` load a vendor's library into the process */
+
+    /* Adds every device. With none, it fails and says what to install. */
+    bool (*describe)(Arena *arena, DeviceList *devices, Diagnostic *diagnostic);
+
+    /* Building takes one of two ways, and backends/build.h drives both. Either `command` writes
+     * files into `folder` and gives the command line that makes `output`, one binary for all the
+     * codes, which agree in compiler, flags and parameters (NULL with a diagnostic if it cannot);
+     * or `compile` makes one code's binary in this process. */
+    const char *const *(*command)(Arena *arena, const Device *device, const Code *const *codes,
+                                  int count, const char *folder, const char *output,
+                                  Diagnostic *diagnostic);
+    bool (*compile)(Context *context, const Code *code, Arena *arena, Bytes *binary);
+    const char *const *flags; /* that every build gets, up to a NULL */
+
+    Context *(*open)(const Device *device, Diagnostic *diagnostic);
+    void (*close)(Context *context);
+
+    Buffer (*allocate)(Context *context, size_t bytes);
+    void (*release)(Context *context, Buffer buffer);
+    Buffer (*view)(Context *context, Buffer buffer, size_t offset, size_t bytes);
+    void (*release_view)(Context *context, Buffer view);
+
+    /* Each acts on `bytes` from an offset. Host memory is free again when they return. */
+    bool (*upload)(Context *context, Buffer to, size_t offset, const void *from, size_t bytes);
+    bool (*download)(Context *context, void *to, Buffer from, size_t offset, size_t bytes);
+    bool (*copy)(Context *context, Buffer to, size_t offset, Buffer from, size_t bytes);
+    bool (*fill)(Context *context, Buffer to, size_t offset, uint8_t byte, size_t bytes);
+
+    /* The code must outlive the module. */
+    Module *(*load)(Context *context, const Code *code, const char *binary_path);
+    void (*unload)(Context *context, Module *module);
+
+    /* Queues one call. `arguments` are the kernel's, then the code's temporaries. Gives a RETURN_
+     * value, or one of those below with the diagnostic set. */
+    int (*launch)(Context *context, Module *module, const Value *arguments);
+
+    /* Gives the time, on the device's own clock, from the start of the first launch since the last
+     * wait to the end of the last one. */
+    bool (*wait)(Context *context, double *seconds);
+} Backend;
+
+enum {
+    LAUNCH_FAILED = -1,
+    LAUNCH_TOO_LARGE = -2, /* the device lacks the registers or the memory; it is unharmed */
+};
+
+/* NULL past the last, or for an unknown name. */
+const Backend *backend_at(int index);
+const Backend *backend_named(const char *name);
+
+#endif

@@ -1,0 +1,42 @@
+/* A device as a backend describes it. It holds no pointers, so it can pass between processes. */
+#ifndef WHET_BACKENDS_DEVICE_H
+#define WHET_BACKENDS_DEVICE_H
+
+#include "backends/system/key.h"
+#include "core/base/arena.h"
+#include "core/base/diagnostic.h"
+#include "core/target.h"
+
+/* On a device with more than one compiler, the knob whose values are their names. */
+#define COMPILER_KNOB "compiler"
+
+typedef struct {
+    char name[16]; /* "gcc" or "clang" */
+    char version[128];
+    char path[1024];
+    Key identity; /* changes when the compiler does */
+} Compiler;
+
+enum { LIMIT_COMPILERS = 2 };
+
+typedef struct {
+    char backend[16]; /* "cpu", "opencl" or "cuda" */
+    int index;        /* among the backend's devices */
+    char model[256];  /* "NVIDIA H100 80GB HBM3" */
+    char driver[256]; /* with its version; for a processor, its instruction sets */
+    Target target;
+    int64_t memory_bytes;
+    int architecture; /* of a CUDA device: 90 for sm_90 */
+
+    /* The cpu backend's; the first is the default. With none, code can be emitted but not built. */
+    Compiler compilers[LIMIT_COMPILERS];
+    int compiler_count;
+    Diagnostic missing; /* what to install, for a compiler that was not found */
+} Device;
+
+typedef LIST(Device) DeviceList;
+
+/* NULL when the device has no compiler of that name. A NULL name gives the default. */
+const Compiler *device_compiler(const Device *device, const char *name);
+
+#endif
