@@ -28,7 +28,7 @@ typedef struct {
 /* Answers at once, with an estimate where counting would take long. */
 SpaceSize space_size(const Space *space);
 
-/* Counts for as long as several seconds before it settles for the estimate. */
+/* Settles for the estimate only where counting would take over 200 million steps. */
 SpaceSize space_count(Space *space);
 
 bool space_contains(Space *space, const Point *point);
@@ -48,7 +48,8 @@ bool space_complete(Space *space, const int *wanted, Point *point);
 
 typedef LIST(Point) PointList;
 
-/* Appends the points of the space that differ from `point` in one knob. */
+/* Appends the points of the space that differ from `point`, itself in the space, in one knob. Of
+ * values more than 32 places away in a long list, only those a power of two away are taken. */
 void space_neighbours(Space *space, const Point *point, Arena *arena, PointList *neighbours);
 
 #endif
