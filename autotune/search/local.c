@@ -1,0 +1,33 @@
+/* Best-first local search: it tries the neighbours of the best point that has any left, so it moves
+ * at the first improvement, and leaves a local optimum by way of the runners-up. */
+#include "autotune/search/strategy.h"
+
+enum { RANDOM_START = 12 };
+
+static void propose(Search *search)
+{
+    const History *history = &search->history;
+    int count = 0;
+    const int *ranking = history_ranking(history, &search->scratch, &count);
+    if (count < RANDOM_START)
+        return;
+    PointList neighbours = {0};
+    for (int i = 0; i < count && search->wanted > 0; i++) {
+        if (!isfinite(history->costs.items[ranking[i]]))
+            return;
+        space_neighbours(search->space, &history->set.points.items[ranking[i]], &search->scratch,
+                         &neighbours);
+        while (neighbours.count > 0) {
+            Point *drawn = &neighbours.items[random_below(&search->random, neighbours.count)];
+            search_take(search, drawn);
+            *drawn = neighbours.items[--neighbours.count];
+        }
+    }
+}
+
+const Strategy strategy_local = {
+    .name = "local",
+    .summary = "changes one knob at a time, from the best points so far",
+    .learns = true,
+    .propose = propose,
+};
