@@ -28,7 +28,7 @@ endfunction()
 set(environment
     "TEST_SOURCE_DIR=${PROJECT_SOURCE_DIR}" "TEST_BUILD_DIR=${PROJECT_BINARY_DIR}"
     "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt':print_suppressions=0"
-    "UBSAN_OPTIONS=print_stacktrace=1")
+    "UBSAN_OPTIONS=print_stacktrace=1" "WHET_WORKER=${PROJECT_BINARY_DIR}/whet-worker")
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c test_*.sh)
 foreach(file ${tests})

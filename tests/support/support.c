@@ -35,6 +35,7 @@ const char *scratch_path(const char *name)
         atexit(remove_folder);
         setenv("WHET_DB", arena_format(&arena, "%s/whet.db", folder), 1);
         setenv("WHET_CACHE", arena_format(&arena, "%s/cache", folder), 1);
+        setenv("WHET_LOCK", arena_format(&arena, "%s/lock", folder), 1);
     }
     return arena_format(&arena, "%s/%s", folder, name);
 }

@@ -14,7 +14,7 @@
 /* Strings returned here live until the program ends. */
 
 /* A path in the program's scratch folder, which is made on first use and removed at exit. The
- * folder's name holds a space. From then on WHET_DB and WHET_CACHE point into it. */
+ * folder's name holds a space. From then on WHET_DB, WHET_CACHE and WHET_LOCK point into it. */
 const char *scratch_path(const char *name);
 
 /* Writes a scratch file, making the folders that `name` mentions, and returns its path. */

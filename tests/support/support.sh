@@ -6,7 +6,8 @@ set -euo pipefail
 scratch=$(mktemp -d "${TMPDIR:-/tmp}/whet test.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-export WHET_DB=$scratch/whet.db WHET_CACHE=$scratch/cache PATH=$TEST_BUILD_DIR:$PATH
+export WHET_DB=$scratch/whet.db WHET_CACHE=$scratch/cache WHET_LOCK=$scratch/lock
+export PATH=$TEST_BUILD_DIR:$PATH
 
 fail() {
   echo "${BASH_SOURCE[-1]}:${BASH_LINENO[-2]}: $*" >&2
