@@ -1,0 +1,90 @@
+/* What the tuner stores: problems, their variants' results, and the selections among those. Each
+ * write is committed before it returns. Strings that are read live in the arena given. */
+#ifndef WHET_AUTOTUNE_RECORDS_H
+#define WHET_AUTOTUNE_RECORDS_H
+
+#include "autotune/database/database.h"
+#include "autotune/measure/outcome.h"
+#include "backends/system/key.h"
+#include "core/base/arena.h"
+
+#include <stdint.h>
+
+/* A kernel at one set of sizes, with one set of data, on one device. */
+typedef struct {
+    int64_t id;
+    Key key;       /* covers all of that, the threads, the tolerance and the algorithm */
+    Key algorithm; /* the algorithm and the tolerance alone */
+    const char *kernel, *target, *device, *driver;
+    int threads;
+    const char *sizes; /* a JSON object */
+    const char *data;  /* the folder of --data, or NULL */
+    double flops;      /* 0: the kernel does not say */
+    int64_t bytes;
+    double reference_seconds; /* 0: unknown */
+} ProblemRecord;
+
+typedef LIST(ProblemRecord) ProblemRecords;
+
+/* Adds the problem if it is new, and sets its id. A reference time is kept or filled in. */
+bool records_save_problem(Database *database, ProblemRecord *problem);
+
+/* Every problem of the kernel, the latest first. */
+bool records_problems(Database *database, Arena *arena, const char *kernel,
+                      ProblemRecords *problems);
+
+typedef struct {
+    int64_t id; /* rises in the order recorded; 0: there is no such record */
+    Key code;
+    const char *knobs; /* a JSON object */
+    Outcome outcome;
+    double timeout;   /* the limit that it ran under */
+    double outrun_by; /* the time to beat, if it was cut off */
+    double spent;     /* its share of the tuning time */
+    bool ranked;      /* it has been part of a selection */
+
+    /* The state of the kernel's files, of whet and of the device when `code` was last compared with
+     * what the knobs generate, and how that came out. */
+    Key stamp;
+    bool stamp_agrees;
+} VariantRecord;
+
+/* Adds the variant, or replaces the one with the same knobs and code, and sets its id. */
+bool records_save_variant(Database *database, int64_t problem, VariantRecord *variant);
+
+/* The problem's first variant with an id above `after`. */
+bool records_next_variant(Database *database, Arena *arena, int64_t problem, int64_t after,
+                          VariantRecord *variant);
+
+/* The variant with this code and these knobs, or else the latest with this code. */
+bool records_find_variant(Database *database, Arena *arena, int64_t problem, const Key *code,
+                          const char *knobs, VariantRecord *variant);
+
+/* Gives a new outcome to every variant that has this code. */
+bool records_revise(Database *database, int64_t problem, const Key *code, const Outcome *outcome);
+
+/* Stores `stamp` and `stamp_agrees`, if the database was opened to record. */
+bool records_restamp(Database *database, const VariantRecord *variant);
+
+/* How the finals among one set of variants came out. Variants go by their codes. */
+typedef struct {
+    bool found;
+    Key members;
+    Key winner;         /* zeroed when no variant was valid */
+    const char *ties;   /* a JSON array of the finalists that were as fast, the winner included */
+    const char *source; /* the winner's, or NULL; it is not read back */
+    double budget_seconds;
+} SelectionRecord;
+
+/* Also marks the variants whose ids are given as ranked. */
+bool records_save_selection(Database *database, int64_t problem, const SelectionRecord *selection,
+                            const int64_t *ids, int count);
+
+/* Looks up `selection->members`. */
+bool records_find_selection(Database *database, Arena *arena, int64_t problem,
+                            SelectionRecord *selection);
+
+/* A JSON array of the codes that have won any selection of the problem. */
+bool records_winners(Database *database, Arena *arena, int64_t problem, const char **winners);
+
+#endif

@@ -1,0 +1,78 @@
+/* The schema, as the migrations that build it. One that has been released never changes: a new
+ * need adds another. docs/database.md describes the columns.
+ *
+ * Besides its local `id`, every row has a key made of its content, by which databases can be
+ * joined. */
+#include "autotune/database/sql.h"
+
+#include "core/base/arena.h"
+
+static const char *const migrations[] = {
+    "CREATE TABLE problems (\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  key TEXT NOT NULL UNIQUE,\n"
+    "  kernel TEXT NOT NULL,\n"
+    "  algorithm_key TEXT NOT NULL,\n"
+    "  target TEXT NOT NULL,\n"
+    "  device TEXT NOT NULL,\n"
+    "  driver TEXT NOT NULL,\n"
+    "  threads INTEGER NOT NULL,\n"
+    "  sizes TEXT NOT NULL,\n"
+    "  data TEXT,\n"
+    "  flops REAL,\n"
+    "  bytes INTEGER NOT NULL,\n"
+    "  reference_seconds REAL);\n"
+
+    "CREATE TABLE variants (\n"
+    "  id INTEGER PRIMARY KEY,\n"
+    "  problem INTEGER NOT NULL REFERENCES problems,\n"
+    "  code_key TEXT NOT NULL,\n"
+    "  knobs TEXT NOT NULL,\n"
+    "  basis TEXT NOT NULL DEFAULT 'measured',\n"
+    "  status TEXT NOT NULL,\n"
+    "  message TEXT,\n"
+    "  validated INTEGER NOT NULL,\n"
+    "  seconds REAL,\n"
+    "  seconds_low REAL,\n"
+    "  seconds_high REAL,\n"
+    "  samples INTEGER,\n"
+    "  transfer_seconds REAL,\n"
+    "  error REAL,\n"
+    "  tolerance REAL,\n"
+    "  cycles INTEGER,\n"
+    "  clock_mhz REAL,\n"
+    "  resources TEXT,\n"
+    "  counters TEXT,\n"
+    "  timeout_seconds REAL,\n"
+    "  outrun_by_seconds REAL,\n"
+    "  spent_seconds REAL NOT NULL DEFAULT 0,\n"
+    "  ranked INTEGER NOT NULL DEFAULT 0,\n"
+    "  stamp TEXT,\n"
+    "  stamp_agrees INTEGER NOT NULL DEFAULT 1,\n"
+    "  recorded TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),\n"
+    "  UNIQUE (problem, code_key, knobs, basis));\n"
+    "CREATE INDEX variants_in_order ON variants (problem);\n"
+
+    "CREATE TABLE selections (\n"
+    "  problem INTEGER NOT NULL REFERENCES problems,\n"
+    "  members_key TEXT NOT NULL,\n"
+    "  basis TEXT NOT NULL DEFAULT 'measured',\n"
+    "  objective TEXT NOT NULL DEFAULT 'seconds',\n"
+    "  winner TEXT,\n"
+    "  ties TEXT NOT NULL,\n"
+    "  source TEXT,\n"
+    "  budget_seconds REAL NOT NULL,\n"
+    "  recorded TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),\n"
+    "  UNIQUE (problem, members_key, basis, objective));\n"
+
+    "CREATE VIEW results AS SELECT\n"
+    "  variants.id AS id, kernel, target, device, sizes, knobs, status, basis, seconds, threads,\n"
+    "  validated, 1 AS cached, message, seconds_low, seconds_high, samples, transfer_seconds,\n"
+    "  error, tolerance, cycles, clock_mhz, resources, counters, recorded\n"
+    "FROM variants JOIN problems ON problems.id = variants.problem;\n",
+};
+
+const char *schema_migration(int version)
+{
+    return version < COUNT_OF(migrations) ? migrations[version] : NULL;
+}

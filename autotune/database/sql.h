@@ -1,0 +1,41 @@
+/* How the files of this folder talk to SQLite. */
+#ifndef WHET_AUTOTUNE_SQL_H
+#define WHET_AUTOTUNE_SQL_H
+
+#include "autotune/database/database.h"
+
+#include <sqlite3.h>
+#include <stdint.h>
+
+struct Database {
+    sqlite3 *connection;
+    char *path;
+    bool logs_ahead;
+    Watch watch;
+    Diagnostic *diagnostic;
+};
+
+/* Explains SQLite's last error. Returns false. */
+bool sql_fail(Database *database);
+
+/* Prepares a statement and binds a value for each letter of `types`: t is text, i an int, l an
+ * int64_t, and r a double, kept to 7 digits. A NULL text or a NaN is SQL's NULL. Gives NULL on
+ * failure, which the functions below accept. */
+sqlite3_stmt *sql_prepare(Database *database, const char *sql, const char *types, ...);
+
+/* Whether there is another row. */
+bool sql_step(sqlite3_stmt *statement);
+
+/* Ends a statement, and tells whether all of it went well. */
+bool sql_finish(Database *database, sqlite3_stmt *statement);
+
+/* Runs a statement to its end. `*result`, if wanted, gets the first column of its last row. */
+bool sql_run(Database *database, sqlite3_stmt *statement, int64_t *result);
+
+/* "" for NULL. */
+const char *sql_text(sqlite3_stmt *statement, int column);
+
+/* The script that takes the schema from `version` to the next; NULL from the present one on. */
+const char *schema_migration(int version);
+
+#endif
