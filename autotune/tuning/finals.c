@@ -1,0 +1,103 @@
+#include "autotune/tuning/finals.h"
+
+#include "core/base/text.h"
+
+enum { MOST_ROUNDS = 3, FEWEST_FINALISTS = 4 };
+
+/* One timing on a busy machine can be far out, so the first few get in from further behind. */
+static const double usual_margin = 1.3, widest_margin = 2;
+
+typedef struct {
+    Arena arena;
+    int count;
+    const Code *codes[PACE_MOST_FINALISTS];
+    Outcome outcomes[PACE_MOST_FINALISTS];
+    int winner; /* -1: none is valid */
+} Round;
+
+static bool choose_finalists(Round *round, const History *history, const Variants *variants,
+                             int most)
+{
+    EntryList ranking = history_ranking(history, &round->arena);
+    for (int i = 0; i < ranking.count && i < most; i++) {
+        double margin = i < FEWEST_FINALISTS ? widest_margin : usual_margin;
+        if (ranking.items[i]->seconds > margin * ranking.items[0]->seconds)
+            break;
+        Generated generated;
+        if (!setup_continues(variants->setup, "choosing the finalists") ||
+            !variants_generate(variants, &round->arena, history_point(history, ranking.items[i]),
+                               &generated))
+            return false;
+        if (!generated.code || !key_equal(&generated.key, &ranking.items[i]->code))
+            return diagnose(variants->setup->diagnostic, variants->setup->kernel->position,
+                            "the same knobs gave different code a second time; make the kernel "
+                            "depend only on its knobs, sizes and target");
+        round->codes[round->count++] = generated.code;
+    }
+    return true;
+}
+
+static bool play(Round *round, History *history, const Variants *variants, Tester *tester,
+                 FinalsPlan plan)
+{
+    const Setup *setup = variants->setup;
+    round->winner = -1;
+    if (!choose_finalists(round, history, variants, plan.finalists))
+        return false;
+    if (round->count == 0)
+        return true;
+    if (!tester_compare(tester, round->codes, round->count, plan.timing, round->outcomes,
+                        setup->diagnostic) ||
+        !setup_continues(setup, "recording"))
+        return false;
+
+    for (int i = 0; i < round->count; i++) {
+        const Outcome *outcome = &round->outcomes[i];
+        if (!history_revise(history, &round->codes[i]->key, outcome))
+            return false;
+        if (outcome->status == STATUS_OK &&
+            (round->winner < 0 ||
+             outcome->timing.seconds < round->outcomes[round->winner].timing.seconds))
+            round->winner = i;
+    }
+    return true;
+}
+
+static bool record(Round *round, History *history, double budget)
+{
+    Text ties = {.arena = &round->arena};
+    for (int i = 0; i < round->count; i++)
+        if (round->outcomes[i].status == STATUS_OK && round->outcomes[i].tied)
+            text_append(&ties, "%s\"%s\"", ties.length ? "," : "", round->codes[i]->key.text);
+    SelectionRecord selection = {
+        .ties = arena_format(&round->arena, "[%s]", text_string(&ties)),
+        .budget_seconds = budget,
+    };
+    if (round->winner >= 0) {
+        const Code *code = round->codes[round->winner];
+        selection.winner = code->key;
+        selection.source = print_file(&round->arena, &code->source, 1);
+    }
+    return history_select(history, &selection);
+}
+
+bool finals_hold(History *history, const Variants *variants, Tester *tester, const Pace *pace,
+                 double deadline)
+{
+    bool held = true, decided = false;
+    for (int number = 1; held && !decided; number++) {
+        Round round = {0};
+        double start = clock_seconds();
+        held = play(&round, history, variants, tester, pace_finals(pace, history->best_seconds));
+        double now = clock_seconds();
+        if (round.winner < 0)
+            decided = round.count == 0;
+        else
+            decided = round.outcomes[round.winner].timing.seconds <= history->best_seconds ||
+                      number >= MOST_ROUNDS || now + (now - start) > deadline;
+        if (held && decided)
+            held = record(&round, history, pace->budget);
+        arena_release(&round.arena);
+    }
+    return held;
+}

@@ -1,0 +1,15 @@
+/* Times the fastest variants again, interleaved, and records the winner and its ties. */
+#ifndef WHET_AUTOTUNE_FINALS_H
+#define WHET_AUTOTUNE_FINALS_H
+
+#include "autotune/measure/tester.h"
+#include "autotune/tuning/history.h"
+#include "autotune/tuning/pace.h"
+
+/* `tester` may be NULL if no entry is valid. Another round is held when every finalist fails; and,
+ * if there is time before the clock reads `deadline`, when their new times leave another variant
+ * in the lead. */
+bool finals_hold(History *history, const Variants *variants, Tester *tester, const Pace *pace,
+                 double deadline);
+
+#endif

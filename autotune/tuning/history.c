@@ -1,0 +1,212 @@
+#include "autotune/tuning/history.h"
+
+#include "autotune/tuning/workload.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool history_accepts(const History *history, const Setup *setup, const VariantRecord *record)
+{
+    if (record->outcome.status != STATUS_TIMEOUT)
+        return true;
+    if (record->outcome.cut_off)
+        return history->best_seconds > 0 && history->best_seconds <= 4 * record->outrun_by;
+    return workload_timeout(setup) <= record->timeout;
+}
+
+static void note_time(History *history, const Entry *entry)
+{
+    if (entry->status == STATUS_OK &&
+        (history->best_seconds == 0 || entry->seconds < history->best_seconds))
+        history->best_seconds = entry->seconds;
+}
+
+void history_add(History *history, const Point *point, const VariantRecord *record, bool cached)
+{
+    if (!point_set_add(&history->points, point))
+        return;
+    Entry entry = {
+        .id = record->id,
+        .code = record->code,
+        .status = record->outcome.status,
+        .seconds = record->outcome.timing.seconds,
+        .cached = cached,
+        .ranked = record->ranked,
+    };
+    LIST_PUSH(&history->arena, history->entries, entry);
+    history->spent += record->spent;
+    history->winner = NULL;
+    history->selected = false;
+    note_time(history, &entry);
+}
+
+/* Generating a variant is slow beside reading a row, so it is done only when something that it
+ * depends on has changed. That may load another module, which changes the stamp in its turn. */
+static bool compare_code(History *history, Variants *variants, Arena *arena, const Point *point,
+                         VariantRecord *record, Key *stamp)
+{
+    if (key_equal(&record->stamp, stamp))
+        return true;
+    Generated generated;
+    if (!setup_continues(variants->setup, "reading earlier results") ||
+        !variants_generate(variants, arena, point, &generated))
+        return false;
+    record->stamp = *stamp = setup_stamp(variants->setup);
+    record->stamp_agrees = key_equal(&generated.key, &record->code);
+    return records_restamp(history->database, record);
+}
+
+bool history_load(History *history, Database *database, const ProblemRecord *problem,
+                  Variants *variants)
+{
+    history->database = database;
+    history->problem = *problem;
+    history->points.arena = &history->arena;
+
+    Key stamp = setup_stamp(variants->setup);
+    VariantRecord record = {0};
+    bool read;
+    do {
+        Arena arena = {0};
+        Point point;
+        read = records_next_variant(database, &arena, problem->id, record.id, &record);
+        if (read && record.id && variants_point(variants, record.knobs, &point) &&
+            history_accepts(history, variants->setup, &record)) {
+            read = compare_code(history, variants, &arena, &point, &record, &stamp);
+            if (read && record.stamp_agrees)
+                history_add(history, &point, &record, true);
+        }
+        arena_release(&arena);
+    } while (read && record.id);
+    return read && variants_sound(variants) && history_judge(history);
+}
+
+void history_release(History *history)
+{
+    arena_release(&history->arena);
+    *history = (History){0};
+}
+
+bool history_revise(History *history, const Key *code, const Outcome *outcome)
+{
+    history->best_seconds = 0;
+    for (int i = 0; i < history->entries.count; i++) {
+        Entry *entry = &history->entries.items[i];
+        if (key_equal(&entry->code, code)) {
+            entry->status = outcome->status;
+            entry->seconds = outcome->timing.seconds;
+        }
+        note_time(history, entry);
+    }
+    return records_revise(history->database, history->problem.id, code, outcome);
+}
+
+/* The same whatever the order of the entries, which differs among runs that share a database. */
+static Key members_key(const History *history)
+{
+    uint64_t sums[2] = {(uint64_t)history->entries.count, 0};
+    for (int i = 0; i < history->entries.count; i++) {
+        const Entry *entry = &history->entries.items[i];
+        Key member = entry->code;
+        key_add_text(&member, status_name(entry->status));
+        sums[1] += strtoull(member.text + strlen(member.text) / 2, NULL, 16);
+    }
+    Key key = {0};
+    key_add(&key, sums, sizeof sums);
+    return key;
+}
+
+/* `winners` names the codes that have won finals. NULL lets every valid entry compete. */
+static const Entry *fastest(const History *history, const char *winners)
+{
+    const Entry *best = NULL;
+    for (int i = 0; i < history->entries.count; i++) {
+        const Entry *entry = &history->entries.items[i];
+        if (entry->status == STATUS_OK && (!best || entry->seconds < best->seconds) &&
+            (!winners || !entry->ranked || strstr(winners, entry->code.text)))
+            best = entry;
+    }
+    return best;
+}
+
+bool history_judge(History *history)
+{
+    SelectionRecord selection = {.members = members_key(history)};
+    const char *winners;
+    if (!records_find_selection(history->database, &history->arena, history->problem.id,
+                                &selection) ||
+        !records_winners(history->database, &history->arena, history->problem.id, &winners))
+        return false;
+    history->selected = selection.found;
+    history->budget = selection.budget_seconds;
+
+    history->winner = NULL;
+    for (int i = 0; i < history->entries.count && !history->winner; i++)
+        if (key_equal(&history->entries.items[i].code, &selection.winner))
+            history->winner = &history->entries.items[i];
+    if (!history->winner)
+        history->winner = fastest(history, winners);
+    if (!history->winner)
+        history->winner = fastest(history, NULL);
+
+    for (int i = 0; i < history->entries.count; i++) {
+        Entry *entry = &history->entries.items[i];
+        entry->tied = entry != history->winner && entry->status == STATUS_OK && selection.found &&
+                      strstr(selection.ties, entry->code.text);
+    }
+    return true;
+}
+
+bool history_select(History *history, SelectionRecord *selection)
+{
+    int64_t *ids = ARENA_NEW(&history->arena, int64_t, history->entries.count + 1);
+    int count = 0;
+    for (int i = 0; i < history->entries.count; i++) {
+        Entry *entry = &history->entries.items[i];
+        if (!entry->ranked)
+            ids[count++] = entry->id;
+        entry->ranked = true;
+    }
+    selection->members = members_key(history);
+    return records_save_selection(history->database, history->problem.id, selection, ids, count) &&
+           history_judge(history);
+}
+
+static int by_code(const void *first, const void *second)
+{
+    const Entry *one = *(const Entry *const *)first, *other = *(const Entry *const *)second;
+    int order = strcmp(one->code.text, other->code.text);
+    return order ? order : (one > other) - (one < other);
+}
+
+static int by_time(const void *first, const void *second)
+{
+    const Entry *one = *(const Entry *const *)first, *other = *(const Entry *const *)second;
+    if (one->seconds != other->seconds)
+        return one->seconds < other->seconds ? -1 : 1;
+    return (one > other) - (one < other);
+}
+
+EntryList history_ranking(const History *history, Arena *arena)
+{
+    EntryList ranking = {0};
+    for (int i = 0; i < history->entries.count; i++)
+        if (history->entries.items[i].status == STATUS_OK)
+            LIST_PUSH(arena, ranking, &history->entries.items[i]);
+    if (ranking.count == 0)
+        return ranking;
+
+    qsort(ranking.items, (size_t)ranking.count, sizeof *ranking.items, by_code);
+    int distinct = 1;
+    for (int i = 1; i < ranking.count; i++)
+        if (!key_equal(&ranking.items[i]->code, &ranking.items[distinct - 1]->code))
+            ranking.items[distinct++] = ranking.items[i];
+    ranking.count = distinct;
+    qsort(ranking.items, (size_t)ranking.count, sizeof *ranking.items, by_time);
+    return ranking;
+}
+
+const Point *history_point(const History *history, const Entry *entry)
+{
+    return &history->points.points.items[entry - history->entries.items];
+}

@@ -1,0 +1,63 @@
+/* The recorded results of one problem that still stand: those of points in the present space, whose
+ * knobs generate the very code that was run. */
+#ifndef WHET_AUTOTUNE_HISTORY_H
+#define WHET_AUTOTUNE_HISTORY_H
+
+#include "autotune/database/records.h"
+#include "autotune/tuning/variants.h"
+
+/* A few words of a result. The rest stays in the database. */
+typedef struct {
+    int64_t id;
+    Key code;
+    Status status;
+    double seconds;
+    bool cached; /* an earlier run recorded it */
+    bool ranked;
+    bool tied; /* with the winner */
+} Entry;
+
+/* A zeroed History is empty. It must not move once it is loaded. */
+typedef struct {
+    Arena arena;
+    Database *database;
+    ProblemRecord problem;
+    LIST(Entry) entries; /* in the order tried */
+    PointSet points;     /* numbered as the entries are */
+    double spent;        /* seconds that tuning them took */
+    double best_seconds; /* the least among them; 0 if none has a time */
+
+    /* Set by history_judge. */
+    const Entry *winner; /* NULL: none is valid */
+    bool selected;       /* finals have been held among exactly these entries, */
+    double budget;       /* at the end of a run of so many seconds */
+} History;
+
+/* Fills an empty history, and judges it. The problem's strings must outlive it. */
+bool history_load(History *history, Database *database, const ProblemRecord *problem,
+                  Variants *variants);
+void history_release(History *history);
+
+/* Whether a result holds for this run, given that its code is current: a timeout holds only under
+ * a limit no longer than its own, or beside a variant as fast as the one that it lost to. */
+bool history_accepts(const History *history, const Setup *setup, const VariantRecord *record);
+
+void history_add(History *history, const Point *point, const VariantRecord *record, bool cached);
+
+/* Records a new outcome for every entry with this code. */
+bool history_revise(History *history, const Key *code, const Outcome *outcome);
+
+/* Finds the winner: that of the finals among these entries, if they were held; otherwise the
+ * fastest that has not lost in other finals. */
+bool history_judge(History *history);
+
+/* Records the result of finals among these entries, and judges them. */
+bool history_select(History *history, SelectionRecord *selection);
+
+/* The valid entries, fastest first, with one for each distinct code. */
+typedef LIST(const Entry *) EntryList;
+EntryList history_ranking(const History *history, Arena *arena);
+
+const Point *history_point(const History *history, const Entry *entry);
+
+#endif

@@ -1,0 +1,39 @@
+/* What the database knows that bears on a kernel, found without running anything. */
+#ifndef WHET_AUTOTUNE_RECALL_H
+#define WHET_AUTOTUNE_RECALL_H
+
+#include "autotune/search/search.h"
+#include "autotune/tuning/history.h"
+
+typedef enum {
+    RECALL_SAME_DATA, /* with --data, only results on that very data */
+    RECALL_ANY_DATA,
+} RecallScope;
+
+/* Fills an empty history with the results that stand for these variants, on this device and with
+ * these threads. Results on the data of the options come first, then those on generated data, and
+ * then those on other files. With none, the history has no entries. */
+bool recall_history(History *history, Database *database, Variants *variants, RecallScope scope);
+
+typedef LIST(const int64_t *) SizesList;
+
+/* The distinct sizes at which the kernel has been tuned here, whether or not the results stand. */
+bool recall_sizes(Database *database, const Setup *setup, Arena *arena, SizesList *sizes);
+
+/* Tells a new search the author's first guesses, what was fastest at other sizes or on other
+ * devices, and the history's own results. */
+bool recall_into_search(Search *search, const History *history, Variants *variants);
+
+typedef struct {
+    Point point;
+    bool tuned; /* it is the recorded winner; otherwise a guess */
+} Choice;
+
+/* The recorded winner, or else the first guess that the schedule accepts. If it accepts none, one
+ * that it rejects. */
+bool recall_choice(Database *database, Variants *variants, Choice *choice);
+
+/* The points to fall back on where nothing is tuned: first guesses, then a few others. */
+PointList recall_guesses(Variants *variants, Arena *arena);
+
+#endif

@@ -1,0 +1,81 @@
+#include "autotune/tuning/setup.h"
+
+#include "autotune/data/problem.h"
+#include "autotune/measure/targets.h"
+#include "autotune/tuning/sizes.h"
+
+#include <sys/stat.h>
+
+static bool settle_sizes(Setup *setup)
+{
+    int64_t *sizes = sizes_default(&setup->arena, setup->kernel);
+    bool *fixed = ARENA_NEW(&setup->arena, bool, kernel_size_count(setup->kernel) + 1);
+    setup->sizes = sizes;
+    if (!sizes_parse(setup->kernel, setup->options.sizes, sizes, fixed, setup->diagnostic))
+        return false;
+    if (!setup->options.data)
+        return true;
+
+    Unit unit = {0};
+    const Schedule *reference = setup_trace_reference(setup, &unit);
+    bool solved = reference && problem_solve_sizes(&unit, reference->kernel, setup->options.data,
+                                                   fixed, sizes, setup->diagnostic);
+    unit_release(&unit);
+    return solved;
+}
+
+bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnostic)
+{
+    *setup = (Setup){.options = *options, .diagnostic = diagnostic};
+    setup->file = kernel_file_open(options->kernel, diagnostic);
+    if (!setup->file)
+        return false;
+    setup->kernel = kernel_file_signature(setup->file);
+    return target_find(options->target, options->threads, &setup->device, diagnostic) &&
+           settle_sizes(setup);
+}
+
+void setup_close(Setup *setup)
+{
+    kernel_file_close(setup->file);
+    arena_release(&setup->arena);
+}
+
+Schedule *setup_trace_reference(const Setup *setup, Unit *unit)
+{
+    Schedule *schedule;
+    if (kernel_file_trace_reference(setup->file, unit, &setup->device.target, &schedule) ==
+        TRACE_OK)
+        return schedule;
+    setup_fail(setup, unit);
+    return NULL;
+}
+
+Key setup_stamp(const Setup *setup)
+{
+    Key stamp = {0};
+    const SourceFile *source;
+    for (int i = 0; (source = kernel_file_source(setup->file, i)); i++)
+        key_add(&stamp, source->text, source->length);
+
+    struct stat program = {0};
+    stat("/proc/self/exe", &program);
+    int64_t identity[] = {program.st_size, program.st_mtim.tv_sec, program.st_mtim.tv_nsec};
+    key_add(&stamp, identity, sizeof identity);
+
+    const Device *device = &setup->device;
+    key_add(&stamp, &device->target, sizeof device->target);
+    for (int i = 0; i < device->compiler_count; i++)
+        key_add_text(&stamp, device->compilers[i].identity.text);
+    return stamp;
+}
+
+bool setup_continues(const Setup *setup, const char *activity)
+{
+    return watch_continues(setup->options.watch, activity, setup->diagnostic);
+}
+
+bool setup_fail(const Setup *setup, const Unit *unit)
+{
+    return diagnose(setup->diagnostic, NO_POSITION, "%s", unit->diagnostic.text);
+}

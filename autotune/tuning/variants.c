@@ -1,0 +1,160 @@
+#include "autotune/tuning/variants.h"
+
+#include "autotune/database/json.h"
+#include "autotune/space/restrict.h"
+
+#include <string.h>
+
+static KnobList knobs_with_compiler(Variants *variants)
+{
+    KnobList knobs = {0};
+    for (int i = 0; i < variants->listed->knobs.count; i++)
+        LIST_PUSH(&variants->arena, knobs, variants->listed->knobs.items[i]);
+
+    const Device *device = &variants->setup->device;
+    if (device->compiler_count == 0 || knob_find(knobs, COMPILER_KNOB) >= 0)
+        return knobs;
+    KnobValue *names = ARENA_NEW(&variants->arena, KnobValue, device->compiler_count);
+    for (int i = 0; i < device->compiler_count; i++)
+        names[i] = (KnobValue){.kind = KNOB_STRING, .string = device->compilers[i].name};
+    LIST_PUSH(&variants->arena, knobs,
+              (Knob){.name = COMPILER_KNOB, .values = names, .count = device->compiler_count});
+    return knobs;
+}
+
+bool variants_open(Variants *variants, const Setup *setup, const int64_t *sizes)
+{
+    *variants = (Variants){.setup = setup, .sizes = sizes};
+    variants->listed =
+        kernel_file_space(setup->file, &setup->device.target, sizes, setup->diagnostic);
+    NameList options = setup->options.knobs;
+    if (!variants->listed ||
+        !restrict_knobs(&variants->arena, knobs_with_compiler(variants), options.items,
+                        options.count, &variants->knobs, setup->diagnostic))
+        return false;
+    variants->space = space_create(&variants->arena, variants->knobs, variants->listed->constraints,
+                                   setup->diagnostic);
+    return variants->space;
+}
+
+void variants_close(Variants *variants)
+{
+    kernel_space_release(variants->listed);
+    arena_release(&variants->arena);
+}
+
+/* `start` indexes the listed values, and may be NULL. */
+static bool complete_guess(Variants *variants, const int *start, Point *point)
+{
+    KnobList listed = variants->listed->knobs;
+    int wanted[POINT_MAX_KNOBS];
+    for (int k = 0; k < variants->knobs.count; k++)
+        wanted[k] =
+            start && k < listed.count && start[k] >= 0
+                ? knob_find_value(&variants->knobs.items[k], listed.items[k].values[start[k]])
+                : -1;
+    return space_complete(variants->space, wanted, point);
+}
+
+PointList variants_guesses(Variants *variants, Arena *arena)
+{
+    PointList guesses = {0};
+    Point point;
+    for (int i = 0; i < variants->listed->starts.count; i++)
+        if (complete_guess(variants, variants->listed->starts.items[i], &point))
+            LIST_PUSH(arena, guesses, point);
+    if (guesses.count == 0 && complete_guess(variants, NULL, &point))
+        LIST_PUSH(arena, guesses, point);
+    return guesses;
+}
+
+bool variants_sound(const Variants *variants)
+{
+    const Diagnostic *error = space_error(variants->space);
+    return !error || diagnose(variants->setup->diagnostic, NO_POSITION, "%s", error->text);
+}
+
+static json_t *value_json(KnobValue value)
+{
+    if (value.kind == KNOB_STRING)
+        return json_from_text(value.string);
+    return value.kind == KNOB_BOOLEAN ? json_boolean(value.integer) : json_integer(value.integer);
+}
+
+const char *variants_knobs(const Variants *variants, Arena *arena, const Point *point)
+{
+    json_t *object = json_object();
+    for (int k = 0; k < variants->knobs.count; k++) {
+        const Knob *knob = &variants->knobs.items[k];
+        json_object_set_new(object, knob->name, value_json(knob->values[point->choice[k]]));
+    }
+    return json_to_text(arena, object);
+}
+
+static int find_value(const Knob *knob, const json_t *json)
+{
+    KnobValue value = {.kind = KNOB_INTEGER, .integer = json_integer_value(json)};
+    if (json_is_string(json))
+        value = (KnobValue){.kind = KNOB_STRING, .string = json_string_value(json)};
+    else if (json_is_boolean(json))
+        value = (KnobValue){.kind = KNOB_BOOLEAN, .integer = json_is_true(json)};
+    return json ? knob_find_value(knob, value) : -1;
+}
+
+bool variants_point(Variants *variants, const char *knobs, Point *point)
+{
+    json_t *object = json_loads(knobs, 0, NULL);
+    bool listed = json_object_size(object) == (size_t)variants->knobs.count;
+    *point = (Point){0};
+    for (int k = 0; listed && k < variants->knobs.count; k++) {
+        const Knob *knob = &variants->knobs.items[k];
+        int choice = find_value(knob, json_object_get(object, knob->name));
+        listed = choice >= 0;
+        point->choice[k] = (uint16_t)choice;
+    }
+    json_decref(object);
+    return listed && space_contains(variants->space, point);
+}
+
+const char *variants_compiler(const Variants *variants, const Point *point)
+{
+    int k = knob_find(variants->knobs, COMPILER_KNOB);
+    if (k < 0 || variants->setup->device.compiler_count == 0)
+        return NULL;
+    KnobValue value = variants->knobs.items[k].values[point->choice[k]];
+    return value.kind == KNOB_STRING ? value.string : NULL;
+}
+
+TraceStatus variants_trace(const Variants *variants, Unit *unit, const Point *point,
+                           Schedule **schedule)
+{
+    KnobValue values[POINT_MAX_KNOBS];
+    point_values(variants->knobs, point, values);
+    TraceStatus status =
+        kernel_file_trace(variants->setup->file, unit, variants->listed, values, schedule);
+    if (status == TRACE_MISTAKE)
+        setup_fail(variants->setup, unit);
+    return status;
+}
+
+bool variants_generate(const Variants *variants, Arena *arena, const Point *point,
+                       Generated *generated)
+{
+    Unit unit = {0};
+    Schedule *schedule;
+    *generated = (Generated){0};
+    TraceStatus status = variants_trace(variants, &unit, point, &schedule);
+    const Program *program =
+        status == TRACE_OK ? lower(schedule, &(LowerOptions){.sizes = variants->sizes}) : NULL;
+    if (program)
+        generated->code = code_emit(arena, &variants->setup->device, &unit, program,
+                                    variants->sizes, variants_compiler(variants, point));
+    if (generated->code) {
+        generated->key = generated->code->key;
+    } else {
+        generated->refusal = arena_format(arena, "%s", unit.diagnostic.text);
+        key_add_text(&generated->key, generated->refusal);
+    }
+    unit_release(&unit);
+    return status != TRACE_MISTAKE;
+}
