@@ -34,6 +34,8 @@ struct Array {
     const Array *base;         /* of a view; never a view itself */
     const Expr **values;       /* of a table, in memory order */
     Memory memory;
+    bool is_buffer; /* made by `stage`, so nothing the author assumes is about it */
+    int lanes;      /* nonzero once lowering has made it a plain variable, of so many lanes */
 };
 
 typedef LIST(const Array *) ArrayList;

@@ -22,6 +22,7 @@ typedef struct {
     int id;
     const char *name;         /* what schedules and messages call it: "pass1.j", "j.outer" */
     const char *stem;         /* the author's name, from which generated code takes its own: "j" */
+    bool is_derived;          /* made by whet from another loop, so generated code numbers it */
     int64_t minimum, maximum; /* of a size: 1 and LIMIT_SIZE, unless the kernel narrows them */
 } Symbol;
 

@@ -1,6 +1,7 @@
 #include "core/ir/stmt.h"
 
 #include <assert.h>
+#include <math.h>
 
 const Stmt *stmt_new(Unit *unit, const Stmt *model)
 {
@@ -110,6 +111,33 @@ const Stmt *stmt_with_body(Unit *unit, const Stmt *stmt, const Stmt *body)
     return stmt_new(unit, &changed);
 }
 
+const Stmt *stmt_with_mode(Unit *unit, const Stmt *loop, LoopMode mode)
+{
+    Stmt changed = *loop;
+    changed.plan.mode = mode;
+    return stmt_new(unit, &changed);
+}
+
+const Stmt *stmt_with_range(Unit *unit, const Stmt *loop, const Expr *first, const Expr *end,
+                            const Stmt *body)
+{
+    Stmt changed = *loop;
+    changed.first = first;
+    changed.end = end;
+    changed.body = body;
+    return stmt_new(unit, &changed);
+}
+
+bool stmt_is_item_loop(const Stmt *stmt)
+{
+    return stmt->plan.mode == LOOP_BOUND && stmt->plan.axis >= AXIS_ITEM_X;
+}
+
+bool stmt_is_group_loop(const Stmt *stmt)
+{
+    return stmt->plan.mode == LOOP_BOUND && stmt->plan.axis < AXIS_ITEM_X;
+}
+
 bool stmt_is_empty(const Stmt *stmt)
 {
     return stmt_length(stmt) == 0;
@@ -135,6 +163,21 @@ ExprKind update_operator(Update update)
 {
     assert(update != UPDATE_NONE);
     return update == UPDATE_ADD ? EXPR_ADD : update == UPDATE_MIN ? EXPR_MIN : EXPR_MAX;
+}
+
+const Expr *update_identity(Unit *unit, Update update, Type type)
+{
+    if (update == UPDATE_ADD)
+        return expr_zero(unit, type);
+    if (type_is_real(type))
+        return expr_real(unit, type, update == UPDATE_MIN ? INFINITY : -INFINITY);
+    return expr_integer(unit, type, update == UPDATE_MIN ? type_highest(type) : type_lowest(type));
+}
+
+const char *loop_mode_name(LoopMode mode)
+{
+    static const char *const names[] = {"serial", "unrolled", "vectorized", "parallel", "bound"};
+    return names[mode];
 }
 
 const char *axis_name(Axis axis)

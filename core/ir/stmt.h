@@ -96,7 +96,7 @@ struct Stmt {
     /* STMT_IF and STMT_WHILE, with `body`. */
     const Expr *condition;
     const Stmt *otherwise; /* or NULL */
-    bool is_guard;         /* whet's own test, such as for a tail: of indices alone, mostly true */
+    bool is_guard;         /* whet's own test, such as for a tail, which is mostly true */
 
     int pass; /* STMT_LAUNCH */
 };
@@ -122,7 +122,14 @@ const Stmt *stmt_while(Unit *unit, Position position, const Expr *condition, con
 /* `body` where `condition` holds. Nested guards become one. */
 const Stmt *stmt_guard(Unit *unit, const Expr *condition, const Stmt *body);
 const Stmt *stmt_with_body(Unit *unit, const Stmt *stmt, const Stmt *body);
+const Stmt *stmt_with_mode(Unit *unit, const Stmt *loop, LoopMode mode);
 
+/* A loop like `loop`, with another range and body. */
+const Stmt *stmt_with_range(Unit *unit, const Stmt *loop, const Expr *first, const Expr *end,
+                            const Stmt *body);
+
+bool stmt_is_item_loop(const Stmt *stmt);
+bool stmt_is_group_loop(const Stmt *stmt);
 bool stmt_is_empty(const Stmt *stmt);
 
 /* The statements of a block, or a lone statement as a sequence of one. */
@@ -131,6 +138,8 @@ const Stmt *stmt_at(const Stmt *stmt, int index);
 const Stmt *stmt_slice(Unit *unit, const Stmt *stmt, int from, int to);
 
 ExprKind update_operator(Update update);
+const Expr *update_identity(Unit *unit, Update update, Type type);
+const char *loop_mode_name(LoopMode mode);           /* "vectorized" */
 const char *axis_name(Axis axis);                    /* "group.x" */
 const char *reduce_method_name(ReduceMethod method); /* "private" */
 

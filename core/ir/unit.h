@@ -4,6 +4,7 @@
 
 #include "core/base/arena.h"
 #include "core/base/diagnostic.h"
+#include "core/base/map.h"
 
 typedef struct Expr Expr;
 
@@ -22,6 +23,7 @@ typedef struct {
     const Expr **interned;
     size_t interned_count, interned_capacity;
     int symbol_count;
+    Map polynomials; /* the normal forms found so far, by expression */
 } Unit;
 
 #define UNIT_NEW(unit, type, count) ARENA_NEW(&(unit)->arena, type, count)

@@ -335,9 +335,16 @@ bool stmt_writes(const Stmt *stmt, const Array *array)
     return stmt_find(stmt, is_store_to, (void *)array);
 }
 
+static bool is_store_or_prefetch(const Stmt *stmt, void *array)
+{
+    return stmt->array && stmt->kind != STMT_DECLARE &&
+           array_storage(stmt->array) == array_storage(array);
+}
+
 bool stmt_touches(const Stmt *stmt, const Array *array)
 {
-    return stmt_writes(stmt, array) || stmt_reads(stmt, array);
+    return stmt_find(stmt, is_store_or_prefetch, (void *)array) ||
+           run_search(load_search(is_load_of, array), NULL, stmt);
 }
 
 static bool is_declaration_of(const Stmt *stmt, void *array)
@@ -359,4 +366,24 @@ static bool is_load_written_by(const Expr *expr, void *stmt)
 bool stmt_changes(const Stmt *stmt, const Expr *expr)
 {
     return run_search(load_search(is_load_written_by, stmt), expr, NULL);
+}
+
+static bool is_loop_in_mode(const Stmt *stmt, void *mode)
+{
+    return stmt->kind == STMT_LOOP && stmt->plan.mode == *(LoopMode *)mode;
+}
+
+const Stmt *stmt_find_mode(const Stmt *stmt, LoopMode mode)
+{
+    return stmt_find(stmt, is_loop_in_mode, &mode);
+}
+
+static bool is_loop_of(const Stmt *stmt, void *counter)
+{
+    return stmt->kind == STMT_LOOP && stmt->symbol == counter;
+}
+
+const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *counter)
+{
+    return stmt_find(stmt, is_loop_of, (void *)counter);
 }

@@ -32,6 +32,8 @@ const Expr *expr_find(const Expr *expr, ExprTest *test, void *context);
 const Stmt *stmt_find(const Stmt *stmt, StmtTest *test, void *context);
 const Expr *stmt_find_expr(const Stmt *stmt, ExprTest *test, void *context);
 const Stmt *stmt_find_kind(const Stmt *stmt, StmtKind kind);
+const Stmt *stmt_find_mode(const Stmt *stmt, LoopMode mode);
+const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *counter);
 
 /* The expressions that the statement itself holds, without those of its children. */
 ExprList stmt_own_exprs(Unit *unit, const Stmt *stmt);
@@ -43,7 +45,7 @@ bool expr_uses(const Expr *expr, const Symbol *symbol);
 bool expr_uses_any(const Expr *expr, SymbolList symbols);
 bool stmt_uses(const Stmt *stmt, const Symbol *symbol);
 
-/* These look through views. An update both reads and writes. */
+/* These look through views. An update both reads and writes, and a prefetch only touches. */
 bool expr_reads(const Expr *expr, const Array *array);
 bool stmt_reads(const Stmt *stmt, const Array *array);
 bool stmt_writes(const Stmt *stmt, const Array *array);

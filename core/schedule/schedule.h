@@ -32,6 +32,9 @@ typedef struct {
     bool keep_sum_order;
 } Schedule;
 
+/* The most iterations that a primitive takes as a size, a factor or a distance. */
+enum { LIMIT_FACTOR = 1 << 30 };
+
 /* The names of the loops, outermost first, and of the arrays that the kernel now has. */
 NameList schedule_loops(const Schedule *schedule);
 NameList schedule_arrays(const Schedule *schedule);
@@ -43,6 +46,10 @@ typedef struct {
 /* The inner loop gets `size` iterations; or the outer one gets `parts`. */
 bool schedule_split(Schedule *schedule, const char *loop, int64_t size, SplitLoops *result);
 bool schedule_split_parts(Schedule *schedule, const char *loop, int64_t parts, SplitLoops *result);
+
+/* The first tile starts `shift` iterations before the loop does, so that the others are aligned. */
+bool schedule_split_shifted(Schedule *schedule, const char *loop, int64_t size, int64_t shift,
+                            SplitLoops *result);
 
 /* Outermost first. The loops trade places among themselves, and others stay where they are. */
 bool schedule_reorder(Schedule *schedule, NameList loops);

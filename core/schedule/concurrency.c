@@ -1,0 +1,155 @@
+#include "core/schedule/concurrency.h"
+
+#include <string.h>
+
+ReduceMethod concurrency_method(const Stmt *loop, const Array *array)
+{
+    ReduceMethod method = REDUCE_NONE;
+    for (int i = 0; i < loop->plan.reduce.count; i++) {
+        const ReduceChoice *choice = &loop->plan.reduce.items[i];
+        if (choice->array && !strcmp(choice->array, array->name))
+            return choice->method;
+        method = choice->array ? method : choice->method;
+    }
+    return method;
+}
+
+ArrayList concurrency_reductions(const Schedule *schedule, const Facts *facts, const Stmt *loop)
+{
+    Unit *unit = schedule->unit;
+    ArrayList written =
+        loop->plan.reduce.count ? shared_arrays_written(unit, loop->body) : (ArrayList){0};
+    ArrayList reduced = {0};
+    for (int i = 0; i < written.count; i++) {
+        const Array *array = written.items[i];
+        if (concurrency_method(loop, array) != REDUCE_NONE &&
+            !edit_is_trusted(schedule, loop->symbol, array) &&
+            accesses_common_update(accesses_collect(unit, facts, loop->body, array)) !=
+                UPDATE_NONE &&
+            loop_carries(unit, facts, loop, array, false).first)
+            UNIT_PUSH(unit, reduced, array);
+    }
+    return reduced;
+}
+
+static const char *describe(Unit *unit, const Stmt *loop)
+{
+    const char *name = loop->symbol->name;
+    if (loop->plan.mode == LOOP_BOUND)
+        return arena_format(&unit->arena, "bind loop '%s' to %s", name, axis_name(loop->plan.axis));
+    return arena_format(
+        &unit->arena,
+        loop->plan.mode == LOOP_VECTOR ? "vectorize loop '%s'" : "run loop '%s' in parallel", name);
+}
+
+static bool check_independent(Schedule *schedule, const Facts *facts, const Stmt *loop)
+{
+    Unit *unit = schedule->unit;
+    ArrayList arrays = shared_arrays_written(unit, loop->body);
+    for (int i = 0; i < arrays.count; i++) {
+        const Array *array = arrays.items[i];
+        bool is_reduction =
+            accesses_common_update(accesses_collect(unit, facts, loop->body, array)) != UPDATE_NONE;
+        if (edit_is_trusted(schedule, loop->symbol, array) ||
+            (is_reduction && concurrency_method(loop, array) != REDUCE_NONE))
+            continue;
+        Conflict conflict = loop_carries(unit, facts, loop, array, false);
+        if (!conflict.first)
+            continue;
+        REFUSE(schedule, "cannot %s", describe(unit, loop));
+        return edit_note_conflict(
+            schedule, conflict,
+            is_reduction ? "choose another loop, or a reduce method such as {reduce = \"private\"}"
+                         : "choose another loop, or if that never happens say so with s:assume");
+    }
+    return true;
+}
+
+static bool clashes_inside(const Stmt *inner, void *context)
+{
+    const Stmt *outer = context;
+    LoopMode mode = inner->plan.mode;
+    if (mode < LOOP_VECTOR || outer->plan.mode == LOOP_VECTOR)
+        return mode >= LOOP_VECTOR;
+    if (mode == LOOP_BOUND)
+        return inner->plan.axis == outer->plan.axis ||
+               (stmt_is_item_loop(outer) && stmt_is_group_loop(inner));
+    return mode == LOOP_PARALLEL;
+}
+
+static const Stmt *check_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *context)
+{
+    Schedule *schedule = context;
+    if (stmt->plan.mode >= LOOP_VECTOR && !unit->diagnostic.failed) {
+        const Stmt *inner = stmt_find(stmt->body, clashes_inside, (void *)stmt);
+        if (inner)
+            REFUSE(schedule,
+                   "cannot %s and also %s, which lies inside it; collapse the two, or nest "
+                   "them in the order groups, items or threads, vector",
+                   describe(unit, stmt), describe(unit, inner));
+        else
+            check_independent(schedule, facts, stmt);
+    }
+    if (stmt_find_mode(stmt, LOOP_VECTOR) || stmt_find_mode(stmt, LOOP_PARALLEL) ||
+        stmt_find_mode(stmt, LOOP_BOUND))
+        facts_map_children(unit, facts, stmt, check_within, schedule);
+    return stmt;
+}
+
+bool concurrency_check(Schedule *schedule, const Stmt *body)
+{
+    check_within(schedule->unit, edit_facts(schedule), body, schedule);
+    return !schedule->unit->diagnostic.failed;
+}
+
+typedef struct {
+    Schedule *schedule;
+    LoopPlan plan;
+    const char *action;
+} Marking;
+
+static const Stmt *mark_twin(Unit *unit, const Facts *facts, const Stmt *loop, void *context)
+{
+    (void)facts;
+    const Marking *marking = context;
+    if (!edit_check_plain(marking->schedule, loop, marking->action))
+        return loop;
+    Stmt marked = *loop;
+    marked.plan = marking->plan;
+    marked.plan.request = marking->schedule->request;
+    return stmt_new(unit, &marked);
+}
+
+static bool mark(Schedule *schedule, const char *name, LoopPlan plan, const char *action)
+{
+    const Symbol *counter = edit_find_loop(schedule, name);
+    for (int i = 0; counter && i < plan.reduce.count; i++)
+        if (plan.reduce.items[i].array && !edit_find_array(schedule, plan.reduce.items[i].array))
+            return false;
+    return counter &&
+           edit_commit(schedule, edit_twins(schedule, schedule->kernel->body, counter, mark_twin,
+                                            &(Marking){schedule, plan, action}));
+}
+
+bool schedule_vectorize(Schedule *schedule, const char *loop, ReduceChoices reduce)
+{
+    return mark(schedule, loop, (LoopPlan){.mode = LOOP_VECTOR, .reduce = reduce}, "vectorize");
+}
+
+bool schedule_parallel(Schedule *schedule, const char *loop, ReduceChoices reduce, bool dynamic)
+{
+    if (schedule->target->family != FAMILY_CPU)
+        return REFUSE(schedule, "parallel makes CPU threads; in a gpu schedule use bind");
+    return mark(schedule, loop,
+                (LoopPlan){.mode = LOOP_PARALLEL, .reduce = reduce, .dynamic = dynamic},
+                "parallelize");
+}
+
+bool schedule_bind(Schedule *schedule, const char *loop, Axis axis, ReduceChoices reduce)
+{
+    if (schedule->target->family != FAMILY_GPU)
+        return REFUSE(schedule,
+                      "bind makes work-groups and work-items; in a cpu schedule use parallel");
+    return mark(schedule, loop, (LoopPlan){.mode = LOOP_BOUND, .axis = axis, .reduce = reduce},
+                "bind");
+}

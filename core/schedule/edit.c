@@ -1,0 +1,277 @@
+#include "core/schedule/edit.h"
+
+#include "core/base/text.h"
+#include "core/schedule/concurrency.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const Facts *edit_facts(const Schedule *schedule)
+{
+    return facts_assume(schedule->unit, NULL,
+                        condition_join(schedule->unit, schedule->assumptions));
+}
+
+bool name_list_has(NameList names, const char *name)
+{
+    for (int i = 0; i < names.count; i++)
+        if (!strcmp(names.items[i], name))
+            return true;
+    return false;
+}
+
+NameList schedule_loops(const Schedule *schedule)
+{
+    Unit *unit = schedule->unit;
+    StmtList loops = stmt_collect(unit, schedule->kernel->body, STMT_LOOP);
+    NameList names = {0};
+    Map seen = {.arena = &unit->arena};
+    for (int i = 0; i < loops.count; i++) {
+        const Symbol *counter = loops.items[i]->symbol;
+        if (!map_get(&seen, counter))
+            UNIT_PUSH(unit, names, counter->name);
+        map_put(&seen, counter, counter);
+    }
+    return names;
+}
+
+typedef struct {
+    Unit *unit;
+    Map seen;
+    ArrayList arrays;
+} ArrayFinder;
+
+static void note_array(ArrayFinder *finder, const Array *array)
+{
+    if (!array || map_get(&finder->seen, array))
+        return;
+    map_put(&finder->seen, array, array);
+    UNIT_PUSH(finder->unit, finder->arrays, array);
+}
+
+static bool note_stored(const Stmt *stmt, void *finder)
+{
+    note_array(finder, stmt->array);
+    return false;
+}
+
+static bool note_loaded(const Expr *expr, void *finder)
+{
+    note_array(finder, expr_is_load(expr) ? expr->array : NULL);
+    return false;
+}
+
+static ArrayList find_arrays(Unit *unit, const Kernel *kernel, const Stmt *stmt)
+{
+    ArrayFinder finder = {.unit = unit, .seen = {.arena = &unit->arena}};
+    for (int i = 0; kernel && i < kernel->arguments.count; i++)
+        note_array(&finder, kernel->arguments.items[i].array);
+    stmt_find(stmt, note_stored, &finder);
+    stmt_find_expr(stmt, note_loaded, &finder);
+    return finder.arrays;
+}
+
+static const Array *array_named(ArrayList arrays, const char *name)
+{
+    for (int i = 0; i < arrays.count; i++)
+        if (!strcmp(arrays.items[i]->name, name))
+            return arrays.items[i];
+    return NULL;
+}
+
+NameList schedule_arrays(const Schedule *schedule)
+{
+    ArrayList arrays = find_arrays(schedule->unit, schedule->kernel, schedule->kernel->body);
+    NameList names = {0};
+    for (int i = 0; i < arrays.count; i++)
+        if (!name_list_has(names, arrays.items[i]->name))
+            UNIT_PUSH(schedule->unit, names, arrays.items[i]->name);
+    return names;
+}
+
+static const char *join_names(Unit *unit, NameList names)
+{
+    Text text = {.arena = &unit->arena};
+    for (int i = 0; i < names.count; i++)
+        text_append(&text, "%s%s", i ? ", " : "", names.items[i]);
+    return names.count ? text_string(&text) : "none";
+}
+
+static bool is_loop_named(const Stmt *stmt, void *name)
+{
+    return stmt->kind == STMT_LOOP && !strcmp(stmt->symbol->name, name);
+}
+
+const Symbol *edit_find_loop(Schedule *schedule, const char *name)
+{
+    const Stmt *loop = stmt_find(schedule->kernel->body, is_loop_named, (void *)name);
+    if (loop)
+        return loop->symbol;
+    const char *loops = join_names(schedule->unit, schedule_loops(schedule));
+    if (name_list_has(schedule->retired, name))
+        REFUSE(schedule,
+               "loop '%s' was replaced by an earlier primitive; use the loops that it "
+               "returned (the loops are now: %s)",
+               name, loops);
+    else
+        REFUSE(schedule, "there is no loop '%s'; the loops are: %s", name, loops);
+    return NULL;
+}
+
+bool edit_find_loops(Schedule *schedule, NameList names, SymbolList *counters)
+{
+    for (int i = 0; i < names.count; i++) {
+        const Symbol *counter = edit_find_loop(schedule, names.items[i]);
+        if (!counter)
+            return false;
+        if (name_list_has((NameList){names.items, i, i}, names.items[i]))
+            return REFUSE(schedule, "loop '%s' is named twice; name each loop once", counter->name);
+        UNIT_PUSH(schedule->unit, *counters, counter);
+    }
+    return true;
+}
+
+const Array *edit_find_array(Schedule *schedule, const char *name)
+{
+    const Array *array =
+        array_named(find_arrays(schedule->unit, schedule->kernel, schedule->kernel->body), name);
+    if (!array)
+        REFUSE(schedule, "there is no array '%s'; the arrays are: %s", name,
+               join_names(schedule->unit, schedule_arrays(schedule)));
+    return array;
+}
+
+const Array *edit_array_in(Unit *unit, const Stmt *stmt, const char *name)
+{
+    return array_named(find_arrays(unit, NULL, stmt), name);
+}
+
+const char *edit_fresh_name(Schedule *schedule, const char *name)
+{
+    NameList loops = schedule_loops(schedule), arrays = schedule_arrays(schedule);
+    const char *fresh = name;
+    for (int number = 2; name_list_has(loops, fresh) || name_list_has(arrays, fresh) ||
+                         name_list_has(schedule->retired, fresh);
+         number++)
+        fresh = arena_format(&schedule->unit->arena, "%s%d", name, number);
+    return fresh;
+}
+
+const Symbol *edit_new_counter(Schedule *schedule, const char *name, const char *role,
+                               const char *stem)
+{
+    Unit *unit = schedule->unit;
+    name = edit_fresh_name(schedule, arena_format(&unit->arena, "%s.%s", name, role));
+    Symbol *counter = symbol_new(unit, SYMBOL_LOOP, TYPE_INDEX, name);
+    counter->stem = stem;
+    counter->is_derived = true;
+    return counter;
+}
+
+typedef struct {
+    const Symbol *counter;
+    FactsRewrite *edit;
+    void *context;
+} TwinEdit;
+
+static const Stmt *edit_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *context)
+{
+    TwinEdit *twins = context;
+    if (unit->diagnostic.failed || !stmt_find_loop(stmt, twins->counter))
+        return stmt;
+    if (stmt->kind == STMT_LOOP && stmt->symbol == twins->counter)
+        return twins->edit(unit, facts, stmt, twins->context);
+    return facts_map_children(unit, facts, stmt, edit_within, twins);
+}
+
+const Stmt *edit_twins(Schedule *schedule, const Stmt *body, const Symbol *counter,
+                       FactsRewrite *edit, void *context)
+{
+    return edit_within(schedule->unit, edit_facts(schedule), body,
+                       &(TwinEdit){counter, edit, context});
+}
+
+static int nesting(const Stmt *stmt)
+{
+    if (!stmt)
+        return 0;
+    int deepest = stmt->body ? 1 + nesting(stmt->body) : 0;
+    for (int i = 0; i <= stmt->count; i++) {
+        int depth = i < stmt->count ? nesting(stmt->children[i]) : nesting(stmt->otherwise) + 1;
+        deepest = depth > deepest ? depth : deepest;
+    }
+    return deepest;
+}
+
+bool edit_commit(Schedule *schedule, const Stmt *body)
+{
+    if (schedule->unit->diagnostic.failed)
+        return false;
+    if (nesting(body) > 2 * LIMIT_NESTING ||
+        stmt_collect(schedule->unit, body, STMT_STORE).count > LIMIT_STATEMENTS)
+        return REFUSE(schedule,
+                      "the schedule makes more than %d nested loops or %d statements; "
+                      "use fewer primitives",
+                      2 * LIMIT_NESTING, LIMIT_STATEMENTS);
+    if (!concurrency_check(schedule, body))
+        return false;
+    schedule->kernel->body = body;
+    return true;
+}
+
+void edit_retire(Schedule *schedule, const Symbol *old, const Symbol *const *heirs, int count)
+{
+    UNIT_PUSH(schedule->unit, schedule->retired, old->name);
+    for (int i = schedule->independences.count - 1; i >= 0; i--)
+        for (int j = 0; schedule->independences.items[i].loop == old && j < count; j++) {
+            Independence inherited = {heirs[j], schedule->independences.items[i].array};
+            UNIT_PUSH(schedule->unit, schedule->independences, inherited);
+        }
+}
+
+bool edit_is_trusted(const Schedule *schedule, const Symbol *counter, const Array *array)
+{
+    for (int i = 0; i < schedule->independences.count; i++) {
+        const Independence *assumed = &schedule->independences.items[i];
+        if (assumed->loop == counter &&
+            (assumed->array ? !strcmp(assumed->array, array->name) : !array->is_buffer))
+            return true;
+    }
+    return false;
+}
+
+bool edit_check_factor(Schedule *schedule, const char *what, int64_t value, int64_t least)
+{
+    if (value >= least && value <= LIMIT_FACTOR)
+        return true;
+    return REFUSE(schedule, "%s is %" PRId64 "; give a whole number from %" PRId64 " to %d", what,
+                  value, least, LIMIT_FACTOR);
+}
+
+bool edit_check_bounds_fixed(Schedule *schedule, const Stmt *loop, const char *action)
+{
+    if (!stmt_changes(loop->body, loop->first) && !stmt_changes(loop->body, loop->end))
+        return true;
+    return REFUSE(schedule,
+                  "cannot %s loop '%s': its body writes what its bounds load; copy the "
+                  "bounds into a whet.var before the loop",
+                  action, loop->symbol->name);
+}
+
+bool edit_check_plain(Schedule *schedule, const Stmt *loop, const char *action)
+{
+    if (loop->plan.mode == LOOP_SERIAL && loop->plan.unroll <= 1)
+        return edit_check_bounds_fixed(schedule, loop, action);
+    return REFUSE(schedule, "cannot %s loop '%s': it is already %s; do this first", action,
+                  loop->symbol->name,
+                  loop_mode_name(loop->plan.mode == LOOP_SERIAL ? LOOP_UNROLLED : loop->plan.mode));
+}
+
+bool edit_note_conflict(Schedule *schedule, Conflict conflict, const char *remedy)
+{
+    const Access *store = conflict.first->load ? conflict.second : conflict.first;
+    const Access *other = store == conflict.first ? conflict.second : conflict.first;
+    return diagnose_note(&schedule->unit->diagnostic, store->stmt->position,
+                         "one iteration may write an element of '%s' that another %s; %s",
+                         store->array->name, other->load ? "reads" : "writes", remedy);
+}

@@ -1,0 +1,175 @@
+#include "core/schedule/nest.h"
+
+static const Stmt *guard_leaves(Unit *unit, const Stmt *stmt, void *condition)
+{
+    if (stmt->kind == STMT_DECLARE)
+        return stmt;
+    if (stmt->kind == STMT_BLOCK ||
+        (stmt->kind == STMT_LOOP && !expr_may_fault(stmt->first) && !expr_may_fault(stmt->end)))
+        return stmt_map_children(unit, stmt, guard_leaves, condition);
+    return stmt_guard(unit, condition, stmt);
+}
+
+const Stmt *nest_guard(Unit *unit, const Expr *condition, const Stmt *stmt)
+{
+    return guard_leaves(unit, stmt, (void *)condition);
+}
+
+const Stmt *nest_loops(Unit *unit, int count, const Symbol *const *counters,
+                       const Expr *const *extents, LoopPlan plan, const Stmt *body)
+{
+    for (int i = count - 1; i >= 0; i--)
+        body = stmt_new(unit, &(Stmt){.kind = STMT_LOOP,
+                                      .position = body->position,
+                                      .symbol = counters[i],
+                                      .first = expr_index(unit, 0),
+                                      .end = extents[i],
+                                      .plan = plan,
+                                      .body = body});
+    return body;
+}
+
+const Symbol *nest_counter(Unit *unit, const char *stem)
+{
+    Symbol *counter = symbol_new(unit, SYMBOL_LOOP, TYPE_INDEX, stem);
+    counter->is_derived = true;
+    return counter;
+}
+
+const Stmt *nest_split(Unit *unit, const Facts *facts, const Stmt *loop, const Symbol *outer,
+                       const Symbol *inner, const Expr *count, const Expr *size, int64_t shift)
+{
+    const Expr *zero = expr_index(unit, 0);
+    const Expr *tile = index_multiply(unit, expr_symbol(unit, outer), size);
+    const Expr *value = index_add(unit, index_plus(unit, loop->first, -shift),
+                                  index_add(unit, tile, expr_symbol(unit, inner)));
+    const Stmt *tiles = stmt_loop(unit, loop->position, outer, zero, count, loop->body);
+    Stmt points = *loop;
+    points.symbol = inner;
+    points.first = zero;
+    points.end = size;
+
+    const Facts *inside =
+        facts_in_body(unit, facts_in_body(unit, facts, tiles), stmt_new(unit, &points));
+    const Expr *started =
+        shift ? condition_at_most(unit, loop->first, value) : expr_bool(unit, true);
+    const Expr *unfinished = condition_less(unit, value, loop->end);
+    const Expr *guard =
+        facts_prove(unit, inside, unfinished) ? started : condition_and(unit, started, unfinished);
+    points.body = nest_guard(unit, guard, stmt_substitute(unit, loop->body, loop->symbol, value));
+    return stmt_with_body(unit, tiles, stmt_new(unit, &points));
+}
+
+const Stmt *nest_tile(Unit *unit, const Facts *facts, const Stmt *loop, int64_t size)
+{
+    const char *stem = loop->symbol->stem;
+    const Symbol *outer = nest_counter(unit, stem), *inner = nest_counter(unit, stem);
+    return nest_split(unit, facts, loop, outer, inner,
+                      index_ceiling_divide(unit, loop_extent(unit, loop), size),
+                      expr_index(unit, size), 0);
+}
+
+typedef struct {
+    const Expr *index;
+    bool last, flat;
+} Expansion;
+
+static void add_subscript(Unit *unit, const Array *accessed, const Expr **subscripts, void *context)
+{
+    const Expansion *expansion = context;
+    int rank = accessed->rank;
+    if (expansion->flat) {
+        subscripts[0] = array_offset(unit, accessed, subscripts);
+        rank = 1;
+    }
+    for (int i = rank; !expansion->last && i > 0; i--)
+        subscripts[i] = subscripts[i - 1];
+    subscripts[expansion->last ? rank : 0] = expansion->index;
+}
+
+const Stmt *nest_expand(Unit *unit, const Stmt *stmt, const Array **array, const Expr *index,
+                        const Expr *extent, bool last)
+{
+    const Array *old = *array;
+    Expansion expansion = {index, last, false};
+    AccessList accesses = accesses_collect(unit, NULL, stmt, old);
+    for (int i = 0; i < accesses.count; i++)
+        expansion.flat |= accesses.items[i].array != old;
+
+    int rank = expansion.flat ? 1 : old->rank;
+    const Expr **shape = UNIT_NEW(unit, const Expr *, rank + 1);
+    for (int i = 0; i < rank; i++)
+        shape[i + !last] = expansion.flat ? array_elements(unit, old) : old->shape[i];
+    shape[last ? rank : 0] = extent;
+    Array *expanded = array_new(unit, ARRAY_TEMPORARY, old->type, old->name, rank + 1, shape);
+    expanded->position = old->position;
+    expanded->memory = old->memory;
+    expanded->is_buffer = old->is_buffer;
+    if (!last && !expansion.flat) {
+        for (int i = 0; i < rank; i++)
+            expanded->strides[i + 1] = old->strides[i];
+        expanded->strides[0] = array_elements(unit, old);
+    }
+    *array = expanded;
+    return accesses_redirect(unit, stmt,
+                             &(Redirection){.from = old,
+                                            .to = expanded,
+                                            .with_views = true,
+                                            .move = add_subscript,
+                                            .context = &expansion});
+}
+
+/* The only run that touches the array; -1 for none and -2 for several. */
+static int run_that_uses(StmtList runs, const Array *array)
+{
+    int user = -1;
+    for (int i = 0; i < runs.count; i++)
+        if (stmt_touches(runs.items[i], array))
+            user = user == -1 ? i : -2;
+    return user;
+}
+
+const Stmt *nest_distribute(Unit *unit, const Facts *facts, const Stmt *loop, const bool *cuts,
+                            bool expand_last, const Array **stuck)
+{
+    StmtList runs = {0}, run = {0}, result = {0};
+    ArrayList privates = {0};
+    int length = stmt_length(loop->body);
+    for (int i = 0; i <= length; i++) {
+        if (run.count && (i == length || cuts[i])) {
+            UNIT_PUSH(unit, runs, stmt_block(unit, run.items, run.count));
+            run = (StmtList){0};
+        }
+        const Stmt *child = i < length ? stmt_at(loop->body, i) : NULL;
+        if (child && child->kind == STMT_DECLARE)
+            UNIT_PUSH(unit, privates, child->array);
+        else if (child)
+            UNIT_PUSH(unit, run, child);
+    }
+
+    const Expr *index = index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first);
+    const Expr *extent = bound_by_sizes(unit, facts, loop_extent(unit, loop));
+    for (int i = 0; i < privates.count; i++) {
+        const Array *array = privates.items[i];
+        int user = run_that_uses(runs, array);
+        if (user >= 0)
+            runs.items[user] = stmt_pair(unit, stmt_declare(unit, array), runs.items[user]);
+        if (user != -2)
+            continue;
+        *stuck = array;
+        if (!extent)
+            return NULL;
+        /* The runs travel as the bodies of loops, which keep them apart. */
+        const Stmt **twins = UNIT_NEW(unit, const Stmt *, runs.count);
+        for (int j = 0; j < runs.count; j++)
+            twins[j] = stmt_with_body(unit, loop, runs.items[j]);
+        const Stmt *all = nest_expand(unit, stmt_block(unit, twins, runs.count), &array, index,
+                                      extent, expand_last);
+        for (int j = 0; j < runs.count; j++)
+            runs.items[j] = stmt_at(all, j)->body;
+        UNIT_PUSH(unit, result, stmt_declare(unit, array));
+    }
+    for (int i = 0; i < runs.count; i++)
+        UNIT_PUSH(unit, result, stmt_with_body(unit, loop, runs.items[i]));
+    return stmt_block(unit, result.items, result.count);
+}
