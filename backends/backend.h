@@ -23,6 +23,9 @@ typedef union {
     Buffer buffer;
 } Value;
 
+/* Compiling alone may need far less of a device, and be ready sooner. */
+typedef enum { PURPOSE_RUN, PURPOSE_COMPILE } Purpose;
+
 /* A view of a buffer starts at a multiple of this. */
 enum { VIEW_ALIGNMENT = 4096 };
 
@@ -43,9 +46,10 @@ typedef struct {
                                   int count, const char *folder, const char *output,
                                   Diagnostic *diagnostic);
     bool (*compile)(Context *context, const Code *code, Arena *arena, Bytes *binary);
-    const char *const *flags; /* that every build gets, up to a NULL */
+    void (*prepare_helper)(const Code *code); /* or NULL; in a process that does nothing else */
+    const char *const *flags;                 /* that every build gets, up to a NULL */
 
-    Context *(*open)(const Device *device, Diagnostic *diagnostic);
+    Context *(*open)(const Device *device, Purpose purpose, Diagnostic *diagnostic);
     void (*close)(Context *context);
 
     Buffer (*allocate)(Context *context, size_t bytes);

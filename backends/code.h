@@ -3,6 +3,7 @@
 #define WHET_BACKENDS_CODE_H
 
 #include "backends/device.h"
+#include "backends/system/files.h"
 #include "core/print/print.h"
 
 typedef struct {
@@ -36,6 +37,9 @@ typedef struct {
 
 #define PARAMETER_ARRAY TYPE_COUNT
 
+/* The entry of all emitted code, so that equal variants have equal keys. */
+#define CODE_ENTRY "whet_kernel"
+
 /* Prints a program for the device whose target it was lowered for. Launches are worked out for
  * `sizes`. `compiler` is the compiler knob's value, or NULL. The result lives in `arena`. NULL,
  * with the unit's diagnostic set, rejects the variant. */
@@ -53,11 +57,6 @@ void code_set_key(Code *code, const Device *device);
 
 /* A copy that lives in `arena`. */
 const Code *code_copy(Arena *arena, const Code *code);
-
-typedef struct {
-    const void *data;
-    size_t size;
-} Bytes;
 
 /* For another process of the same build of whet. The result of unpacking points into the bytes,
  * and `*packed` moves past what was read. */

@@ -17,7 +17,7 @@ typedef struct {
     /* For NAME.c, after its `#include "NAME.h"`. It holds the device source as a string. */
     const char *definitions;
 
-    /* For NAME.cl or NAME.cu: the kernels, each under a comment with its launch geometry. */
+    /* For NAME.cl or NAME.cu: the kernels, under comments with their launch geometry. */
     const char *device_source;
     const char *device_extension; /* "cl" */
 

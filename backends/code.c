@@ -1,0 +1,167 @@
+#include "backends/code.h"
+
+#include "backends/backend.h"
+#include "backends/plan.h"
+
+#include <assert.h>
+#include <string.h>
+
+/* One walk over a Code's fields serves to write it and to read it. */
+typedef struct {
+    Arena *arena;
+    bool reading;
+    char *bytes; /* NULL while only measuring */
+    size_t used;
+} Packer;
+
+static void pass_bytes(Packer *packer, void *value, size_t size)
+{
+    if (size && packer->reading)
+        memcpy(value, packer->bytes + packer->used, size);
+    else if (size && packer->bytes)
+        memcpy(packer->bytes + packer->used, value, size);
+    packer->used += size;
+}
+
+static void pass_text(Packer *packer, const char **text)
+{
+    if (packer->reading) {
+        *text = packer->bytes + packer->used;
+        packer->used += strlen(*text) + 1;
+    } else {
+        pass_bytes(packer, (void *)*text, strlen(*text) + 1);
+    }
+}
+
+/* Passes the count, and returns where the items are or will be. */
+static void *pass_list(Packer *packer, void *items, int *count, size_t item_bytes)
+{
+    pass_bytes(packer, count, sizeof *count);
+    return packer->reading ? arena_allocate(packer->arena, (size_t)*count * item_bytes) : items;
+}
+
+static void pass_names(Packer *packer, NameList *names)
+{
+    names->items =
+        (const char **)pass_list(packer, (void *)names->items, &names->count, sizeof(char *));
+    for (int i = 0; i < names->count; i++)
+        pass_text(packer, &names->items[i]);
+}
+
+static void pass_code(Packer *packer, Code *code)
+{
+    pass_bytes(packer, &code->key, sizeof code->key);
+    pass_names(packer, &code->source.definitions);
+    pass_text(packer, &code->source.code);
+    pass_text(packer, &code->entry);
+    pass_text(packer, &code->compiler);
+    pass_names(packer, &code->flags);
+    pass_bytes(packer, &code->alone, sizeof code->alone);
+
+    code->parameters.items =
+        pass_list(packer, code->parameters.items, &code->parameters.count, sizeof(Type));
+    pass_bytes(packer, code->parameters.items, (size_t)code->parameters.count * sizeof(Type));
+    code->temporaries.items =
+        pass_list(packer, code->temporaries.items, &code->temporaries.count, sizeof(int64_t));
+    pass_bytes(packer, code->temporaries.items, (size_t)code->temporaries.count * sizeof(int64_t));
+
+    /* Field by field, as padding must not reach a key. */
+    code->passes.items = pass_list(packer, code->passes.items, &code->passes.count, sizeof(Pass));
+    for (int i = 0; i < code->passes.count; i++) {
+        Pass *pass = &code->passes.items[i];
+        pass_text(packer, &pass->name);
+        pass_bytes(packer, pass->items, sizeof pass->items);
+        pass_bytes(packer, &pass->counter_count, sizeof pass->counter_count);
+    }
+    code->launches.items =
+        pass_list(packer, code->launches.items, &code->launches.count, sizeof(Launch));
+    for (int i = 0; i < code->launches.count; i++) {
+        Launch *launch = &code->launches.items[i];
+        pass_bytes(packer, &launch->pass, sizeof launch->pass);
+        pass_bytes(packer, launch->groups, sizeof launch->groups);
+        pass_bytes(packer, launch->counters,
+                   (size_t)code->passes.items[launch->pass].counter_count * sizeof(int64_t));
+    }
+}
+
+Bytes code_pack(Arena *arena, const Code *code)
+{
+    Code fields = *code;
+    Packer packer = {0};
+    pass_code(&packer, &fields);
+    packer = (Packer){.bytes = arena_allocate(arena, packer.used)};
+    pass_code(&packer, &fields);
+    return (Bytes){packer.bytes, packer.used};
+}
+
+const Code *code_unpack(Arena *arena, Bytes *packed)
+{
+    Packer packer = {.arena = arena, .reading = true, .bytes = (char *)packed->data};
+    Code *code = ARENA_NEW(arena, Code, 1);
+    pass_code(&packer, code);
+    assert(packer.used <= packed->size);
+    *packed = (Bytes){packer.bytes + packer.used, packed->size - packer.used};
+    return code;
+}
+
+const Code *code_copy(Arena *arena, const Code *code)
+{
+    Bytes packed = code_pack(arena, code);
+    return code_unpack(arena, &packed);
+}
+
+void code_set_key(Code *code, const Device *device)
+{
+    Arena arena = {0};
+    code->key = (Key){0};
+    Bytes packed = code_pack(&arena, code);
+    key_add(&code->key, packed.data, packed.size);
+    arena_release(&arena);
+
+    key_add_text(&code->key, device->backend);
+    key_add_text(&code->key, device->model);
+    key_add_text(&code->key, device->driver);
+    for (const char *const *flag = backend_named(device->backend)->flags; *flag; flag++)
+        key_add_text(&code->key, *flag);
+    const Compiler *compiler = device_compiler(device, code->compiler);
+    if (compiler)
+        key_add_text(&code->key, compiler->identity.text);
+}
+
+static Code start_code(Arena *arena, const Device *device, const Kernel *kernel,
+                       const char *compiler)
+{
+    Code code = {.compiler = ""};
+    if (device->target.family == FAMILY_CPU)
+        code.compiler = compiler ? compiler : device->compilers[0].name;
+    for (int i = 0; i < kernel->arguments.count; i++) {
+        const Argument *argument = &kernel->arguments.items[i];
+        LIST_PUSH(arena, code.parameters,
+                  argument->kind == ARGUMENT_ARRAY ? PARAMETER_ARRAY : argument->type);
+    }
+    return code;
+}
+
+const Code *code_emit(Arena *arena, const Device *device, Unit *unit, const Program *program,
+                      const int64_t *sizes, const char *compiler)
+{
+    Code code = start_code(&unit->arena, device, program->kernel, compiler);
+    code.entry = CODE_ENTRY;
+    if (device->target.family == FAMILY_GPU && !plan_launches(&code, unit, program, sizes))
+        return NULL;
+    code.source = print_program(unit, program, code.entry);
+    code_set_key(&code, device);
+    return code_copy(arena, &code);
+}
+
+const Code *code_from_c(Arena *arena, const Device *device, const Kernel *kernel, const char *text,
+                        const char *entry, const char *compiler, NameList flags)
+{
+    Code code = start_code(arena, device, kernel, compiler);
+    code.source.code = text;
+    code.entry = entry;
+    code.flags = flags;
+    code.alone = true;
+    code_set_key(&code, device);
+    return code_copy(arena, &code);
+}

@@ -1,0 +1,207 @@
+#include "backends/cpu/compilers.h"
+
+#include "backends/system/cache.h"
+#include "backends/system/process.h"
+#include "core/base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+const char *const compiler_flags[] = {
+    "-std=gnu11",
+    "-O2",
+#if defined(__x86_64__)
+    "-march=native",
+    "-mprefer-vector-width=512", /* or both compilers split 64-byte vectors on Intel's cores */
+#else
+    "-mcpu=native",
+#endif
+    "-ffp-contract=fast",
+    "-fwrapv",
+    "-fno-math-errno",
+    "-fopenmp",
+    "-fPIC",
+    "-shared",
+    "-pipe",
+    "-w",
+    NULL,
+};
+
+enum { NEWEST_CLANG = 40, OLDEST_PREFERRED_CLANG = 19, PROBE_SECONDS = 60 };
+
+static const char *const *command_line(Arena *arena, const Compiler *compiler, const char *source,
+                                       const char *output, NameList flags)
+{
+    NameList line = {0};
+    LIST_PUSH(arena, line, compiler->path);
+    for (const char *const *flag = compiler_flags; *flag; flag++)
+        LIST_PUSH(arena, line, *flag);
+    LIST_PUSH(arena, line, "-o");
+    LIST_PUSH(arena, line, output);
+    LIST_PUSH(arena, line, source);
+    for (int i = 0; i < flags.count; i++)
+        LIST_PUSH(arena, line, flags.items[i]);
+    LIST_PUSH(arena, line, "-lm");
+    LIST_PUSH(arena, line, NULL);
+    return line.items;
+}
+
+static bool run(const char *const *arguments, Process *process, Diagnostic *diagnostic)
+{
+    Command command = {.arguments = arguments, .settings = (const char *[]){"LC_ALL=C", NULL}};
+    if (!process_start(process, &command, diagnostic))
+        return false;
+    if (process_finish(process, PROBE_SECONDS))
+        return true;
+    char end[128];
+    process_describe_end(process, end, sizeof end);
+    return diagnose(diagnostic, (Position){arguments[0], 0}, "this compiler %s: %.*s", end,
+                    (int)strcspn(process->text, "\n"), process->text);
+}
+
+/* Only success is remembered, so that installing what was missing takes effect at once. Without a
+ * cache nothing can be built, and the first build says so. */
+static bool builds_openmp(const Compiler *compiler, Diagnostic *diagnostic)
+{
+    Cache cache;
+    CachePath folder;
+    Diagnostic no_cache = {0};
+    if (!cache_open(&cache, &no_cache) || cache_has(&cache, &compiler->identity) ||
+        !cache_scratch(&cache, &folder, &no_cache))
+        return true;
+    Arena arena = {0};
+    const char *source = arena_format(&arena, "%s/probe.c", folder.text);
+    const char *output = arena_format(&arena, "%s/probe.so", folder.text);
+    Process process;
+    bool works =
+        !file_write_text(source,
+                         "#include <omp.h>\n"
+                         "void probe(int *x)\n{\n"
+                         "#pragma omp parallel\n"
+                         "    x[omp_get_thread_num()] = 0;\n}\n",
+                         &no_cache) ||
+        run(command_line(&arena, compiler, source, output, (NameList){0}), &process, diagnostic);
+    if (works && !no_cache.failed)
+        cache_write(&cache, &compiler->identity, NULL, 0, &no_cache);
+    folder_remove(folder.text);
+    arena_release(&arena);
+    return works;
+}
+
+/* `problem` stays clear if there is no such program. */
+static bool add_compiler(Device *device, const char *program, Diagnostic *problem)
+{
+    Compiler compiler = {0};
+    Process process;
+    struct stat facts;
+    if (!process_find_program(program, compiler.path, sizeof compiler.path) ||
+        stat(compiler.path, &facts) ||
+        !run((const char *[]){compiler.path, "--version", NULL}, &process, problem))
+        return false;
+    snprintf(compiler.name, sizeof compiler.name, "%s",
+             strstr(process.text, "clang") ? "clang" : "gcc");
+    snprintf(compiler.version, sizeof compiler.version, "%.*s", (int)strcspn(process.text, "\n"),
+             process.text);
+    key_add_text(&compiler.identity, compiler.version);
+    key_add(&compiler.identity, &facts.st_size, sizeof facts.st_size);
+    key_add(&compiler.identity, &facts.st_mtim, sizeof facts.st_mtim);
+    if (device_compiler(device, compiler.name) || !builds_openmp(&compiler, problem))
+        return false;
+    device->compilers[device->compiler_count++] = compiler;
+    return true;
+}
+
+static bool add_clang(Device *device, Diagnostic *problem)
+{
+    for (int version = NEWEST_CLANG; version >= OLDEST_PREFERRED_CLANG; version--) {
+        char program[32];
+        snprintf(program, sizeof program, "clang-%d", version);
+        if (add_compiler(device, program, problem))
+            return true;
+    }
+    return add_compiler(device, "clang", problem);
+}
+
+void compilers_find(Device *device)
+{
+    Diagnostic problem = {0};
+    const char *named = getenv("WHET_CC");
+    if (named && *named) {
+        if (!add_compiler(device, named, &problem))
+            diagnose(&device->missing, NO_POSITION,
+                     "WHET_CC is '%s', which %s; name a GCC or a Clang, or unset it", named,
+                     problem.failed ? "cannot build OpenMP code" : "is not a program");
+    } else {
+        bool clang = add_clang(device, &problem);
+        bool gcc = add_compiler(device, "gcc", &problem);
+        if (!clang && !gcc)
+            diagnose(&device->missing, NO_POSITION,
+                     "no C compiler with OpenMP was found; install gcc, or clang-19 and "
+                     "libomp-19-dev, or name one in WHET_CC");
+        else if (!clang)
+            diagnose(&device->missing, NO_POSITION,
+                     "no Clang with OpenMP was found; install clang-19 and libomp-19-dev");
+        else if (!gcc)
+            diagnose(&device->missing, NO_POSITION, "no GCC with OpenMP was found; install gcc");
+    }
+    if (device->missing.failed && problem.failed)
+        diagnose_note(&device->missing, NO_POSITION, "%s", problem.text);
+}
+
+const char *compiler_symbol(Arena *arena, const Code *code)
+{
+    return code->alone ? code->entry : arena_format(arena, "%s_%s", code->entry, code->key.text);
+}
+
+/* It relies on no header, and on no name that a kernel's own file might use. */
+static void append_call(Text *text, const Code *code)
+{
+    static const char *const types[PARAMETER_ARRAY + 1] = {
+        [TYPE_BOOL] = "_Bool",          [TYPE_I8] = "__INT8_TYPE__",
+        [TYPE_U8] = "__UINT8_TYPE__",   [TYPE_I16] = "__INT16_TYPE__",
+        [TYPE_U16] = "__UINT16_TYPE__", [TYPE_I32] = "__INT32_TYPE__",
+        [TYPE_U32] = "__UINT32_TYPE__", [TYPE_INDEX] = "__INT64_TYPE__",
+        [TYPE_I64] = "__INT64_TYPE__",  [TYPE_U64] = "__UINT64_TYPE__",
+        [TYPE_F32] = "float",           [TYPE_F64] = "double",
+        [PARAMETER_ARRAY] = "void *"};
+    text_append(text, "\nint " COMPILER_CALL "(void *entry, char *values)\n{\n");
+    text_append(text, "    return ((int (*)(%s", code->parameters.count ? "" : "void");
+    for (int i = 0; i < code->parameters.count; i++)
+        text_append(text, "%s%s", i ? ", " : "", types[code->parameters.items[i]]);
+    text_append(text, "))entry)(");
+    for (int i = 0; i < code->parameters.count; i++)
+        text_append(text, "%s*(%s *)(values + %d)", i ? ", " : "", types[code->parameters.items[i]],
+                    8 * i);
+    text_append(text, ");\n}\n");
+}
+
+const char *const *compiler_command(Arena *arena, const Device *device, const Code *const *codes,
+                                    int count, const char *folder, const char *output,
+                                    Diagnostic *diagnostic)
+{
+    const Compiler *compiler = device_compiler(device, codes[0]->compiler);
+    if (!compiler) {
+        if (device->missing.failed)
+            diagnose(diagnostic, NO_POSITION, "%s", device->missing.text);
+        diagnose(diagnostic, NO_POSITION, "there is no compiler '%s' here; the default is '%s'",
+                 codes[0]->compiler, device->compilers[0].name);
+        return NULL;
+    }
+    Source *sources = ARENA_NEW(arena, Source, count);
+    for (int i = 0; i < count; i++) {
+        sources[i] = codes[i]->source;
+        sources[i].code =
+            arena_format(arena, "#define %s %s\n%s\n#undef %s\n", codes[i]->entry,
+                         compiler_symbol(arena, codes[i]), codes[i]->source.code, codes[i]->entry);
+    }
+    Text text = {.arena = arena};
+    text_append(&text, "%s",
+                codes[0]->alone ? codes[0]->source.code : print_file(arena, sources, count));
+    append_call(&text, codes[0]);
+    const char *source = arena_format(arena, "%s/variant.c", folder);
+    if (!file_write_text(source, text_string(&text), diagnostic))
+        return NULL;
+    return command_line(arena, compiler, source, output, codes[0]->flags);
+}

@@ -1,0 +1,184 @@
+#include "backends/cpu/cpu.h"
+
+#include "backends/cpu/compilers.h"
+
+#include <dlfcn.h>
+#include <fenv.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+struct Context {
+    Diagnostic *diagnostic;
+    bool timing;
+    struct timespec started;
+};
+
+struct Module {
+    void *library, *entry;
+    int (*call)(void *entry, const Value *arguments);
+};
+
+_Static_assert(sizeof(Value) == 8, "generated calls step through the arguments by 8 bytes");
+
+static bool cpu_describe(Arena *arena, DeviceList *devices, Diagnostic *diagnostic)
+{
+    (void)diagnostic;
+    Device device = {.backend = "cpu"};
+    cpu_describe_host(&device);
+    compilers_find(&device);
+    LIST_PUSH(arena, *devices, device);
+    return true;
+}
+
+static void *allocated(void *memory, Diagnostic *diagnostic)
+{
+    if (!memory)
+        diagnose(diagnostic, NO_POSITION, "out of memory");
+    return memory;
+}
+
+static Context *cpu_open(const Device *device, Purpose purpose, Diagnostic *diagnostic)
+{
+    (void)device, (void)purpose;
+    Context *context = allocated(malloc(sizeof *context), diagnostic);
+    if (context)
+        *context = (Context){.diagnostic = diagnostic};
+    return context;
+}
+
+static void cpu_close(Context *context)
+{
+    free(context);
+}
+
+static Buffer cpu_allocate(Context *context, size_t bytes)
+{
+    return allocated(aligned_alloc(64, (bytes / 64 + 1) * 64), context->diagnostic);
+}
+
+static void cpu_release(Context *context, Buffer buffer)
+{
+    (void)context;
+    free(buffer);
+}
+
+static Buffer cpu_view(Context *context, Buffer buffer, size_t offset, size_t bytes)
+{
+    (void)context, (void)bytes;
+    return (char *)buffer + offset;
+}
+
+static void cpu_release_view(Context *context, Buffer view)
+{
+    (void)context, (void)view;
+}
+
+static bool cpu_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes)
+{
+    (void)context;
+    memcpy((char *)to + offset, from, bytes);
+    return true;
+}
+
+static bool cpu_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes)
+{
+    return cpu_upload(context, to, 0, (char *)from + offset, bytes);
+}
+
+static bool cpu_copy(Context *context, Buffer to, size_t offset, Buffer from, size_t bytes)
+{
+    return cpu_upload(context, to, offset, from, bytes);
+}
+
+static bool cpu_fill(Context *context, Buffer to, size_t offset, uint8_t byte, size_t bytes)
+{
+    (void)context;
+    memset((char *)to + offset, byte, bytes);
+    return true;
+}
+
+/* Its threads outlive the variant, so the OpenMP runtime must never be unloaded. */
+static void keep_openmp(void *library)
+{
+    Dl_info runtime;
+    void *function = dlsym(library, "omp_get_max_threads");
+    if (function && dladdr(function, &runtime))
+        dlopen(runtime.dli_fname, RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+static Module *cpu_load(Context *context, const Code *code, const char *binary_path)
+{
+    /* Loading code built with -ffast-math turns flush-to-zero on for the whole thread. */
+    fenv_t environment;
+    fegetenv(&environment);
+    void *library = dlopen(binary_path, RTLD_NOW | RTLD_LOCAL);
+    fesetenv(&environment);
+
+    Arena arena = {0};
+    void *entry = library ? dlsym(library, compiler_symbol(&arena, code)) : NULL;
+    void *call = entry ? dlsym(library, COMPILER_CALL) : NULL;
+    arena_release(&arena);
+    if (!call)
+        diagnose(context->diagnostic, NO_POSITION, "cannot load the build: %s", dlerror());
+    Module *module = call ? allocated(malloc(sizeof *module), context->diagnostic) : NULL;
+    if (module) {
+        keep_openmp(library);
+        *module = (Module){library, entry, (int (*)(void *, const Value *))call};
+    } else if (library) {
+        dlclose(library);
+    }
+    return module;
+}
+
+static void cpu_unload(Context *context, Module *module)
+{
+    (void)context;
+    dlclose(module->library);
+    free(module);
+}
+
+static int cpu_launch(Context *context, Module *module, const Value *arguments)
+{
+    if (!context->timing) {
+        context->timing = true;
+        clock_gettime(CLOCK_MONOTONIC, &context->started);
+    }
+    int returned = module->call(module->entry, arguments);
+    if (returned >= 0)
+        return returned;
+    diagnose(context->diagnostic, NO_POSITION, "the kernel returned %d, not 0", returned);
+    return LAUNCH_FAILED;
+}
+
+static bool cpu_wait(Context *context, double *seconds)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    *seconds = context->timing ? (double)(now.tv_sec - context->started.tv_sec) +
+                                     1e-9 * (double)(now.tv_nsec - context->started.tv_nsec)
+                               : 0;
+    context->timing = false;
+    return true;
+}
+
+const Backend backend_cpu = {
+    .name = "cpu",
+    .describe = cpu_describe,
+    .command = compiler_command,
+    .flags = compiler_flags,
+    .open = cpu_open,
+    .close = cpu_close,
+    .allocate = cpu_allocate,
+    .release = cpu_release,
+    .view = cpu_view,
+    .release_view = cpu_release_view,
+    .upload = cpu_upload,
+    .download = cpu_download,
+    .copy = cpu_copy,
+    .fill = cpu_fill,
+    .load = cpu_load,
+    .unload = cpu_unload,
+    .launch = cpu_launch,
+    .wait = cpu_wait,
+};

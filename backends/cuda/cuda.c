@@ -1,0 +1,273 @@
+/* All work goes to the default stream of the device's primary context, which becomes current in
+ * the thread that opens it. */
+#include "backends/cuda/cuda.h"
+
+#include "backends/cuda/api.h"
+
+struct Context {
+    Arena arena;
+    Diagnostic *diagnostic;
+    Driver driver;
+    Nvrtc nvrtc; /* loaded by the first compilation */
+    int architecture, device;
+    void *handle, *start, *end;
+    bool timing;
+};
+
+struct Module {
+    Arena arena;
+    const Code *code;
+    void *handle, **functions;
+    int *most_items;   /* that each function's registers leave room for in a group */
+    void **parameters; /* room for those of any launch */
+};
+
+static const char *const flags[] = {"--fmad=true", "--disable-warnings", NULL};
+
+static bool check(Context *context, int error, const char *action)
+{
+    return driver_check(&context->driver, error, action, context->diagnostic);
+}
+
+static void cuda_close(Context *context)
+{
+    if (context->start)
+        context->driver.EventDestroy_v2(context->start);
+    if (context->end)
+        context->driver.EventDestroy_v2(context->end);
+    if (context->handle)
+        context->driver.DevicePrimaryCtxRelease_v2(context->device);
+    Arena arena = context->arena;
+    arena_release(&arena);
+}
+
+static bool attach(Context *context, int index)
+{
+    const Driver *driver = &context->driver;
+    const char *action = "open the CUDA device";
+    return driver_start(&context->driver, context->diagnostic) &&
+           check(context, driver->DeviceGet(&context->device, index), action) &&
+           check(context, driver->DevicePrimaryCtxRetain(&context->handle, context->device),
+                 action) &&
+           check(context, driver->CtxSetCurrent(context->handle), action) &&
+           check(context, driver->EventCreate(&context->start, 0), action) &&
+           check(context, driver->EventCreate(&context->end, 0), action);
+}
+
+static Context *cuda_open(const Device *device, Purpose purpose, Diagnostic *diagnostic)
+{
+    Arena arena = {0};
+    Context *context = ARENA_NEW(&arena, Context, 1);
+    *context =
+        (Context){.arena = arena, .diagnostic = diagnostic, .architecture = device->architecture};
+    if (purpose == PURPOSE_COMPILE ? nvrtc_start(&context->nvrtc, diagnostic)
+                                   : attach(context, device->index))
+        return context;
+    cuda_close(context);
+    return NULL;
+}
+
+static int compile_program(Context *context, const Code *code, Arena *arena, void *program)
+{
+    NameList options = {0};
+    LIST_PUSH(arena, options,
+              arena_format(arena, "--gpu-architecture=sm_%d", context->architecture));
+    for (const char *const *flag = flags; *flag; flag++)
+        LIST_PUSH(arena, options, *flag);
+    for (int i = 0; i < code->flags.count; i++)
+        LIST_PUSH(arena, options, code->flags.items[i]);
+    int error = context->nvrtc.CompileProgram(program, options.count, options.items);
+    size_t size = 0;
+    if (error && !context->nvrtc.GetProgramLogSize(program, &size) && size > 1) {
+        char *log = arena_allocate(arena, size);
+        context->nvrtc.GetProgramLog(program, log);
+        diagnose(context->diagnostic, NO_POSITION, "%s", log);
+    }
+    return error;
+}
+
+static bool cuda_compile(Context *context, const Code *code, Arena *arena, Bytes *binary)
+{
+    const Nvrtc *nvrtc = &context->nvrtc;
+    if (!nvrtc->DestroyProgram && !nvrtc_start(&context->nvrtc, context->diagnostic))
+        return false;
+    void *program = NULL;
+    size_t size = 0;
+    int error = nvrtc->CreateProgram(&program, print_file(arena, &code->source, 1), "variant.cu", 0,
+                                     NULL, NULL);
+    if (!error)
+        error = compile_program(context, code, arena, program);
+    if (!error)
+        error = nvrtc->GetCUBINSize(program, &size);
+    char *cubin = arena_allocate(arena, size);
+    if (!error)
+        error = nvrtc->GetCUBIN(program, cubin);
+    if (program)
+        nvrtc->DestroyProgram(&program);
+    *binary = (Bytes){cubin, size};
+    return !error ||
+           diagnose(context->diagnostic, NO_POSITION, "error: %s", nvrtc->GetErrorString(error));
+}
+
+static Buffer cuda_allocate(Context *context, size_t bytes)
+{
+    Buffer buffer = NULL;
+    int error = context->driver.MemAlloc_v2(&buffer, bytes ? bytes : 1);
+    return check(context, error, "allocate device memory") ? buffer : NULL;
+}
+
+static void cuda_release(Context *context, Buffer buffer)
+{
+    context->driver.MemFree_v2(buffer);
+}
+
+static Buffer cuda_view(Context *context, Buffer buffer, size_t offset, size_t bytes)
+{
+    (void)context, (void)bytes;
+    return (char *)buffer + offset;
+}
+
+static void cuda_release_view(Context *context, Buffer view)
+{
+    (void)context, (void)view;
+}
+
+static bool cuda_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes)
+{
+    return !bytes || check(context, context->driver.MemcpyHtoD_v2((char *)to + offset, from, bytes),
+                           "copy to the device");
+}
+
+static bool cuda_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes)
+{
+    return !bytes || check(context, context->driver.MemcpyDtoH_v2(to, (char *)from + offset, bytes),
+                           "copy from the device");
+}
+
+static bool cuda_copy(Context *context, Buffer to, size_t offset, Buffer from, size_t bytes)
+{
+    return !bytes || check(context, context->driver.MemcpyDtoD_v2((char *)to + offset, from, bytes),
+                           "copy on the device");
+}
+
+static bool cuda_fill(Context *context, Buffer to, size_t offset, uint8_t byte, size_t bytes)
+{
+    return !bytes || check(context, context->driver.MemsetD8_v2((char *)to + offset, byte, bytes),
+                           "fill device memory");
+}
+
+static void cuda_unload(Context *context, Module *module)
+{
+    if (module->handle)
+        context->driver.ModuleUnload(module->handle);
+    Arena arena = module->arena;
+    arena_release(&arena);
+}
+
+static bool load_functions(Context *context, Module *module, const char *binary_path)
+{
+    const Driver *driver = &context->driver;
+    Bytes cubin;
+    if (!file_read(&module->arena, binary_path, &cubin, context->diagnostic))
+        return false;
+    int error = driver->ModuleLoadData(&module->handle, cubin.data);
+    for (int i = 0; i < module->code->passes.count && !error; i++) {
+        error = driver->ModuleGetFunction(&module->functions[i], module->handle,
+                                          module->code->passes.items[i].name);
+        if (!error)
+            error = driver->FuncGetAttribute(&module->most_items[i],
+                                             DRIVER_FUNCTION_MAX_THREADS_PER_BLOCK,
+                                             module->functions[i]);
+    }
+    return check(context, error, "load the build");
+}
+
+static Module *cuda_load(Context *context, const Code *code, const char *binary_path)
+{
+    Arena arena = {0};
+    Module *module = ARENA_NEW(&arena, Module, 1);
+    module->functions = ARENA_NEW(&arena, void *, code->passes.count);
+    module->most_items = ARENA_NEW(&arena, int, code->passes.count);
+    module->parameters = ARENA_NEW(
+        &arena, void *, code->parameters.count + code->temporaries.count + LIMIT_COUNTERS);
+    module->code = code;
+    module->arena = arena;
+    if (load_functions(context, module, binary_path))
+        return module;
+    cuda_unload(context, module);
+    return NULL;
+}
+
+static bool fits(Context *context, const Module *module)
+{
+    for (int i = 0; i < module->code->passes.count; i++) {
+        const int *items = module->code->passes.items[i].items;
+        if (items[0] * items[1] * items[2] > module->most_items[i])
+            return diagnose(context->diagnostic, NO_POSITION,
+                            "its registers leave room for %d items in a group, not %d",
+                            module->most_items[i], items[0] * items[1] * items[2]);
+    }
+    return true;
+}
+
+static int cuda_launch(Context *context, Module *module, const Value *arguments)
+{
+    const Driver *driver = &context->driver;
+    const Code *code = module->code;
+    if (!fits(context, module))
+        return LAUNCH_TOO_LARGE;
+    int count = code->parameters.count + code->temporaries.count;
+    for (int i = 0; i < count; i++)
+        module->parameters[i] = (void *)&arguments[i];
+    int error = context->timing ? 0 : driver->EventRecord(context->start, NULL);
+    for (int i = 0; i < code->launches.count && !error; i++) {
+        const Launch *launch = &code->launches.items[i];
+        const Pass *pass = &code->passes.items[launch->pass];
+        for (int j = 0; j < pass->counter_count; j++)
+            module->parameters[count + j] = (void *)&launch->counters[j];
+        error = driver->LaunchKernel(module->functions[launch->pass], (unsigned)launch->groups[0],
+                                     (unsigned)launch->groups[1], (unsigned)launch->groups[2],
+                                     (unsigned)pass->items[0], (unsigned)pass->items[1],
+                                     (unsigned)pass->items[2], 0, NULL, module->parameters, NULL);
+    }
+    context->timing = check(context, error, "launch the kernel");
+    if (error == DRIVER_ERROR_LAUNCH_OUT_OF_RESOURCES)
+        return LAUNCH_TOO_LARGE;
+    return error ? LAUNCH_FAILED : RETURN_OK;
+}
+
+static bool cuda_wait(Context *context, double *seconds)
+{
+    const Driver *driver = &context->driver;
+    float milliseconds = 0;
+    int error = context->timing ? driver->EventRecord(context->end, NULL) : 0;
+    if (!error)
+        error = driver->StreamSynchronize(NULL);
+    if (!error && context->timing)
+        error = driver->EventElapsedTime(&milliseconds, context->start, context->end);
+    context->timing = false;
+    *seconds = 1e-3 * milliseconds;
+    return check(context, error, "finish the kernel");
+}
+
+const Backend backend_cuda = {
+    .name = "cuda",
+    .has_driver = true,
+    .describe = cuda_describe,
+    .compile = cuda_compile,
+    .flags = flags,
+    .open = cuda_open,
+    .close = cuda_close,
+    .allocate = cuda_allocate,
+    .release = cuda_release,
+    .view = cuda_view,
+    .release_view = cuda_release_view,
+    .upload = cuda_upload,
+    .download = cuda_download,
+    .copy = cuda_copy,
+    .fill = cuda_fill,
+    .load = cuda_load,
+    .unload = cuda_unload,
+    .launch = cuda_launch,
+    .wait = cuda_wait,
+};

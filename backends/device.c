@@ -1,0 +1,11 @@
+#include "backends/device.h"
+
+#include <string.h>
+
+const Compiler *device_compiler(const Device *device, const char *name)
+{
+    for (int i = 0; i < device->compiler_count; i++)
+        if (!name || !strcmp(device->compilers[i].name, name))
+            return &device->compilers[i];
+    return NULL;
+}

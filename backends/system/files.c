@@ -1,0 +1,80 @@
+#include "backends/system/files.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool refuse(Diagnostic *diagnostic, const char *path, const char *action)
+{
+    return diagnose(diagnostic, (Position){path, 0}, "cannot %s: %s", action, strerror(errno));
+}
+
+bool file_read(Arena *arena, const char *path, Bytes *contents, Diagnostic *diagnostic)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return refuse(diagnostic, path, "read it");
+    struct stat facts;
+    bool read = fstat(fileno(file), &facts) == 0;
+    if (read) {
+        char *data = arena_allocate(arena, (size_t)facts.st_size + 1);
+        *contents = (Bytes){data, fread(data, 1, (size_t)facts.st_size, file)};
+        read = !ferror(file);
+    }
+    if (!read)
+        refuse(diagnostic, path, "read it");
+    fclose(file);
+    return read;
+}
+
+bool file_write(const char *path, const Bytes *parts, int count, Diagnostic *diagnostic)
+{
+    char draft[PATH_MAX + 32];
+    snprintf(draft, sizeof draft, "%s.%ld.part", path, (long)gettid());
+    FILE *file = fopen(draft, "wbe");
+    if (!file)
+        return refuse(diagnostic, path, "write it");
+    bool written = true;
+    for (int i = 0; i < count && written; i++)
+        written = !parts[i].size || fwrite(parts[i].data, parts[i].size, 1, file) == 1;
+    written = fclose(file) == 0 && written && rename(draft, path) == 0;
+    if (!written) {
+        refuse(diagnostic, path, "write it");
+        unlink(draft);
+    }
+    return written;
+}
+
+bool file_write_text(const char *path, const char *text, Diagnostic *diagnostic)
+{
+    return file_write(path, &(Bytes){text, strlen(text)}, 1, diagnostic);
+}
+
+bool folder_make(const char *path, Diagnostic *diagnostic)
+{
+    char parent[PATH_MAX];
+    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
+        snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
+        mkdir(parent, 0777);
+    }
+    struct stat facts;
+    if (mkdir(path, 0777) == 0 || (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)))
+        return true;
+    return refuse(diagnostic, path, "make this folder");
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk)
+{
+    (void)facts, (void)kind, (void)walk;
+    remove(path);
+    return 0;
+}
+
+void folder_remove(const char *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}

@@ -1,0 +1,24 @@
+/* Shared libraries that may be absent, loaded when first needed. */
+#ifndef WHET_BACKENDS_LIBRARY_H
+#define WHET_BACKENDS_LIBRARY_H
+
+#include "core/base/diagnostic.h"
+
+#include <stddef.h>
+
+typedef struct {
+    const char *name;
+    size_t offset; /* of its pointer in the table */
+} LibraryFunction;
+
+typedef struct {
+    const char *title, *remedy;
+    const char *const *files; /* to try in order, up to a NULL */
+    const LibraryFunction *functions;
+    int function_count;
+} Library;
+
+/* Fills a table of function pointers. The library stays loaded, as drivers leave threads behind. */
+bool library_load(const Library *library, void *table, Diagnostic *diagnostic);
+
+#endif
