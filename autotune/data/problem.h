@@ -18,7 +18,7 @@ typedef struct {
     int64_t elements;
     size_t bytes;
     size_t initial, expected, result; /* offsets into the problem's memory */
-    bool given;                       /* the expected values come from a file */
+    bool given;                       /* a file has expected values, which wait in `result` */
     double magnitude;                 /* the largest finite expected magnitude */
     double tolerance;                 /* as a share of it; 0 for integers */
 } Slot;
@@ -35,7 +35,6 @@ typedef struct {
     Key key;
     int64_t traffic_bytes; /* read once plus written once, for a figure in GB/s */
     bool random;           /* no file or hook gave the data */
-    uint64_t seed;
 
     /* Set by reference_compute. */
     bool has_expected;
@@ -65,7 +64,7 @@ bool problem_solve_sizes(Unit *unit, const Kernel *kernel, const char *folder, c
                          int64_t *sizes, Diagnostic *diagnostic);
 
 /* Writes what tester_run fetched: NAME.npy for an output, and NAME_out.npy for an in-out array.
- * Elements that the kernel never writes are 0. Makes the folder if need be. */
+ * Elements that the algorithm never writes are 0. Makes the folder if need be. */
 bool problem_write_results(const Problem *problem, const char *folder, Diagnostic *diagnostic);
 
 /* An array before the call (an output holds poison), as it should be after it, and as it was. */
@@ -74,5 +73,17 @@ void *problem_expected(const Problem *problem, const Slot *slot);
 void *problem_result(const Problem *problem, const Slot *slot);
 
 bool slot_is_written(const Slot *slot); /* an output or in-out array */
+
+/* "y[3][7]" */
+typedef struct {
+    char text[400];
+} ElementName;
+ElementName slot_element_name(const Slot *slot, int64_t index);
+
+/* Each array ends where a page does, so that a worker can map it right against a guard page. The
+ * bytes before it in its first page have this value, which reads as NaN. */
+enum { INPUT_CANARY = 0xFF };
+
+size_t round_to_pages(size_t bytes);
 
 #endif

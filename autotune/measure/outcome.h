@@ -30,9 +30,14 @@ typedef struct {
      * expected magnitude, but for integers, whose error is the difference itself. Otherwise 0. */
     double error, tolerance;
 
+    int returned; /* by a C function: a RETURN_ value */
     bool cut_off; /* a timeout only in that it was far slower than the best; it may be right */
     bool tied;    /* tester_compare could not tell it from the fastest; true of that one too */
 } Outcome;
+
+/* Sets the status and the message. Returns false. */
+bool outcome_fail(Outcome *outcome, Status status, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 
 const char *status_name(Status status); /* "build_failed" */
 

@@ -45,8 +45,9 @@ bool tester_time(Tester *tester, const Code *code, double best_seconds, Outcome 
 bool tester_compare(Tester *tester, const Code *const *codes, int count, double seconds,
                     Outcome *outcomes, Diagnostic *diagnostic);
 
-/* Calls the variant once and fetches its outputs (problem_result). They are validated if the
- * problem has expected values. The timing is that one call's. */
+/* Calls the variant once, validates it, and fetches its outputs (problem_result). The timing is
+ * that one call's. If the problem has no expected values yet, the outputs go there instead, which
+ * is how the reference gets them. */
 bool tester_run(Tester *tester, const Code *code, Outcome *outcome, Diagnostic *diagnostic);
 
 #endif

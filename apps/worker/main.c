@@ -1,0 +1,26 @@
+/* whet-worker: the process in which variants run and device drivers are loaded. */
+#include "autotune/worker/serve.h"
+#include "backends/build.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+int main(int count, char **arguments)
+{
+    /* Crashes are routine here, and a core file would hold all the arrays. */
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    int status = 0;
+    if (count == 2 && !strcmp(arguments[1], "serve")) {
+        worker_serve();
+    } else if (count == 3 && !strcmp(arguments[1], "build")) {
+        Diagnostic diagnostic = {0};
+        status = build_serve(arguments[2], &diagnostic);
+        fputs(diagnostic.text, stderr);
+    } else {
+        fputs("whet-worker is started by whet, and has no use on its own\n", stderr);
+        status = 2;
+    }
+    _exit(status); /* drivers' exit handlers are slow, and have nothing to save */
+}

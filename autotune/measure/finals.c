@@ -1,0 +1,117 @@
+/* Finalists take turns, in a new order every round, so that whatever else the machine does falls on
+ * all of them alike. */
+#include "autotune/measure/statistics.h"
+#include "autotune/measure/trial.h"
+#include "autotune/space/random.h"
+
+#include <math.h>
+
+enum { LEAST_ROUNDS = 5, SAMPLES_PER_TURN = 3 };
+
+/* After a change of worker, the other one's threads spin for about a millisecond. */
+static const double HANDOVER_SECONDS = 2e-3, WARM_SECONDS = 1e-4;
+
+/* Beside a call this long, what came before it hardly matters. */
+static const double LONG_CALL_SECONDS = 1e-2;
+
+typedef struct {
+    Trial *trials;
+    Series *series;
+    int *order;
+    int count;
+    const Station *last;
+} Finals;
+
+/* A turn's time is its least sample: a process that comes and goes seldom hits them all. */
+static bool take_turn(Finals *finals, Trial *trial, double *seconds)
+{
+    bool is_long = trial->call_seconds > LONG_CALL_SECONDS;
+    const Station *station = trial_station(trial);
+    double warm = station == finals->last ? WARM_SECONDS : HANDOVER_SECONDS;
+    finals->last = station;
+    if (is_long)
+        trial->batch = 1;
+    double samples[SAMPLES_PER_TURN];
+    int count = is_long ? 1 : SAMPLES_PER_TURN;
+    if (!trial_sample(trial, is_long ? 0 : warm, count, samples))
+        return false;
+    *seconds = samples[0];
+    for (int i = 1; i < count; i++)
+        *seconds = fmin(*seconds, samples[i]);
+    trial->call_seconds = *seconds;
+    return true;
+}
+
+static bool is_standing(const Trial *trial)
+{
+    return trial->outcome->status == STATUS_OK;
+}
+
+static bool play_round(Finals *finals, int round, Random *random)
+{
+    for (int i = 0; i < finals->count; i++) {
+        int other = random_below(random, i + 1);
+        finals->order[i] = finals->order[other];
+        finals->order[other] = i;
+    }
+    for (int i = 0; i < finals->count; i++) {
+        int turn = finals->order[i];
+        Trial *trial = &finals->trials[turn];
+        if (is_standing(trial) && !take_turn(finals, trial, &finals->series[turn].seconds[round]) &&
+            trial->halted)
+            return false;
+    }
+    return true;
+}
+
+/* Validation has one call before the rounds and one after, which shows what many calls may break.
+ */
+static bool play(Finals *finals, double seconds)
+{
+    double end = clock_seconds() + seconds;
+    for (int i = 0; i < finals->count; i++) {
+        Trial *trial = &finals->trials[i];
+        if (is_standing(trial) &&
+            !(trial_call(trial, PLACEMENT_GUARDED, 0) && trial_judge(trial)) && trial->halted)
+            return false;
+    }
+    Random random = {1};
+    int rounds = 0;
+    while (rounds < LEAST_ROUNDS || (rounds < LIMIT_ROUNDS && clock_seconds() < end))
+        if (!play_round(finals, rounds++, &random))
+            return false;
+    int standing = 0;
+    for (int i = 0; i < finals->count; i++) {
+        Trial *trial = &finals->trials[i];
+        if (is_standing(trial) && trial_recheck(trial, PLACEMENT_MISALIGNED))
+            finals->series[standing++] = finals->series[i];
+        if (trial->halted)
+            return false;
+    }
+    if (standing)
+        statistics_rank(finals->series, standing, rounds);
+    return true;
+}
+
+bool tester_compare(Tester *tester, const Code *const *codes, int count, double seconds,
+                    Outcome *outcomes, Diagnostic *diagnostic)
+{
+    Arena arena = {0};
+    Finals finals = {.trials = ARENA_NEW(&arena, Trial, count),
+                     .series = ARENA_NEW(&arena, Series, count),
+                     .order = ARENA_NEW(&arena, int, count),
+                     .count = count};
+    bool going = tester_build(tester, codes, count, outcomes, diagnostic);
+    for (int i = 0; i < count && going; i++) {
+        Trial *trial = &finals.trials[i];
+        *trial = (Trial){
+            .tester = tester, .code = codes[i], .outcome = &outcomes[i], .diagnostic = diagnostic};
+        finals.series[i].outcome = &outcomes[i];
+        going = !is_standing(trial) || trial_begin(trial) || !trial->halted;
+    }
+    going = going && lock_take(&tester->lock, &tester->device, tester->options.watch, diagnostic) &&
+            play(&finals, seconds);
+    lock_release(&tester->lock);
+    arena_release(&arena);
+    return going;
+}

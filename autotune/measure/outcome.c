@@ -1,0 +1,21 @@
+#include "autotune/measure/outcome.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+bool outcome_fail(Outcome *outcome, Status status, const char *format, ...)
+{
+    outcome->status = status;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(outcome->message, sizeof outcome->message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+const char *status_name(Status status)
+{
+    static const char *const names[STATUS_COUNT] = {"ok",      "rejected", "build_failed",
+                                                    "crashed", "timeout",  "wrong"};
+    return names[status];
+}

@@ -1,0 +1,99 @@
+#include "autotune/measure/targets.h"
+
+#include "autotune/worker/worker.h"
+#include "core/base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { DRIVER_SECONDS = 120, LIMIT_THREADS = 4096 };
+
+static bool receive_devices(Worker *worker, const Backend *backend, Arena *arena,
+                            DeviceList *devices, Diagnostic *diagnostic)
+{
+    Request request = {.kind = REQUEST_LIST, .payload_bytes = strlen(backend->name) + 1};
+    Reply reply;
+    if (!worker_ask(worker, &request, backend->name, (Patience){.seconds = DRIVER_SECONDS}, &reply,
+                    diagnostic))
+        return false;
+    if (reply.outcome.status == STATUS_REJECTED)
+        return diagnose(diagnostic, NO_POSITION, "%s", reply.outcome.message);
+    if (reply.outcome.status != STATUS_OK)
+        return diagnose(diagnostic, NO_POSITION, "the %s driver cannot list its devices: %s",
+                        backend->name, reply.outcome.message);
+    for (size_t i = 0; i < reply.payload_bytes / sizeof(Device); i++) {
+        Device device;
+        if (!protocol_receive(worker->socket, &device, sizeof device))
+            return diagnose(diagnostic, NO_POSITION, "the %s driver crashed", backend->name);
+        LIST_PUSH(arena, *devices, device);
+    }
+    return true;
+}
+
+bool target_list(const Backend *backend, Arena *arena, DeviceList *devices, Diagnostic *diagnostic)
+{
+    if (!backend->has_driver)
+        return backend->describe(arena, devices, diagnostic);
+    Worker worker = {0};
+    bool listed = worker_start(&worker, -1, NULL, diagnostic) &&
+                  receive_devices(&worker, backend, arena, devices, diagnostic);
+    worker_stop(&worker);
+    return listed;
+}
+
+void target_note_choices(Diagnostic *diagnostic, bool with_fp64)
+{
+    Arena arena = {0};
+    DeviceList devices = {0};
+    for (int i = 0; backend_at(i); i++)
+        target_list(backend_at(i), &arena, &devices, &(Diagnostic){0});
+    Text text = {.arena = &arena};
+    for (int i = 0; i < devices.count; i++) {
+        const Device *device = &devices.items[i];
+        if (with_fp64 && !device->target.fp64)
+            continue;
+        text_append(&text, "%s%s", text.length ? ", " : "", device->backend);
+        if (device->target.family != FAMILY_CPU)
+            text_append(&text, ":%d", device->index);
+        text_append(&text, " (%s)", device->model);
+    }
+    diagnose_note(diagnostic, NO_POSITION, "the targets here%s are %s",
+                  with_fp64 ? " with f64" : "", text_string(&text));
+    arena_release(&arena);
+}
+
+static bool find(const char *name, Arena *arena, Device *device, Diagnostic *diagnostic)
+{
+    int length = (int)strcspn(name, ":");
+    const Backend *backend = backend_named(arena_format(arena, "%.*s", length, name));
+    const char *digits = name[length] ? name + length + 1 : "0";
+    if (!backend || !*digits || digits[strspn(digits, "0123456789")])
+        return diagnose(diagnostic, NO_POSITION,
+                        "unknown target '%s'; a target is cpu, opencl[:N] or cuda[:N]", name);
+    DeviceList devices = {0};
+    Diagnostic absence = {0};
+    if (!target_list(backend, arena, &devices, &absence))
+        return diagnose(diagnostic, NO_POSITION, "there is no target '%s': %s", name, absence.text);
+    long index = strtol(digits, NULL, 10);
+    if (index >= devices.count)
+        return diagnose(diagnostic, NO_POSITION,
+                        "there is no target '%s': %s has %d device%s, numbered from 0", name,
+                        backend->name, devices.count, devices.count == 1 ? "" : "s");
+    *device = devices.items[index];
+    return true;
+}
+
+bool target_find(const char *name, int threads, Device *device, Diagnostic *diagnostic)
+{
+    if (threads < 0 || threads > LIMIT_THREADS)
+        return diagnose(diagnostic, NO_POSITION, "cannot use %d threads; give from 1 to %d",
+                        threads, LIMIT_THREADS);
+    Arena arena = {0};
+    bool found = find(name, &arena, device, diagnostic);
+    arena_release(&arena);
+    if (!found)
+        target_note_choices(diagnostic, false);
+    else if (threads && device->target.family == FAMILY_CPU)
+        device->target.threads = threads;
+    return found;
+}
