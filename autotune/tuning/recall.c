@@ -1,6 +1,5 @@
 #include "autotune/tuning/recall.h"
 
-#include "autotune/tuning/sizes.h"
 #include "autotune/tuning/workload.h"
 
 #include <stdlib.h>
@@ -84,18 +83,14 @@ bool recall_history(History *history, Database *database, Variants *variants, Re
 bool recall_sizes(Database *database, const Setup *setup, Arena *arena, SizesList *sizes)
 {
     ProblemRecord outline = workload_outline(setup, arena, setup->sizes);
-    size_t bytes = sizeof(int64_t) * (size_t)kernel_size_count(setup->kernel);
     ProblemRecords all;
     if (!records_problems(database, arena, outline.kernel, &all))
         return false;
     *sizes = (SizesList){0};
     for (int i = all.count - 1; i >= 0; i--) {
         const int64_t *found = sizes_from_json(arena, setup->kernel, all.items[i].sizes);
-        bool is_new = found && is_like(&all.items[i], &outline);
-        for (int j = 0; is_new && j < sizes->count; j++)
-            is_new = memcmp(sizes->items[j], found, bytes) != 0;
-        if (is_new)
-            LIST_PUSH(arena, *sizes, found);
+        if (found && is_like(&all.items[i], &outline))
+            sizes_add(arena, setup->kernel, sizes, found);
     }
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "autotune/search/search.h"
 #include "autotune/tuning/history.h"
+#include "autotune/tuning/sizes.h"
 
 typedef enum {
     RECALL_SAME_DATA, /* with --data, only results on that very data */
@@ -14,8 +15,6 @@ typedef enum {
  * these threads. Results on the data of the options come first, then those on generated data, and
  * then those on other files. With none, the history has no entries. */
 bool recall_history(History *history, Database *database, Variants *variants, RecallScope scope);
-
-typedef LIST(const int64_t *) SizesList;
 
 /* The distinct sizes at which the kernel has been tuned here, whether or not the results stand. */
 bool recall_sizes(Database *database, const Setup *setup, Arena *arena, SizesList *sizes);

@@ -1,6 +1,6 @@
 #include "autotune/tuning/sizes.h"
 
-#include "autotune/database/json.h"
+#include "autotune/tuning/words.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>
@@ -118,6 +118,11 @@ const char *sizes_json(Arena *arena, const Kernel *kernel, const int64_t *sizes)
     return json_to_text(arena, object);
 }
 
+const char *sizes_words(Arena *arena, const Kernel *kernel, const int64_t *sizes)
+{
+    return words_settings_of_text(arena, sizes_json(arena, kernel, sizes));
+}
+
 int64_t *sizes_from_json(Arena *arena, const Kernel *kernel, const char *json)
 {
     int64_t *sizes = sizes_default(arena, kernel);
@@ -131,4 +136,12 @@ int64_t *sizes_from_json(Arena *arena, const Kernel *kernel, const char *json)
     }
     json_decref(object);
     return fits ? sizes : NULL;
+}
+
+void sizes_add(Arena *arena, const Kernel *kernel, SizesList *list, const int64_t *sizes)
+{
+    for (int i = 0; i < list->count; i++)
+        if (memcmp(list->items[i], sizes, sizeof *sizes * (size_t)kernel_size_count(kernel)) == 0)
+            return;
+    LIST_PUSH(arena, *list, sizes);
 }

@@ -14,8 +14,14 @@ bool sizes_parse(const Kernel *kernel, NameList options, int64_t *sizes, bool *f
                  Diagnostic *diagnostic);
 
 const char *sizes_json(Arena *arena, const Kernel *kernel, const int64_t *sizes);
+const char *sizes_words(Arena *arena, const Kernel *kernel, const int64_t *sizes); /* "n=3,m=4" */
 
 /* NULL unless the JSON object gives exactly this kernel's sizes, each within its range. */
 int64_t *sizes_from_json(Arena *arena, const Kernel *kernel, const char *json);
+
+typedef LIST(const int64_t *) SizesList;
+
+/* Appends the sizes, unless the list has their like. */
+void sizes_add(Arena *arena, const Kernel *kernel, SizesList *list, const int64_t *sizes);
 
 #endif

@@ -1,9 +1,7 @@
 #include "autotune/tuning/variants.h"
 
-#include "autotune/database/json.h"
 #include "autotune/space/restrict.h"
-
-#include <string.h>
+#include "autotune/tuning/knobs.h"
 
 static KnobList knobs_with_compiler(Variants *variants)
 {
@@ -74,44 +72,15 @@ bool variants_sound(const Variants *variants)
     return !error || diagnose(variants->setup->diagnostic, NO_POSITION, "%s", error->text);
 }
 
-static json_t *value_json(KnobValue value)
-{
-    if (value.kind == KNOB_STRING)
-        return json_from_text(value.string);
-    return value.kind == KNOB_BOOLEAN ? json_boolean(value.integer) : json_integer(value.integer);
-}
-
 const char *variants_knobs(const Variants *variants, Arena *arena, const Point *point)
 {
-    json_t *object = json_object();
-    for (int k = 0; k < variants->knobs.count; k++) {
-        const Knob *knob = &variants->knobs.items[k];
-        json_object_set_new(object, knob->name, value_json(knob->values[point->choice[k]]));
-    }
-    return json_to_text(arena, object);
-}
-
-static int find_value(const Knob *knob, const json_t *json)
-{
-    KnobValue value = {.kind = KNOB_INTEGER, .integer = json_integer_value(json)};
-    if (json_is_string(json))
-        value = (KnobValue){.kind = KNOB_STRING, .string = json_string_value(json)};
-    else if (json_is_boolean(json))
-        value = (KnobValue){.kind = KNOB_BOOLEAN, .integer = json_is_true(json)};
-    return json ? knob_find_value(knob, value) : -1;
+    return json_to_text(arena, knobs_json(variants->knobs, point));
 }
 
 bool variants_point(Variants *variants, const char *knobs, Point *point)
 {
     json_t *object = json_loads(knobs, 0, NULL);
-    bool listed = json_object_size(object) == (size_t)variants->knobs.count;
-    *point = (Point){0};
-    for (int k = 0; listed && k < variants->knobs.count; k++) {
-        const Knob *knob = &variants->knobs.items[k];
-        int choice = find_value(knob, json_object_get(object, knob->name));
-        listed = choice >= 0;
-        point->choice[k] = (uint16_t)choice;
-    }
+    bool listed = knobs_point(variants->knobs, object, point);
     json_decref(object);
     return listed && space_contains(variants->space, point);
 }

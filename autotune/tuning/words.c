@@ -1,0 +1,46 @@
+#include "autotune/tuning/words.h"
+
+#include "core/base/text.h"
+
+const char *words_time(Arena *arena, double seconds)
+{
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    int unit = 0;
+    for (; seconds < 0.9995 && unit < COUNT_OF(units) - 1; unit++)
+        seconds *= 1000;
+    return arena_format(arena, "%s %s", words_figure(arena, seconds), units[unit]);
+}
+
+const char *words_figure(Arena *arena, double figure)
+{
+    return arena_format(arena, figure >= 99.95 ? "%.0f" : "%#.3g", figure);
+}
+
+const char *words_value(Arena *arena, json_t *value)
+{
+    if (json_is_string(value))
+        return json_string_value(value);
+    return value && !json_is_null(value) ? json_to_text(arena, json_incref(value)) : "";
+}
+
+const char *words_settings(Arena *arena, json_t *object)
+{
+    Text text = {.arena = arena};
+    for (void *item = json_object_iter(object); item; item = json_object_iter_next(object, item))
+        text_append(&text, "%s%s=%s", text.length ? "," : "", json_object_iter_key(item),
+                    words_value(arena, json_object_iter_value(item)));
+    return text_string(&text);
+}
+
+const char *words_settings_of_text(Arena *arena, const char *json)
+{
+    json_t *object = json_loads(json, 0, NULL);
+    const char *text = words_settings(arena, object);
+    json_decref(object);
+    return text;
+}
+
+const char *words_plural(int count)
+{
+    return count == 1 ? "" : "s";
+}
