@@ -1,0 +1,80 @@
+#include "apps/whet/command.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+const char *command_usage(Arena *arena, const Command *command)
+{
+    return arena_format(arena, "whet %s%s%s%s%s [OPTIONS]", command->name,
+                        command->operand ? " " : "", command->operand ? command->operand : "",
+                        command->synopsis ? " " : "", command->synopsis ? command->synopsis : "");
+}
+
+Watch call_watch(Call *call)
+{
+    return (Watch){progress_update, &call->progress};
+}
+
+bool call_open_setup(Call *call)
+{
+    const Arguments *arguments = &call->arguments;
+    SetupOptions options = {
+        .kernel = arguments->operand,
+        .target = arguments->target,
+        .threads = arguments->threads,
+        .sizes = arguments->sizes,
+        .knobs = arguments->knobs,
+        .data = arguments->data,
+        .timeout = arguments->timeout,
+        .watch = call_watch(call),
+    };
+    return setup_open(&call->setup, &options, &call->diagnostic);
+}
+
+bool call_open_variants(Call *call)
+{
+    return call_open_setup(call) && variants_open(&call->variants, &call->setup, call->setup.sizes);
+}
+
+bool call_open_database(Call *call, DatabaseUse use)
+{
+    call->database =
+        database_open(call->arguments.database, use, call_watch(call), &call->diagnostic);
+    return call->database;
+}
+
+void call_close(Call *call)
+{
+    progress_clear(&call->progress);
+    database_close(call->database);
+    variants_close(&call->variants);
+    setup_close(&call->setup);
+    arena_release(&call->arena);
+}
+
+void call_note(Call *call, const char *format, ...)
+{
+    progress_clear(&call->progress);
+    va_list values;
+    va_start(values, format);
+    fputs("whet: ", stderr);
+    vfprintf(stderr, format, values);
+    fputc('\n', stderr);
+    va_end(values);
+}
+
+void call_note_schedule(Call *call)
+{
+    static const char *const families[FAMILY_COUNT] = {"cpu", "gpu", "fpga"};
+    Family family = call->setup.device.target.family;
+    if (!kernel_file_has_schedule(call->setup.file, family))
+        call_note(call, "%s has no \"%s\" schedule, so it runs as its plain algorithm",
+                  call->setup.kernel->name, families[family]);
+}
+
+void command_print_json(json_t *value)
+{
+    json_dumpf(value, stdout, JSON_STYLE);
+    putchar('\n');
+    json_decref(value);
+}

@@ -1,0 +1,14 @@
+/* Ctrl-C and its kin. Work that waits sees the request and winds up; anything else is ended. */
+#ifndef WHET_APPS_INTERRUPT_H
+#define WHET_APPS_INTERRUPT_H
+
+/* Also makes a closed pipe and an oversized file into errors of the write. */
+void interrupt_install(void);
+
+/* The signal that asked whet to stop, or 0. */
+int interrupt_signal(void);
+
+/* Says that the work has wound up, so that what remains to be printed is not cut short. */
+void interrupt_heeded(void);
+
+#endif

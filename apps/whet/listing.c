@@ -1,0 +1,97 @@
+#include "apps/whet/listing.h"
+
+#include "autotune/tuning/words.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+static const char *cell(Arena *arena, json_t *row, const char *name)
+{
+    json_t *value = json_object_get(row, name);
+    return json_is_object(value) ? words_settings(arena, value) : words_value(arena, value);
+}
+
+static bool starts_group(const Listing *listing, json_t *row)
+{
+    static const char *const shared[] = {"kernel", "sizes", "target", "device", "threads"};
+    for (int i = 0; i < COUNT_OF(shared); i++)
+        if (!json_equal(json_object_get(row, shared[i]), json_object_get(listing->last, shared[i])))
+            return true;
+    return false;
+}
+
+static void table_row(Listing *listing, Arena *arena, json_t *row)
+{
+    static const char layout[] = "  %-12s  %9s  %-8s  %s\n";
+    if (starts_group(listing, row)) {
+        fprintf(listing->file, "%s%s %s on %s: %s, threads=%s\n", listing->last ? "\n" : "",
+                cell(arena, row, "kernel"), cell(arena, row, "sizes"), cell(arena, row, "target"),
+                cell(arena, row, "device"), cell(arena, row, "threads"));
+        fprintf(listing->file, layout, "status", "time", "basis", "knobs");
+    }
+    json_t *seconds = json_object_get(row, "seconds");
+    bool timed = json_is_number(seconds);
+    fprintf(listing->file, layout, cell(arena, row, "status"),
+            timed ? words_time(arena, json_number_value(seconds)) : "",
+            timed ? cell(arena, row, "basis") : "", cell(arena, row, "knobs"));
+}
+
+/* A spreadsheet takes a text that starts like a formula for one, unless an apostrophe comes first.
+ */
+static void csv_cell(FILE *file, const char *text, bool is_number)
+{
+    bool formula = !is_number && *text && strchr("=+-@\t\r", *text);
+    if (!formula && !strpbrk(text, ",;\"\r\n")) {
+        fputs(text, file);
+        return;
+    }
+    fputs(formula ? "\"'" : "\"", file);
+    for (; *text; text++) {
+        if (*text == '"')
+            fputc('"', file);
+        fputc(*text, file);
+    }
+    fputc('"', file);
+}
+
+static void csv_begin(Listing *listing)
+{
+    for (size_t i = 0; i < json_array_size(listing->columns); i++)
+        fprintf(listing->file, "%s%s", i ? "," : "",
+                json_string_value(json_array_get(listing->columns, i)));
+    fputc('\n', listing->file);
+}
+
+static void csv_row(Listing *listing, Arena *arena, json_t *row)
+{
+    for (size_t i = 0; i < json_array_size(listing->columns); i++) {
+        json_t *value =
+            json_object_get(row, json_string_value(json_array_get(listing->columns, i)));
+        fputs(i ? "," : "", listing->file);
+        csv_cell(listing->file, words_value(arena, value), json_is_number(value));
+    }
+    fputc('\n', listing->file);
+}
+
+static void array_row(Listing *listing, Arena *arena, json_t *row)
+{
+    (void)arena;
+    fputs(listing->last ? ",\n " : "[", listing->file);
+    json_dumpf(row, listing->file, JSON_STYLE);
+}
+
+static void array_end(Listing *listing)
+{
+    fputs(listing->last ? "]\n" : "[]\n", listing->file);
+}
+
+static const ListingFormat formats[] = {
+    {"table", ".txt", NULL, table_row, NULL},
+    {"csv", ".csv", csv_begin, csv_row, NULL},
+    {"json", ".json", NULL, array_row, array_end},
+};
+
+const ListingFormat *listing_format(int index)
+{
+    return index < COUNT_OF(formats) ? &formats[index] : NULL;
+}

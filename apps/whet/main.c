@@ -1,0 +1,111 @@
+#include "apps/whet/command.h"
+#include "apps/whet/interrupt.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+static const Command *const commands[] = {
+    &tune_command,   &best_command,  &check_command,   &run_command,     &show_command,
+    &export_command, &space_command, &results_command, &targets_command,
+};
+
+static const Command *find_command(const char *name)
+{
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(commands[i]->name, name) == 0)
+            return commands[i];
+    return NULL;
+}
+
+static void explain_whet(Arena *arena)
+{
+    puts("whet generates the variants of a kernel, checks each against its formula, times them\n"
+         "and hands back the fastest.\n\n"
+         "Usage: whet COMMAND [KERNEL] [OPTIONS]\n\n"
+         "Commands:");
+    for (int i = 0; i < COUNT_OF(commands); i++)
+        printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
+
+    fputs("\nKERNEL is a Lua file, or the name of a shipped kernel:", stdout);
+    NameList shipped = kernel_file_shipped(arena);
+    for (int i = 0, column = 80; i < shipped.count; i++) {
+        if (column + (int)strlen(shipped.items[i]) >= 80)
+            column = printf("\n ");
+        column += printf(" %s", shipped.items[i]);
+    }
+    puts("\n\n`whet COMMAND --help` explains a command, and `whet --version` gives the version.\n"
+         "Exit status: 0; 1 if no variant is valid; 2 for a mistake in the call or the input;\n"
+         "130 after Ctrl-C.");
+}
+
+static void explain_command(Arena *arena, const Command *command)
+{
+    printf("Usage: %s\n\n%s\n\nOptions:\n", command_usage(arena, command), command->description);
+    options_explain(command->options);
+    printf("\nExample:\n  %s\n", command->example);
+}
+
+static bool asks_for_help(char *const *words)
+{
+    while (*words && strcmp(*words, "--help") != 0 && strcmp(*words, "-h") != 0)
+        words++;
+    return *words;
+}
+
+static ExitStatus dispatch(Call *call, char *const *words)
+{
+    if (!words[0]) {
+        diagnose(&call->diagnostic, NO_POSITION,
+                 "no command is given; try `whet tune magic_per`, or `whet --help`");
+        return EXIT_MISTAKE;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        puts("whet " WHET_VERSION);
+        return EXIT_OK;
+    }
+
+    bool help = strcmp(words[0], "help") == 0;
+    const char *name = help ? words[1] : words[0];
+    if (!name || (name[0] == '-' && asks_for_help(words))) {
+        explain_whet(&call->arena);
+        return EXIT_OK;
+    }
+    const Command *command = find_command(name);
+    if (!command) {
+        diagnose(&call->diagnostic, NO_POSITION,
+                 "there is no command '%s'; `whet --help` lists them", name);
+        return EXIT_MISTAKE;
+    }
+    if (help || asks_for_help(words)) {
+        explain_command(&call->arena, command);
+        return EXIT_OK;
+    }
+    if (!options_parse(&call->arena, command, words + 1, &call->arguments, &call->diagnostic))
+        return EXIT_MISTAKE;
+    call->json = call->arguments.given & OPTION_JSON;
+    return command->run(call);
+}
+
+int main(int count, char **words)
+{
+    (void)count;
+    interrupt_install();
+    Call call = {0};
+    ExitStatus status = dispatch(&call, words + 1);
+
+    /* A reader that has seen enough is no failure. */
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && !call.diagnostic.failed) {
+        diagnose(&call.diagnostic, NO_POSITION,
+                 "cannot write to standard output: %s; send it elsewhere", strerror(errno));
+        status = EXIT_MISTAKE;
+    }
+    call_close(&call);
+    if (interrupt_signal()) {
+        fputs("whet: interrupted\n", stderr);
+        return 128 + interrupt_signal();
+    }
+    if (call.diagnostic.failed)
+        fprintf(stderr, "whet: %s\n", call.diagnostic.text);
+    return status;
+}

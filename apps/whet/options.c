@@ -1,0 +1,210 @@
+#include "apps/whet/options.h"
+
+#include "apps/whet/command.h"
+#include "autotune/search/search.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_THREADS = 4096, MOST_SECONDS = 1000000000 };
+
+typedef enum { TAKES_NOTHING, TAKES_TEXT, TAKES_TEXTS, TAKES_NUMBER } Takes;
+
+typedef struct {
+    Option option;
+    Takes takes;
+    const char *name, *value, *help;
+    size_t field;                                           /* of a text, or of a list of them */
+    bool (*parse)(const char *value, Arguments *arguments); /* of a number */
+    const char *expected;
+} OptionRow;
+
+static bool parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *value)
+{
+    char *end;
+    errno = 0;
+    *value = strtoull(text, &end, 10);
+    return isdigit((unsigned char)*text) && !*end && !errno && *value >= least && *value <= most;
+}
+
+/* A number with a unit, or without one where `bare` says what that means in seconds. */
+static bool parse_time(const char *text, double bare, double *seconds)
+{
+    static const struct {
+        const char *name;
+        double seconds;
+    } units[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
+    char *unit;
+    double number = strtod(text, &unit);
+    *seconds = *unit ? 0 : number * bare;
+    for (int i = 0; i < COUNT_OF(units); i++)
+        if (strcmp(unit, units[i].name) == 0)
+            *seconds = number * units[i].seconds;
+    return *seconds > 0 && *seconds <= MOST_SECONDS;
+}
+
+static bool parse_budget(const char *value, Arguments *arguments)
+{
+    uint64_t count;
+    arguments->budget = (Budget){0};
+    if (!parse_whole(value, 1, INT_MAX, &count))
+        return parse_time(value, 0, &arguments->budget.seconds);
+    arguments->budget.count = (int)count;
+    return true;
+}
+
+static bool parse_seed(const char *value, Arguments *arguments)
+{
+    return parse_whole(value, 0, UINT64_MAX, &arguments->seed);
+}
+
+static bool parse_threads(const char *value, Arguments *arguments)
+{
+    uint64_t threads;
+    bool parsed = parse_whole(value, 1, MOST_THREADS, &threads);
+    arguments->threads = (int)threads;
+    return parsed;
+}
+
+static bool parse_timeout(const char *value, Arguments *arguments)
+{
+    return parse_time(value, 1, &arguments->timeout);
+}
+
+#define FIELD(name) .field = offsetof(Arguments, name)
+
+static const OptionRow rows[] = {
+    {OPTION_OUT, TAKES_TEXT, "--out", "PATH", "where to write", FIELD(out)},
+    {OPTION_STAGE, TAKES_TEXT, "--stage", "NAME",
+     "print the IR: of the `algorithm`, of the `schedule`, or after a pass", FIELD(stage)},
+    {OPTION_LIST, TAKES_NOTHING, "--list", "", "list the configurations", .field = 0},
+    {OPTION_STATUS, TAKES_TEXT, "--status", "NAME",
+     "ok, rejected, build_failed, crashed, timeout or wrong", FIELD(status)},
+    {OPTION_FORMAT, TAKES_TEXT, "--format", "NAME",
+     "table, csv or json (default: by the ending of --out, else table)", FIELD(format)},
+    {OPTION_LANG, TAKES_TEXT, "--lang", "NAME", "the language to write: c", FIELD(language)},
+    {OPTION_NO_VALIDATE, TAKES_NOTHING, "--no-validate", "",
+     "do not compare the outputs with the algorithm's", .field = 0},
+    {OPTION_TARGET, TAKES_TEXT, "--target", "NAME", "cpu (the default), opencl[:N] or cuda[:N]",
+     FIELD(target)},
+    {OPTION_SIZE, TAKES_TEXTS, "--size", "NAME=N,...", "sizes, in place of the kernel's defaults",
+     FIELD(sizes)},
+    {OPTION_KNOB, TAKES_TEXTS, "--knob", "NAME=A,B", "only these values of a knob; repeatable",
+     FIELD(knobs)},
+    {OPTION_DATA, TAKES_TEXT, "--data", "DIR",
+     "NAME.npy for each input, and any expected outputs; sizes follow", FIELD(data)},
+    {OPTION_THREADS, TAKES_NUMBER, "--threads", "N", "threads on a cpu (default: every core)",
+     .parse = parse_threads, .expected = "a whole number from 1 to 4096"},
+    {OPTION_BUDGET, TAKES_NUMBER, "--budget", "N|TIME",
+     "a count of variants, such as 200, or a time, such as 90s or 5m", .parse = parse_budget,
+     .expected = "a count of variants, such as 200, or a time, such as 90s or 5m"},
+    {OPTION_STRATEGY, TAKES_TEXT, "--strategy", "NAME", "how to search:", FIELD(strategy)},
+    {OPTION_SEED, TAKES_NUMBER, "--seed", "N", "of the search (default: 1)", .parse = parse_seed,
+     .expected = "a whole number, 0 or more"},
+    {OPTION_TIMEOUT, TAKES_NUMBER, "--timeout", "SECONDS",
+     "for one build or one call (default: 60, more for a slow algorithm)", .parse = parse_timeout,
+     .expected = "a number of seconds above 0"},
+    {OPTION_DB, TAKES_TEXT, "--db", "FILE", "the database (default: $WHET_DB, else whet.db)",
+     FIELD(database)},
+    {OPTION_JSON, TAKES_NOTHING, "--json", "", "print one JSON value", .field = 0},
+};
+
+typedef struct {
+    Arena *arena;
+    const Command *command;
+    char *const *words; /* at the one being read */
+    Arguments *arguments;
+    Diagnostic *diagnostic;
+} Parser;
+
+static bool store(Parser *parser, const OptionRow *row, const char *value)
+{
+    void *field = (char *)parser->arguments + row->field;
+    if (row->takes == TAKES_TEXT)
+        *(const char **)field = value;
+    else if (row->takes == TAKES_TEXTS)
+        LIST_PUSH(parser->arena, *(NameList *)field, value);
+    else if (!row->parse(value, parser->arguments))
+        return diagnose(parser->diagnostic, NO_POSITION, "%s cannot be '%s'; give %s", row->name,
+                        value, row->expected);
+    return true;
+}
+
+static bool parse_option(Parser *parser)
+{
+    const char *word = *parser->words;
+    const char *name = arena_format(parser->arena, "%.*s", (int)strcspn(word, "="), word);
+    const char *value = strchr(word, '=');
+    const OptionRow *row = rows;
+    while (row < rows + COUNT_OF(rows) && strcmp(row->name, name) != 0)
+        row++;
+    const Command *command = parser->command;
+    if (row == rows + COUNT_OF(rows) || !(row->option & (command->options | OPTIONS_COMMON)))
+        return diagnose(parser->diagnostic, NO_POSITION,
+                        "`%s` has no option '%s'; `whet %s --help` lists its options",
+                        command->name, name, command->name);
+
+    parser->arguments->given |= row->option;
+    if (row->takes == TAKES_NOTHING)
+        return !value ||
+               diagnose(parser->diagnostic, NO_POSITION, "%s takes no value; write it alone", name);
+    if (value)
+        value++;
+    else if (parser->words[1] && strncmp(parser->words[1], "--", 2) != 0)
+        value = *++parser->words;
+    if (!value || !*value)
+        return diagnose(parser->diagnostic, NO_POSITION, "%s needs a value; write %s %s", name,
+                        name, row->value);
+    return store(parser, row, value);
+}
+
+static bool parse_operand(Parser *parser)
+{
+    const Command *command = parser->command;
+    if (!command->operand || parser->arguments->operand)
+        return diagnose(parser->diagnostic, NO_POSITION, "unexpected '%s'; the usage is: %s",
+                        *parser->words, command_usage(parser->arena, command));
+    parser->arguments->operand = *parser->words;
+    return true;
+}
+
+static bool check_required(Parser *parser)
+{
+    const Command *command = parser->command;
+    const char *missing = NULL;
+    for (int i = 0; i < COUNT_OF(rows); i++)
+        if (rows[i].option & command->required & ~parser->arguments->given)
+            missing = rows[i].name;
+    if (command->operand && command->operand[0] != '[' && !parser->arguments->operand)
+        missing = "an argument";
+    return !missing || diagnose(parser->diagnostic, NO_POSITION, "`%s` needs %s; the usage is: %s",
+                                command->name, missing, command_usage(parser->arena, command));
+}
+
+bool options_parse(Arena *arena, const Command *command, char *const *words, Arguments *arguments,
+                   Diagnostic *diagnostic)
+{
+    const char *database = getenv("WHET_DB");
+    *arguments = (Arguments){
+        .target = "cpu", .database = database && *database ? database : "whet.db", .seed = 1};
+    Parser parser = {arena, command, words, arguments, diagnostic};
+    for (; *parser.words; parser.words++)
+        if (!(**parser.words == '-' ? parse_option(&parser) : parse_operand(&parser)))
+            return false;
+    return check_required(&parser);
+}
+
+void options_explain(unsigned wanted)
+{
+    for (const OptionRow *row = rows; row < rows + COUNT_OF(rows); row++) {
+        if (!(row->option & wanted))
+            continue;
+        printf("  %s %-*s %s\n", row->name, 19 - (int)strlen(row->name), row->value, row->help);
+        for (int i = 0; row->option == OPTION_STRATEGY && search_strategy_name(i); i++)
+            printf("      %-16s %s\n", search_strategy_name(i), search_strategy_summary(i));
+    }
+}

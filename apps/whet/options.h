@@ -1,0 +1,54 @@
+/* The options of every command, in one table that both parses and explains them. */
+#ifndef WHET_APPS_OPTIONS_H
+#define WHET_APPS_OPTIONS_H
+
+#include "autotune/tuning/tune.h"
+
+typedef enum {
+    OPTION_TARGET = 1 << 0,
+    OPTION_SIZE = 1 << 1,
+    OPTION_KNOB = 1 << 2,
+    OPTION_DATA = 1 << 3,
+    OPTION_BUDGET = 1 << 4,
+    OPTION_STRATEGY = 1 << 5,
+    OPTION_SEED = 1 << 6,
+    OPTION_THREADS = 1 << 7,
+    OPTION_TIMEOUT = 1 << 8,
+    OPTION_DB = 1 << 9,
+    OPTION_JSON = 1 << 10,
+
+    /* Every command accepts those above, so that one line serves `tune`, `best` and `export`. */
+    OPTIONS_COMMON = (1 << 11) - 1,
+    OPTIONS_VARIANTS = OPTION_TARGET | OPTION_SIZE | OPTION_KNOB | OPTION_DATA | OPTION_THREADS,
+    OPTIONS_SEARCH = OPTION_BUDGET | OPTION_STRATEGY | OPTION_SEED,
+
+    OPTION_OUT = 1 << 11,
+    OPTION_STAGE = 1 << 12,
+    OPTION_LIST = 1 << 13,
+    OPTION_STATUS = 1 << 14,
+    OPTION_FORMAT = 1 << 15,
+    OPTION_LANG = 1 << 16,
+    OPTION_NO_VALIDATE = 1 << 17,
+} Option;
+
+typedef struct {
+    unsigned given;      /* the options that were typed */
+    const char *operand; /* or NULL */
+    const char *target, *data, *strategy, *database, *out, *stage, *status, *format, *language;
+    NameList sizes, knobs;
+    Budget budget;
+    uint64_t seed;
+    int threads;
+    double timeout;
+} Arguments;
+
+typedef struct Command Command;
+
+/* `words` follow the command's name, up to a NULL. */
+bool options_parse(Arena *arena, const Command *command, char *const *words, Arguments *arguments,
+                   Diagnostic *diagnostic);
+
+/* Prints a line or two for each of these options. */
+void options_explain(unsigned wanted);
+
+#endif

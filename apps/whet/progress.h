@@ -1,0 +1,21 @@
+/* The progress line, on standard error: rewritten in place on a terminal, and otherwise a plain
+ * line every few seconds. */
+#ifndef WHET_APPS_PROGRESS_H
+#define WHET_APPS_PROGRESS_H
+
+#include "autotune/tuning/tune.h"
+
+/* A zeroed Progress is ready. */
+typedef struct {
+    TuneProgress tuning;
+    double next; /* when to show it */
+    bool on_screen;
+} Progress;
+
+/* A Watch's function, whose context is a Progress. */
+bool progress_update(void *context, const char *activity);
+
+/* Makes way for other output. */
+void progress_clear(Progress *progress);
+
+#endif

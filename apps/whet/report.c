@@ -1,0 +1,88 @@
+#include "apps/whet/report.h"
+
+#include "apps/whet/interrupt.h"
+#include "autotune/database/results.h"
+#include "autotune/tuning/words.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* A row of the view, without what the object's head says and without empty extras. */
+static bool print_row(const History *history, const Entry *entry)
+{
+    static const char *const dropped[] = {"id", "kernel", "target", "device", "sizes", "recorded"};
+    json_t *row = results_row(history->database, entry->id);
+    if (!row)
+        return false;
+    for (int i = 0; i < COUNT_OF(dropped); i++)
+        json_object_del(row, dropped[i]);
+    for (void *item = json_object_iter(row), *next; item; item = next) {
+        next = json_object_iter_next(row, item);
+        const char *name = json_object_iter_key(item);
+        if (json_is_null(json_object_iter_value(item)) && strcmp(name, "seconds") != 0)
+            json_object_del(row, name);
+    }
+    json_object_set_new(row, "cached", json_boolean(entry->cached));
+    if (entry->tied)
+        json_object_set_new(row, "tied", json_true());
+    json_dumpf(row, stdout, JSON_STYLE);
+    json_decref(row);
+    return true;
+}
+
+static json_t *known_figure(double figure)
+{
+    return figure > 0 ? json_real(figure) : json_null();
+}
+
+/* Rows are printed as they are read, so that their number costs no memory. */
+static bool print_json(Call *call, const History *history)
+{
+    const ProblemRecord *problem = &history->problem;
+    int ties = 0;
+    for (int i = 0; i < history->entries.count; i++)
+        ties += history->entries.items[i].tied;
+    json_t *head = json_pack(
+        "{ss ss so so so so so si}", "kernel", problem->kernel, "target", call->arguments.target,
+        "device", json_from_text(problem->device), "sizes", json_loads(problem->sizes, 0, NULL),
+        "flops", known_figure(problem->flops), "bytes", known_figure((double)problem->bytes),
+        "reference_seconds", known_figure(problem->reference_seconds), "ties", ties);
+    putchar('{');
+    json_dumpf(head, stdout, JSON_STYLE | JSON_EMBED);
+    json_decref(head);
+
+    fputs(history->winner ? ",\n \"best\": " : ",\n \"best\": null", stdout);
+    bool read = !history->winner || print_row(history, history->winner);
+    fputs(",\n \"variants\": [", stdout);
+    for (int i = 0; read && i < history->entries.count; i++) {
+        fputs(i ? ",\n  " : "\n  ", stdout);
+        read = print_row(history, &history->entries.items[i]);
+    }
+    puts("]}");
+    return read;
+}
+
+bool report_print(Call *call, const History *history)
+{
+    progress_clear(&call->progress);
+    interrupt_heeded();
+    return call->json ? print_json(call, history) : summary_print(call, history);
+}
+
+bool report_search(Call *call, TuneOptions options, History *history)
+{
+    const Arguments *arguments = &call->arguments;
+    if (arguments->strategy)
+        options.strategy = arguments->strategy;
+    if (arguments->given & OPTION_BUDGET ||
+        (options.strategy && strcmp(options.strategy, "exhaustive") == 0))
+        options.budget = arguments->budget;
+    options.seed = arguments->seed;
+    options.progress = &call->progress.tuning;
+
+    call_note_schedule(call);
+    bool finished = tune(&call->variants, call->database, &options, history);
+    if (!finished && !(interrupt_signal() && history->database))
+        return false;
+    return report_print(call, history) && finished;
+}

@@ -1,0 +1,17 @@
+/* What `tune`, `check` and `best` print: the JSON object, or a summary for people. */
+#ifndef WHET_APPS_REPORT_H
+#define WHET_APPS_REPORT_H
+
+#include "apps/whet/command.h"
+
+/* Prints one or the other, as the call asks. False if the database fails. */
+bool report_print(Call *call, const History *history);
+
+/* Searches the call's variants and prints what came of it, after an interruption too. `options`
+ * holds the budget and the strategy for a call that names none; an exhaustive search has no budget
+ * but the user's. */
+bool report_search(Call *call, TuneOptions options, History *history);
+
+bool summary_print(Call *call, const History *history);
+
+#endif

@@ -1,0 +1,112 @@
+#include "apps/whet/command.h"
+
+#include "autotune/tuning/recall.h"
+#include "autotune/tuning/words.h"
+#include "core/base/text.h"
+#include "core/ir/dump.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static bool check_stage(Call *call, const char *stage)
+{
+    if (!stage || strcmp(stage, "algorithm") == 0 || strcmp(stage, "schedule") == 0)
+        return true;
+    Text names = {.arena = &call->arena};
+    const char *pass;
+    for (int i = 0; (pass = lower_pass_name(call->setup.device.target.family, i)); i++) {
+        if (strcmp(stage, pass) == 0)
+            return true;
+        text_append(&names, ", %s", pass);
+    }
+    return diagnose(&call->diagnostic, NO_POSITION,
+                    "--stage: there is no stage '%s'; in order, they are algorithm, schedule%s",
+                    stage, text_string(&names));
+}
+
+/* NULL, with the unit's diagnostic set, if the variant is rejected. */
+static const char *render(Call *call, Unit *unit, Schedule *schedule, const char *stage)
+{
+    if (stage && strcmp(stage, "schedule") == 0)
+        return dump_stmt(unit, schedule->kernel->body);
+    const Program *program =
+        lower(schedule, &(LowerOptions){.sizes = call->setup.sizes, .stop_after = stage});
+    if (!program || stage)
+        return program ? program_dump(unit, program) : NULL;
+    Source source = print_program(unit, program, call->setup.kernel->name);
+    return print_file(&unit->arena, &source, 1);
+}
+
+static void print_text(Call *call, const char *knobs, const char *text)
+{
+    const char *stage = call->arguments.stage;
+    progress_clear(&call->progress);
+    if (call->json)
+        command_print_json(json_pack("{ss ss so? ss so}", "kernel", call->setup.kernel->name,
+                                     "target", call->arguments.target, "knobs",
+                                     knobs ? json_loads(knobs, 0, NULL) : NULL, "stage",
+                                     stage ? stage : "source", "text", json_from_text(text)));
+    else
+        fputs(text, stdout);
+}
+
+static ExitStatus show_algorithm(Call *call, Unit *unit)
+{
+    const Schedule *reference = setup_trace_reference(&call->setup, unit);
+    if (!reference)
+        return EXIT_MISTAKE;
+    print_text(call, NULL, dump_stmt(unit, reference->kernel->body));
+    return EXIT_OK;
+}
+
+static ExitStatus show_variant(Call *call, Unit *unit)
+{
+    Choice choice;
+    if (!call_open_database(call, DATABASE_CONSULT) ||
+        !recall_choice(call->database, &call->variants, &choice))
+        return EXIT_MISTAKE;
+    Schedule *schedule;
+    TraceStatus status = variants_trace(&call->variants, unit, &choice.point, &schedule);
+    if (status == TRACE_MISTAKE)
+        return EXIT_MISTAKE;
+
+    const char *knobs = variants_knobs(&call->variants, &call->arena, &choice.point);
+    const char *settings = words_settings_of_text(&call->arena, knobs);
+    const char *text =
+        status == TRACE_OK ? render(call, unit, schedule, call->arguments.stage) : NULL;
+    if (!text) {
+        diagnose(&call->diagnostic, NO_POSITION, "%s", unit->diagnostic.text);
+        diagnose_note(&call->diagnostic, NO_POSITION, "so the variant %s is rejected", settings);
+        return EXIT_INVALID;
+    }
+    call_note_schedule(call);
+    if (*settings && !call->json)
+        call_note(call, "%s: %s", choice.tuned ? "the recorded winner" : "not tuned", settings);
+    print_text(call, knobs, text);
+    return EXIT_OK;
+}
+
+static ExitStatus run_show(Call *call)
+{
+    const char *stage = call->arguments.stage;
+    if (!call_open_variants(call) || !check_stage(call, stage))
+        return EXIT_MISTAKE;
+    Unit unit = {0};
+    ExitStatus status = stage && strcmp(stage, "algorithm") == 0 ? show_algorithm(call, &unit)
+                                                                 : show_variant(call, &unit);
+    unit_release(&unit);
+    return status;
+}
+
+const Command show_command = {
+    .name = "show",
+    .operand = "KERNEL",
+    .summary = "print a variant's source, or its IR after any pass",
+    .description =
+        "Prints the source of the recorded winner among the variants that --knob allows, or else\n"
+        "of the schedule's first guess. It builds nothing and needs no database. An unknown\n"
+        "--stage lists the stages.",
+    .example = "whet show magic_per --knob lines=16 --stage schedule",
+    .options = OPTIONS_VARIANTS | OPTION_STAGE | OPTION_DB | OPTION_JSON,
+    .run = run_show,
+};
