@@ -139,7 +139,7 @@ static bool read_number(Table *table, int column, double *number)
     *number = NAN;
     if (length >= sizeof plain || text[strspn(text, "0123456789+-.,eE")])
         return true;
-    memcpy(plain, text, length);
+    memcpy(plain, text, length + 1);
     if (mark)
         plain[mark - text] = '.';
     double value = strtod(plain, &end);

@@ -302,7 +302,15 @@ static Datum apply(Evaluation *evaluation, int function, const Datum *arguments,
     }
 }
 
-static Datum evaluate(Evaluation *evaluation, const Term *term);
+static Datum evaluate_compound(Evaluation *evaluation, const Term *term);
+
+/* Half of all terms are leaves, and counting a space evaluates millions of them. */
+static inline Datum evaluate(Evaluation *evaluation, const Term *term)
+{
+    if (term->kind == TERM_VARIABLE)
+        return evaluation->variables[term->number];
+    return term->kind == TERM_CONSTANT ? term->constant : evaluate_compound(evaluation, term);
+}
 
 static Datum call(Evaluation *evaluation, const Term *term)
 {
@@ -342,7 +350,8 @@ static Datum make_list(Evaluation *evaluation, const Term *term)
     DatumList list = {0};
     if (term->kind == TERM_COMPREHENSION)
         comprehend(evaluation, term, 1, &list);
-    for (int i = 0; term->kind == TERM_LIST && i < term->operands.count; i++) {
+    for (int i = 0; term->kind == TERM_LIST && i < term->operands.count && may_go_on(evaluation);
+         i++) {
         Datum item = evaluate(evaluation, term->operands.items[i]);
         LIST_PUSH(evaluation->arena, list, item);
     }
@@ -375,16 +384,12 @@ static Datum operate(Evaluation *evaluation, TermKind kind, Datum left, Datum ri
     }
 }
 
-static Datum evaluate(Evaluation *evaluation, const Term *term)
+static Datum evaluate_compound(Evaluation *evaluation, const Term *term)
 {
     if (!may_go_on(evaluation))
         return integer(0);
     const Term *const *operands = term->operands.items;
     switch (term->kind) {
-    case TERM_CONSTANT:
-        return term->constant;
-    case TERM_VARIABLE:
-        return evaluation->variables[term->number];
     case TERM_LIST:
     case TERM_COMPREHENSION:
         return make_list(evaluation, term);
@@ -402,7 +407,15 @@ static Datum evaluate(Evaluation *evaluation, const Term *term)
     if (term->kind == TERM_OR || term->kind == TERM_AND)
         return datum_is_true(left) == (term->kind == TERM_OR) ? left
                                                               : evaluate(evaluation, operands[1]);
-    return operate(evaluation, term->kind, left, evaluate(evaluation, operands[1]));
+    Datum right = evaluate(evaluation, operands[1]);
+    int64_t result = 0;
+    if (is_whole(left) && is_whole(right) &&
+        ((term->kind == TERM_ADD &&
+          !__builtin_add_overflow(left.integer, right.integer, &result)) ||
+         (term->kind == TERM_MULTIPLY &&
+          !__builtin_mul_overflow(left.integer, right.integer, &result))))
+        return integer(result);
+    return operate(evaluation, term->kind, left, right);
 }
 
 const char *expression_evaluate(Arena *arena, const Expression *expression, Datum *variables,

@@ -163,7 +163,8 @@ static bool drop_repeats(Recording *recording, const char *rows_name, Diagnostic
     int kept = 1;
     for (int r = 1; r < recording->rows.count; r++) {
         const RecordedRow *last = &rows[kept - 1];
-        if (memcmp(last->choice, rows[r].choice, sizeof(uint16_t) * (size_t)recording->knobs.count))
+        if (memcmp(last->choice, rows[r].choice,
+                   sizeof(uint16_t) * (size_t)recording->knobs.count) != 0)
             rows[kept++] = rows[r];
         else if (last->status != rows[r].status || last->cost != rows[r].cost)
             return diagnose(diagnostic, (Position){recording->path, 0},

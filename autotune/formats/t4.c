@@ -5,26 +5,36 @@
 
 #include <string.h>
 
-json_t *t4_create(void)
+static const char *string_at(const json_t *object, const char *key, const char *otherwise)
 {
-    return json_pack("{s:s, s:{s:s}, s:[]}", "schema_version", "1.0.0", "metadata", "timeunit",
-                     "milliseconds", "results");
+    const char *string = json_string_value(json_object_get(object, key));
+    return string && *string ? string : otherwise;
 }
 
-json_t *t4_append(json_t *document, json_t *knobs, Status status, double seconds)
+json_t *t4_from_row(const json_t *row)
 {
     static const char *const invalidities[STATUS_COUNT] = {
         [STATUS_OK] = "correct",           [STATUS_REJECTED] = "constraints",
         [STATUS_BUILD_FAILED] = "compile", [STATUS_CRASHED] = "runtime",
         [STATUS_TIMEOUT] = "timeout",      [STATUS_WRONG] = "correctness",
     };
+    static const char *const facts[] = {"kernel",  "target", "device", "sizes",
+                                        "threads", "basis",  "message"};
+    Status status = STATUS_OK;
+    if (!recording_parse_status(string_at(row, "status", ""), &status))
+        status = STATUS_CRASHED;
+    const json_t *seconds = json_object_get(row, "seconds");
     bool ok = status == STATUS_OK;
-    json_t *value = ok ? json_real(1e3 * seconds) : json_string(invalidities[status]);
+    json_t *value = ok && json_is_number(seconds) ? json_real(1e3 * json_number_value(seconds))
+                                                  : json_string(invalidities[status]);
     json_t *result =
-        json_pack("{s:O, s:{}, s:s, s:i, s:[{s:s, s:o, s:s}], s:[s]}", "configuration", knobs,
+        json_pack("{s:O*, s:O, s:{}, s:s, s:i, s:[{s:s, s:o, s:s}], s:[s]}", "timestamp",
+                  json_object_get(row, "recorded"), "configuration", json_object_get(row, "knobs"),
                   "times", "invalidity", invalidities[status], "correctness", ok, "measurements",
                   "name", "time", "value", value, "unit", "ms", "objectives", "time");
-    json_array_append_new(json_object_get(document, "results"), result);
+    for (int i = 0; i < COUNT_OF(facts); i++)
+        if (!json_is_null(json_object_get(row, facts[i])))
+            json_object_set(result, facts[i], json_object_get(row, facts[i]));
     return result;
 }
 
@@ -34,12 +44,6 @@ typedef struct {
     Position position;
     const char *objective, *time_unit;
 } Reader;
-
-static const char *string_at(const json_t *object, const char *key, const char *otherwise)
-{
-    const char *string = json_string_value(json_object_get(object, key));
-    return string && *string ? string : otherwise;
-}
 
 /* The format does not say which way is better, so the name must. */
 static bool is_maximised(const char *objective)

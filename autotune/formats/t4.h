@@ -2,15 +2,15 @@
 #ifndef WHET_AUTOTUNE_T4_H
 #define WHET_AUTOTUNE_T4_H
 
-#include "autotune/measure/outcome.h"
-
 #include <jansson.h>
 
-/* A document with no results yet. */
-json_t *t4_create(void);
+/* A file is the opening, results with commas between them, and the closing. */
+#define T4_OPENING                                                                                 \
+    "{\"schema_version\": \"1.0.0\", \"metadata\": {\"timeunit\": \"milliseconds\"}, "             \
+    "\"results\": ["
+#define T4_CLOSING "]}"
 
-/* Adds a result and returns it, for the caller to add facts to. `knobs` is an object, which the
- * document shares. `seconds` counts only if the status is ok. */
-json_t *t4_append(json_t *document, json_t *knobs, Status status, double seconds);
+/* The result for a row of the view `results`. The caller owns it. */
+json_t *t4_from_row(const json_t *row);
 
 #endif

@@ -13,7 +13,10 @@ typedef struct Search Search;
 /* A cost is any number that should be low, such as seconds, or this for a point that failed. */
 #define SEARCH_FAILED ((double)INFINITY)
 
-enum { SEARCH_MAX_BATCH = 32 };
+enum {
+    SEARCH_MAX_BATCH = 32,
+    SEARCH_MAX_SOURCES = 3, /* of hints; later ones are not heard */
+};
 
 /* The strategies' names and one-line summaries, the default first; NULL past the last. */
 const char *search_strategy_name(int index);

@@ -22,8 +22,6 @@ typedef struct {
 extern const Strategy strategy_model, strategy_local, strategy_annealing, strategy_genetic,
     strategy_random, strategy_exhaustive;
 
-enum { SEARCH_MAX_SOURCES = 3 }; /* of hints; later ones are not heard */
-
 struct Search {
     Arena *arena;
     Arena scratch; /* released after each proposal */

@@ -127,7 +127,8 @@ static bool group_advance(Space *space, const Group *group, Point *point, int le
 static void group_count(Space *space, Group *group, int64_t steps, uint16_t *list)
 {
     Point point = {0};
-    Walk walk = {space, group, &point, steps, .visit_all = true, .list = list};
+    Walk walk = {space, group, &point, steps, .visit_all = true};
+    walk.list = list;
     walk_from(&walk, 0, 0);
     if (walk.steps >= 0)
         group->size = (SpaceSize){(double)walk.visited, true};

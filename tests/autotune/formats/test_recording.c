@@ -78,12 +78,13 @@ static void bad_tables_are_refused_with_their_line(void **state)
 static void written_results_read_back(void **state)
 {
     (void)state;
-    json_t *document = t4_create();
-    const Status statuses[] = {STATUS_OK, STATUS_BUILD_FAILED, STATUS_OK};
+    json_t *document = json_loads(T4_OPENING T4_CLOSING, 0, NULL);
     for (int i = 0; i < 3; i++) {
-        json_t *knobs = json_pack("{s:i, s:b}", "a", i ? 16 : 2, "b", i != 1);
-        t4_append(document, knobs, statuses[i], i ? 1.25 : 0.0015);
-        json_decref(knobs);
+        json_t *row =
+            json_pack("{s:{s:i, s:b}, s:s, s:f}", "knobs", "a", i ? 16 : 2, "b", i != 1, "status",
+                      i == 1 ? "build_failed" : "ok", "seconds", i ? 1.25 : 0.0015);
+        json_array_append_new(json_object_get(document, "results"), t4_from_row(row));
+        json_decref(row);
     }
     const char *path = scratch_path("results.T4.json");
     json_dump_file(document, path, 0);

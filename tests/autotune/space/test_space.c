@@ -171,8 +171,8 @@ static void huge_spaces_are_estimated_and_sampled(void **state)
     (void)state;
     ConstraintList dense = {0}, sparse = {0};
     add_sum(&dense, "abcdefghijklmnopqrst", 2, 1);
-    for (char k = 'a'; k < 't'; k++)
-        add_sum(&sparse, (char[]){k, (char)(k + 1), 0}, 10, 3);
+    for (int k = 'a'; k < 't'; k++)
+        add_sum(&sparse, (char[]){(char)k, (char)(k + 1), 0}, 10, 3);
     const ConstraintList cases[] = {dense, sparse};
     const double sizes[] = {0.5e20, 10 * 1162261467.0};
     for (int c = 0; c < 2; c++) {
