@@ -35,7 +35,7 @@ struct Command {
 };
 
 extern const Command tune_command, best_command, check_command, run_command, show_command,
-    export_command, space_command, results_command, targets_command;
+    export_command, space_command, replay_command, results_command, targets_command;
 
 /* "whet run KERNEL --out DIR [OPTIONS]" */
 const char *command_usage(Arena *arena, const Command *command);

@@ -1,5 +1,6 @@
 #include "apps/whet/listing.h"
 
+#include "autotune/formats/t4.h"
 #include "autotune/tuning/words.h"
 
 #include <stdbool.h>
@@ -85,9 +86,29 @@ static void array_end(Listing *listing)
     fputs(listing->last ? "]\n" : "[]\n", listing->file);
 }
 
+static void t4_begin(Listing *listing)
+{
+    fputs(T4_OPENING, listing->file);
+}
+
+static void t4_row(Listing *listing, Arena *arena, json_t *row)
+{
+    (void)arena;
+    json_t *result = t4_from_row(row);
+    fputs(listing->last ? ",\n " : "\n ", listing->file);
+    json_dumpf(result, listing->file, JSON_STYLE);
+    json_decref(result);
+}
+
+static void t4_end(Listing *listing)
+{
+    fputs(T4_CLOSING "\n", listing->file);
+}
+
 static const ListingFormat formats[] = {
     {"table", ".txt", NULL, table_row, NULL},
     {"csv", ".csv", csv_begin, csv_row, NULL},
+    {"t4", ".T4.json", t4_begin, t4_row, t4_end}, /* before the ending that it includes */
     {"json", ".json", NULL, array_row, array_end},
 };
 

@@ -29,13 +29,14 @@ typedef enum {
     OPTION_FORMAT = 1 << 15,
     OPTION_LANG = 1 << 16,
     OPTION_NO_VALIDATE = 1 << 17,
+    OPTION_WARM = 1 << 18,
 } Option;
 
 typedef struct {
     unsigned given;      /* the options that were typed */
     const char *operand; /* or NULL */
     const char *target, *data, *strategy, *database, *out, *stage, *status, *format, *language;
-    NameList sizes, knobs;
+    NameList sizes, knobs, warm;
     Budget budget;
     uint64_t seed;
     int threads;

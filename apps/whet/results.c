@@ -179,7 +179,7 @@ static ExitStatus run_results(Call *call)
 const Command results_command = {
     .name = "results",
     .operand = "[KERNEL]",
-    .summary = "list recorded results, as a table, CSV or JSON",
+    .summary = "list recorded results, as a table, CSV, JSON or T4",
     .description =
         "Lists every recorded result in the order tried, those of earlier versions of a kernel\n"
         "included. KERNEL, --target, --size, --knob, --threads and --status each narrow the list.",

@@ -1,10 +1,14 @@
 #include "apps/whet/command.h"
 
 #include "apps/whet/interrupt.h"
+#include "autotune/formats/t1.h"
+#include "autotune/space/restrict.h"
 #include "autotune/tuning/knobs.h"
 #include "autotune/tuning/words.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <strings.h>
 
 static void list_points(Call *call, Space *space)
 {
@@ -52,11 +56,27 @@ static void print_count(Call *call, KnobList knobs, SpaceSize size)
     }
 }
 
+/* That of a T1 file or of a kernel; NULL on a mistake. */
+static Space *open_space(Call *call)
+{
+    const Arguments *arguments = &call->arguments;
+    const char *ending = strrchr(arguments->operand, '.');
+    if (!ending || strcasecmp(ending, ".json") != 0)
+        return call_open_variants(call) ? call->variants.space : NULL;
+    KnobList listed, knobs;
+    ConstraintList constraints;
+    if (!t1_read(&call->arena, arguments->operand, &listed, &constraints, &call->diagnostic) ||
+        !restrict_knobs(&call->arena, listed, arguments->knobs.items, arguments->knobs.count,
+                        &knobs, &call->diagnostic))
+        return NULL;
+    return space_create(&call->arena, knobs, constraints, &call->diagnostic);
+}
+
 static ExitStatus run_space(Call *call)
 {
-    if (!call_open_variants(call))
+    Space *space = open_space(call);
+    if (!space)
         return EXIT_MISTAKE;
-    Space *space = call->variants.space;
     if (call->arguments.given & OPTION_LIST) {
         list_points(call, space);
     } else {
@@ -64,12 +84,14 @@ static ExitStatus run_space(Call *call)
         if (!space_error(space))
             print_count(call, space_knobs(space), size);
     }
-    return variants_sound(&call->variants) ? EXIT_OK : EXIT_MISTAKE;
+    if (space_error(space))
+        call->diagnostic = *space_error(space);
+    return space_error(space) ? EXIT_MISTAKE : EXIT_OK;
 }
 
 const Command space_command = {
     .name = "space",
-    .operand = "KERNEL",
+    .operand = "KERNEL|FILE.T1.json",
     .summary = "count or list the valid configurations",
     .description =
         "Counts the combinations of knob values that meet every constraint, and shows each\n"
