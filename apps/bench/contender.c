@@ -1,0 +1,218 @@
+#include "apps/bench/contender.h"
+
+#include "autotune/measure/targets.h"
+#include "autotune/space/random.h"
+#include "backends/system/watch.h"
+
+#include <errno.h>
+#include <math.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { ALIGNMENT = 64, LEAST_BYTES = 1024 };
+static const double ROUND_SECONDS = 0.05;
+
+/* The target's device, as this backend knows it. */
+static bool find_device(Bench *bench, const char *backend, Device *device)
+{
+    *device = bench->device;
+    if (!*backend || strcmp(backend, device->backend) == 0)
+        return true;
+    DeviceList devices = {0};
+    target_list(backend_named(backend), &bench->arena, &devices, &bench->diagnostic);
+    for (int i = 0; i < devices.count; i++)
+        if (strcmp(devices.items[i].model, device->model) == 0) {
+            *device = devices.items[i];
+            return true;
+        }
+    return diagnose(&bench->diagnostic, NO_POSITION, "no %s driver offers this device", backend);
+}
+
+static bool open_accelerator(Trial *trial, const char *backend)
+{
+    Bench *bench = trial->bench;
+    Device device;
+    if (!find_device(bench, backend, &device))
+        return false;
+    trial->accelerator = (device.target.language == LANGUAGE_CUDA
+                              ? accelerator_cuda
+                              : accelerator_opencl)(&bench->arena, &device, &bench->diagnostic);
+    return trial->accelerator;
+}
+
+static void fill(void *array, size_t bytes, Type type, uint64_t seed)
+{
+    Random random = {seed};
+    for (size_t i = 0; i < bytes / (size_t)type_bytes(type); i++) {
+        double value = 2 * random_fraction(&random) - 1;
+        if (type == TYPE_F32)
+            ((float *)array)[i] = (float)value;
+        else if (type == TYPE_F64)
+            ((double *)array)[i] = value;
+        else /* a narrow range, or nearly every sharpened pixel would saturate */
+            ((uint8_t *)array)[i] = (uint8_t)(128 + 24 * value);
+    }
+}
+
+static double element(const void *array, size_t i, Type type)
+{
+    if (type == TYPE_F32)
+        return ((const float *)array)[i];
+    return type == TYPE_F64 ? ((const double *)array)[i] : ((const uint8_t *)array)[i];
+}
+
+static double relative_error(const void *expected, const void *actual, size_t bytes, Type type)
+{
+    double error = 0, magnitude = 0;
+    for (size_t i = 0; i < bytes / (size_t)type_bytes(type); i++) {
+        double difference = fabs(element(expected, i, type) - element(actual, i, type));
+        error = isnan(difference) ? INFINITY : fmax(error, difference);
+        magnitude = fmax(magnitude, fabs(element(expected, i, type)));
+    }
+    return error > 0 ? error / magnitude : 0;
+}
+
+/* Returns the last array as the host holds it; NULL on failure. */
+static void *make_arrays(Trial *trial, bool computes)
+{
+    const Job *job = trial->job;
+    void *host = NULL;
+    for (int i = 0; i < (computes ? job->shape->count : 2); i++) {
+        size_t bytes = computes ? job->bytes[i] : job->total_bytes / 2 + LEAST_BYTES;
+        if (posix_memalign(&host, ALIGNMENT, bytes)) {
+            diagnose(&trial->bench->diagnostic, NO_POSITION, "there is too little memory");
+            return NULL;
+        }
+        fill(host, bytes, job->shape->type, (uint64_t)i);
+        trial->arrays[i] =
+            trial->accelerator ? trial->accelerator->upload(trial->accelerator, host, bytes) : host;
+        if (!trial->arrays[i])
+            return NULL;
+    }
+    return host;
+}
+
+/* A device's calls are queued back to back, so the clock sees its time and no launch's latency. */
+static bool time_calls(Trial *trial, const Peer *peer, int calls, double *seconds)
+{
+    double start = clock_seconds();
+    bool ok = true;
+    for (int i = 0; ok && i < calls; i++)
+        ok = peer->call(trial);
+    ok = ok && (!trial->accelerator || trial->accelerator->finish(trial->accelerator));
+    *seconds = (clock_seconds() - start) / calls;
+    return ok;
+}
+
+static bool first_call(Trial *trial, const Peer *peer, void *output, bool is_whet, Reply *reply)
+{
+    const Job *job = trial->job;
+    setenv("OMP_NUM_THREADS", arena_format(&trial->bench->arena, "%d", job->threads), 1);
+    if ((peer->backend && !open_accelerator(trial, peer->backend)) || !peer->open(trial))
+        return false;
+    snprintf(reply->label, sizeof reply->label, "%s", trial->label);
+    bool computes = peer->work == WORK_KERNEL || peer->work == WORK_CHECK;
+    void *result = make_arrays(trial, computes);
+    if (!result || !time_calls(trial, peer, 1, &reply->seconds))
+        return false;
+    if (!computes)
+        return true;
+    int last = job->shape->count - 1;
+    if (trial->accelerator && !trial->accelerator->download(trial->accelerator, result,
+                                                            trial->arrays[last], job->bytes[last]))
+        return false;
+    if (is_whet)
+        memcpy(output, result, job->bytes[last]);
+    else
+        reply->error = relative_error(result, output, job->bytes[last], job->shape->type);
+    return true;
+}
+
+/* The first calls wake the threads and fill the caches, and tell how many calls fill a round. */
+static bool time_round(Trial *trial, const Peer *peer, double *seconds)
+{
+    int calls = 1;
+    for (; time_calls(trial, peer, calls, seconds); calls *= 2)
+        if (*seconds * calls > ROUND_SECONDS / 8)
+            return time_calls(trial, peer, (int)ceil(ROUND_SECONDS / *seconds), seconds);
+    return false;
+}
+
+static void serve(Trial *trial, const Peer *peer, void *output, bool is_whet, int socket)
+{
+    Reply reply = {0};
+    reply.ok = first_call(trial, peer, output, is_whet, &reply);
+    for (char request = 0;; reply.ok = time_round(trial, peer, &reply.seconds)) {
+        reply.diagnostic = trial->bench->diagnostic;
+        if (send(socket, &reply, sizeof reply, MSG_NOSIGNAL) < 0)
+            return;
+        ssize_t received = 0;
+        while ((received = recv(socket, &request, 1, 0)) < 0 && errno == EINTR)
+            continue;
+        if (received <= 0)
+            return;
+    }
+}
+
+static void await_reply(Contender *contender)
+{
+    Reply *reply = &contender->reply;
+    if (recv(contender->socket, reply, sizeof *reply, 0) != (ssize_t)sizeof *reply)
+        reply->ok = diagnose(&reply->diagnostic, NO_POSITION, "its process died");
+    if (!reply->ok) {
+        contender_end(contender);
+        return;
+    }
+    kill(contender->process, SIGSTOP);
+    waitid(P_PID, (id_t)contender->process, &(siginfo_t){0}, WSTOPPED | WEXITED | WNOWAIT);
+}
+
+Contender contender_start(Bench *bench, const Job *job, const Peer *peer, int form, void *output,
+                          bool is_whet)
+{
+    Contender contender = {peer, .seconds = ARENA_NEW(&bench->arena, double, bench->rounds)};
+    int sockets[2] = {-1, -1};
+    pid_t child = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) ? -1 : fork();
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        serve(&(Trial){bench, job, .form = form}, peer, output, is_whet, sockets[1]);
+        _exit(0);
+    }
+    if (child < 0) {
+        diagnose(&contender.reply.diagnostic, NO_POSITION, "cannot fork: %s", strerror(errno));
+        close(sockets[0]);
+    }
+    close(sockets[1]);
+    if (child > 0) {
+        contender.process = child;
+        contender.socket = sockets[0];
+        await_reply(&contender);
+    }
+    return contender;
+}
+
+void contender_time(Contender *contender, int round)
+{
+    if (!contender->process)
+        return;
+    kill(contender->process, SIGCONT);
+    send(contender->socket, "", 1, MSG_NOSIGNAL);
+    await_reply(contender);
+    contender->seconds[round] = contender->reply.seconds;
+}
+
+void contender_end(Contender *contender)
+{
+    if (!contender->process)
+        return;
+    kill(contender->process, SIGKILL);
+    waitpid(contender->process, NULL, 0);
+    close(contender->socket);
+    contender->process = 0;
+}

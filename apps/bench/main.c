@@ -1,0 +1,152 @@
+/* whet-bench: whet's exported kernels, and whet itself, beside their peers. */
+#include "apps/bench/table.h"
+#include "autotune/measure/targets.h"
+#include "backends/system/files.h"
+#include "core/base/text.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <regex.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EXIT_MISTAKE = 2 };
+
+static const char usage[] =
+    "usage: whet-bench [CASE...] [OPTIONS]\n\n"
+    "Tunes, exports, builds and checks each case, and times it beside its peers. A CASE is the\n"
+    "start of a name; with none, all of the target's cases run. A missed goal is no failure.\n\n"
+    "  --target NAME      cpu (the default), opencl[:N] or cuda[:N]\n"
+    "  --budget N|TIME    for tuning each kernel (default: 110s); 0 takes the winners in --db\n"
+    "  --db FILE          keep the results of tuning, and build on those that are there\n"
+    "  --rounds N         of timing (default: 15); cases that count variants grow with it\n"
+    "  --size NAME=N,...  in place of the cases' own sizes, to which alone the goals apply\n"
+    "  --spaces DIR       recorded spaces, as CSV files, for the case `search`\n"
+    "  --t1 FILE          a T1 file for the case `spaces`\n";
+
+static bool matches(const char *text, const char *pattern)
+{
+    regex_t compiled;
+    regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB);
+    bool found = regexec(&compiled, text, 0, NULL, 0) == 0;
+    regfree(&compiled);
+    return found;
+}
+
+/* Leaves `optind` at the first case. */
+static bool parse_options(Bench *bench, int count, char **words, bool *wants_help)
+{
+    const char *rounds = "15";
+    const char **values[] = {&bench->target, &bench->budget, &bench->database, &rounds,
+                             &bench->sizes,  &bench->spaces, &bench->t1};
+    static const struct option options[] = {
+        {"target", required_argument, NULL, 0},
+        {"budget", required_argument, NULL, 1},
+        {"db", required_argument, NULL, 2},
+        {"rounds", required_argument, NULL, 3},
+        {"size", required_argument, NULL, 4},
+        {"spaces", required_argument, NULL, 5},
+        {"t1", required_argument, NULL, 6},
+        {"help", no_argument, NULL, 'h'},
+        {0},
+    };
+    for (int option = 0; (option = getopt_long(count, words, ":h", options, NULL)) >= 0;)
+        if (option == 'h')
+            *wants_help = true;
+        else if (option < COUNT_OF(values))
+            *values[option] = optarg;
+        else
+            return diagnose(&bench->diagnostic, NO_POSITION,
+                            "'%s' is unknown or lacks its value; --help lists the options",
+                            words[optind - 1]);
+    if (!matches(rounds, "^[1-9][0-9]{0,2}$"))
+        return diagnose(&bench->diagnostic, NO_POSITION, "--rounds cannot be '%s'; give 1 to 999",
+                        rounds);
+    bench->rounds = (int)strtol(rounds, NULL, 10);
+    return !bench->sizes || matches(bench->sizes, "^([a-z]+=[1-9][0-9]{0,8}(,|$))+$") ||
+           diagnose(&bench->diagnostic, NO_POSITION,
+                    "--size cannot be '%s'; write it as n=124,ndat=1000", bench->sizes);
+}
+
+static bool is_chosen(const Bench *bench, const Case *candidate, NameList names)
+{
+    const Target *target = &bench->device.target;
+    unsigned on_device = target->is_cpu ? ON_CPU_DEVICE : ON_GPU;
+    bool named = names.count == 0;
+    for (int i = 0; i < names.count; i++)
+        named |= strncmp(candidate->name, names.items[i], strlen(names.items[i])) == 0;
+    return named && candidate->targets & (target->family == FAMILY_CPU ? ON_CPU : on_device);
+}
+
+static const char *case_names(Bench *bench, NameList names)
+{
+    Text text = {.arena = &bench->arena};
+    for (int i = 0; case_at(i); i++)
+        if (is_chosen(bench, case_at(i), names))
+            text_append(&text, " %s", case_at(i)->name);
+    return text_string(&text);
+}
+
+static bool check_names(Bench *bench, NameList names)
+{
+    for (int i = 0; i < names.count; i++)
+        if (!*case_names(bench, (NameList){&names.items[i], 1, 1}))
+            return diagnose(&bench->diagnostic, NO_POSITION, "there is no case '%s'; %s has:%s",
+                            names.items[i], bench->target, case_names(bench, (NameList){0}));
+    return true;
+}
+
+static bool prepare_files(Bench *bench)
+{
+    Arena *arena = &bench->arena;
+    char self[4096] = "";
+    char *folder =
+        arena_format(arena, "%s/whet-bench.XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0 || !mkdtemp(folder))
+        return diagnose(&bench->diagnostic, (Position){folder, 0},
+                        "cannot make this folder: %s; name another in TMPDIR", strerror(errno));
+    bench->folder = folder;
+    bench->whet = arena_format(arena, "%.*swhet", (int)(basename(self) - self), self);
+    if (!bench->database)
+        bench->database = arena_format(arena, "%s/whet.db", folder);
+    return true;
+}
+
+static int run_cases(Bench *bench, NameList names)
+{
+    int status = EXIT_SUCCESS;
+    table_begin(bench);
+    for (int i = 0; case_at(i); i++) {
+        const Case *next = case_at(i);
+        if (is_chosen(bench, next, names) && !next->run(bench, next)) {
+            table_note("FAILED: %s", bench->diagnostic.text);
+            status = EXIT_FAILURE;
+        }
+        bench->diagnostic = (Diagnostic){0};
+    }
+    folder_remove(bench->folder);
+    return status;
+}
+
+int main(int count, char **words)
+{
+    Bench bench = {.target = "cpu", .budget = "110s"};
+    bool wants_help = false;
+    bool ready = parse_options(&bench, count, words, &wants_help) &&
+                 target_find("cpu", 0, &bench.host, &bench.diagnostic) &&
+                 target_find(bench.target, 0, &bench.device, &bench.diagnostic);
+    NameList names = {(const char **)words + optind, count - optind, count - optind};
+    int status = EXIT_SUCCESS;
+    if (ready && wants_help) {
+        printf("%s\nThe cases for %s:%s\n", usage, bench.target, case_names(&bench, (NameList){0}));
+    } else if (ready && check_names(&bench, names) && prepare_files(&bench)) {
+        status = run_cases(&bench, names);
+    } else {
+        fprintf(stderr, "whet-bench: %s\n", bench.diagnostic.text);
+        status = EXIT_MISTAKE;
+    }
+    arena_release(&bench.arena);
+    return status;
+}

@@ -1,0 +1,46 @@
+/* What whet is timed beside. Each form of a peer runs in a process of its own, with the same seeded
+ * data, so that no two share an OpenMP runtime or a library's settings. A new peer is a Peer, and a
+ * Rival in cases.c. */
+#ifndef WHET_BENCH_PEER_H
+#define WHET_BENCH_PEER_H
+
+#include "apps/bench/accelerator.h"
+#include "apps/bench/bench.h"
+
+/* One form of a peer, as its own process sees it. Failures go to the bench's diagnostic. */
+typedef struct {
+    Bench *bench;
+    const Job *job;
+    int form;
+    void *arrays[MOST_SIZES]; /* on the accelerator, if there is one */
+    Accelerator *accelerator;
+    const char *label; /* `open` describes the form, with its version */
+    void (*entry)(void);
+    void *state;
+} Trial;
+
+typedef enum {
+    WORK_KERNEL, /* the kernel's own, so results must agree */
+    WORK_CHECK,  /* the same, but it is not timed */
+    WORK_COPY,   /* from one array to another, with the kernel's footprint */
+    WORK_FLOPS,  /* as many as the kernel's, with the arrays of a copy */
+} Work;
+
+struct Peer {
+    const char *name;
+    Work work;
+    const char *backend; /* NULL: the host. "": the target's. Else that one, on the same device. */
+    int forms;           /* of which the fastest counts */
+    /* False with no diagnostic: this form makes no sense here. */
+    bool (*open)(Trial *trial);
+    bool (*call)(Trial *trial); /* on a device, it only queues the work */
+};
+
+extern const Peer peer_openblas, peer_cublas, peer_clblast;
+extern const Peer peer_magic_loops, peer_magic_check, peer_laplace_loops, peer_laplace_check;
+extern const Peer peer_memcpy, peer_peak, peer_device_copy, peer_device_peak;
+
+/* Loads a shared object that the benchmark built, and finds a function in it. */
+bool trial_load(Trial *trial, const char *path, const char *name);
+
+#endif

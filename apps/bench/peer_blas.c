@@ -1,0 +1,171 @@
+/* Matrix products by the libraries that are tuned for them, loaded when asked for. */
+#include "apps/bench/peer.h"
+
+#include "backends/system/library.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111 }; /* for both CBLAS and CLBlast */
+
+static bool load(Trial *trial, const Library *library, size_t table_bytes)
+{
+    trial->state = arena_allocate(&trial->bench->arena, table_bytes);
+    return library_load(library, trial->state, &trial->bench->diagnostic);
+}
+
+static bool succeeded(Trial *trial, const char *function, int status)
+{
+    return status == 0 || diagnose(&trial->bench->diagnostic, NO_POSITION,
+                                   "%s failed with status %d", function, status);
+}
+
+typedef struct {
+    void (*sgemm)(int layout, int a_form, int b_form, int m, int n, int k, float alpha,
+                  const float *a, int a_stride, const float *b, int b_stride, float beta, float *c,
+                  int c_stride);
+    void (*dgemm)(int layout, int a_form, int b_form, int m, int n, int k, double alpha,
+                  const double *a, int a_stride, const double *b, int b_stride, double beta,
+                  double *c, int c_stride);
+    const char *(*configuration)(void), *(*core_name)(void);
+} OpenBlas;
+
+/* OpenBLAS's own choice, and then those worth trying with vectors of at least so many bytes. */
+static const struct {
+    const char *name;
+    int vector_bytes;
+} core_types[] = {{NULL, 0}, {"Haswell", 32}, {"Zen", 32}, {"SkylakeX", 64}, {"Cooperlake", 64}};
+
+static bool open_openblas(Trial *trial)
+{
+    static const LibraryFunction functions[] = {
+        {"cblas_sgemm", offsetof(OpenBlas, sgemm)},
+        {"cblas_dgemm", offsetof(OpenBlas, dgemm)},
+        {"openblas_get_config", offsetof(OpenBlas, configuration)},
+        {"openblas_get_corename", offsetof(OpenBlas, core_name)},
+    };
+    static const char *const files[] = {"libopenblas.so.0", NULL};
+    Arena *arena = &trial->bench->arena;
+    const char *core_type = core_types[trial->form].name;
+    if (core_types[trial->form].vector_bytes > trial->bench->host.target.vector_bytes)
+        return false;
+    unsetenv("OPENBLAS_CORETYPE");
+    unsetenv("OPENBLAS_L2_SIZE");
+    if (core_type)
+        setenv("OPENBLAS_CORETYPE", core_type, 1);
+    setenv("OPENBLAS_NUM_THREADS", arena_format(arena, "%d", trial->job->threads), 1);
+    Library library = {"OpenBLAS", "install libopenblas-dev", files, functions,
+                       COUNT_OF(functions)};
+    if (!load(trial, &library, sizeof(OpenBlas)))
+        return false;
+    const OpenBlas *blas = trial->state;
+    const char *version = blas->configuration(); /* "OpenBLAS 0.3.21 DYNAMIC_ARCH ..." */
+    version += strcspn(version, "0123456789");
+    trial->label = arena_format(arena, "%.*s, %s %s", (int)strcspn(version, " "), version,
+                                core_type ? "set to" : "chose", blas->core_name());
+    return true;
+}
+
+static bool call_openblas(Trial *trial)
+{
+    const OpenBlas *blas = trial->state;
+    const int64_t *sizes = trial->job->sizes;
+    int m = (int)sizes[0], n = (int)sizes[1], k = (int)sizes[2];
+    void *a = trial->arrays[0], *b = trial->arrays[1], *c = trial->arrays[2];
+    if (trial->job->shape->type == TYPE_F32)
+        blas->sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a, k, b, n, 0, c, n);
+    else
+        blas->dgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a, k, b, n, 0, c, n);
+    return true;
+}
+
+const Peer peer_openblas = {"OpenBLAS",           WORK_KERNEL,   NULL,
+                            COUNT_OF(core_types), open_openblas, call_openblas};
+
+typedef struct {
+    int (*create)(void **handle);
+    int (*version)(void *handle, int *version);
+    int (*sgemm)(void *handle, int a_form, int b_form, int m, int n, int k, const float *alpha,
+                 const float *a, int a_stride, const float *b, int b_stride, const float *beta,
+                 float *c, int c_stride);
+    void *handle;
+} Cublas;
+
+/* Its default mode is true single precision, unless the environment says otherwise. */
+static bool open_cublas(Trial *trial)
+{
+    static const LibraryFunction functions[] = {
+        {"cublasCreate_v2", offsetof(Cublas, create)},
+        {"cublasGetVersion_v2", offsetof(Cublas, version)},
+        {"cublasSgemm_v2", offsetof(Cublas, sgemm)},
+    };
+    static const char *const files[] = {"libcublas.so", "libcublas.so.13", "libcublas.so.12",
+                                        "/usr/local/cuda/lib64/libcublas.so", NULL};
+    setenv("NVIDIA_TF32_OVERRIDE", "0", 1);
+    unsetenv("CUBLAS_EMULATE_SINGLE_PRECISION");
+    Library library = {"cuBLAS", "install it, and add its folder to LD_LIBRARY_PATH", files,
+                       functions, COUNT_OF(functions)};
+    if (!load(trial, &library, sizeof(Cublas)))
+        return false;
+    Cublas *blas = trial->state;
+    int version = 0;
+    if (!succeeded(trial, "cublasCreate", blas->create(&blas->handle)) ||
+        !succeeded(trial, "cublasGetVersion", blas->version(blas->handle, &version)))
+        return false;
+    trial->label = arena_format(&trial->bench->arena, "%d.%d.%d, true fp32", version / 10000,
+                                version / 100 % 100, version % 100);
+    return true;
+}
+
+/* cuBLAS is column-major, so it computes the transpose: c' = b' a'. */
+static bool call_cublas(Trial *trial)
+{
+    const Cublas *blas = trial->state;
+    const int64_t *sizes = trial->job->sizes;
+    int m = (int)sizes[0], n = (int)sizes[1], k = (int)sizes[2];
+    const float one = 1, zero = 0;
+    return succeeded(trial, "cublasSgemm",
+                     blas->sgemm(blas->handle, 0, 0, n, m, k, &one, trial->arrays[1], n,
+                                 trial->arrays[0], k, &zero, trial->arrays[2], n));
+}
+
+const Peer peer_cublas = {"cuBLAS", WORK_KERNEL, "cuda", 1, open_cublas, call_cublas};
+
+typedef struct {
+    int (*sgemm)(int layout, int a_form, int b_form, size_t m, size_t n, size_t k, float alpha,
+                 void *a, size_t a_offset, size_t a_stride, void *b, size_t b_offset,
+                 size_t b_stride, float beta, void *c, size_t c_offset, size_t c_stride,
+                 void **queue, void **event);
+} Clblast;
+
+static bool open_clblast(Trial *trial)
+{
+    static const LibraryFunction functions[] = {{"CLBlastSgemm", offsetof(Clblast, sgemm)}};
+    static const char *const files[] = {"libclblast.so.1", NULL};
+    Library library = {"CLBlast", "install libclblast-dev", files, functions, COUNT_OF(functions)};
+    if (!load(trial, &library, sizeof(Clblast)))
+        return false;
+
+    /* It has no call for its version, which ends the name of its file. */
+    Dl_info origin = {0};
+    char *path = dladdr(*(void **)trial->state, &origin) ? realpath(origin.dli_fname, NULL) : NULL;
+    const char *version = path ? strstr(basename(path), ".so.") : NULL;
+    trial->label = arena_format(&trial->bench->arena, "%s, its own parameters",
+                                version ? version + strlen(".so.") : "version unknown");
+    free(path);
+    return true;
+}
+
+static bool call_clblast(Trial *trial)
+{
+    const Clblast *blas = trial->state;
+    const int64_t *sizes = trial->job->sizes;
+    size_t m = (size_t)sizes[0], n = (size_t)sizes[1], k = (size_t)sizes[2];
+    return succeeded(trial, "CLBlastSgemm",
+                     blas->sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1,
+                                 trial->arrays[0], 0, k, trial->arrays[1], 0, n, 0,
+                                 trial->arrays[2], 0, n, &trial->accelerator->queue, NULL));
+}
+
+const Peer peer_clblast = {"CLBlast", WORK_KERNEL, "opencl", 1, open_clblast, call_clblast};

@@ -1,0 +1,8 @@
+/* The files of apps/bench/sources, which the benchmark compiles or hands to whet as it runs. */
+#ifndef WHET_BENCH_SOURCES_H
+#define WHET_BENCH_SOURCES_H
+
+extern const char source_magic_per[], source_laplace[], source_copy[], source_peak[],
+    source_device_limits[], source_small_kernel[], source_large_space[];
+
+#endif
