@@ -1,0 +1,18 @@
+pkg_check_modules(LUA REQUIRED IMPORTED_TARGET GLOBAL lua5.4)
+
+# The Lua library and the shipped kernels are part of the binary, so that it works anywhere.
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS lua/*.lua ${PROJECT_SOURCE_DIR}/kernels/*.lua)
+set(script_list ${CMAKE_CURRENT_BINARY_DIR}/embedded.txt)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.c)
+file(CONFIGURE OUTPUT ${script_list} CONTENT "@scripts@" @ONLY)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DLIST=${script_list} -DOUTPUT=${embedded}
+          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${scripts} ${script_list} embed.cmake
+  COMMENT "Embedding the Lua library and the shipped kernels"
+  VERBATIM)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(whet_dsl STATIC ${sources} ${embedded})
+target_link_libraries(whet_dsl PUBLIC whet_core PkgConfig::LUA)

@@ -1,0 +1,183 @@
+#include "dsl/kernel_file.h"
+
+#include "dsl/data.h"
+#include "dsl/declare/library.h"
+#include "dsl/schedule/apply.h"
+#include "dsl/space.h"
+#include "dsl/state/read.h"
+#include "dsl/trace/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct KernelFile {
+    Sources sources;
+    Unit unit;
+    const Declaration *reference; /* its Lua state has gone */
+};
+
+typedef struct {
+    const Target *target;
+    const KernelSpace *space; /* NULL for the reference */
+    const KnobValue *values;
+    const Declaration *declaration;
+    Schedule *schedule;
+} Variant;
+
+static void trace_variant(lua_State *lua, void *context)
+{
+    Variant *variant = context;
+    Session *session = session_of(lua);
+    Unit *unit = session->unit;
+    Declaration *declaration = library_load_kernel(lua);
+    variant->declaration = declaration;
+    call_trace_kernel(lua, declaration, variant->values);
+
+    Schedule *schedule = UNIT_NEW(unit, Schedule, 1);
+    *schedule = (Schedule){.unit = unit,
+                           .kernel = &declaration->kernel,
+                           .target = arena_copy(&unit->arena, variant->target, sizeof(Target)),
+                           .request = declaration->kernel.position,
+                           .assumptions = session->tracer.assumptions};
+    variant->schedule = session->schedule = schedule;
+    if (variant->space)
+        apply_schedule(lua, declaration, variant->space, variant->values);
+}
+
+static TraceStatus trace(KernelFile *file, Unit *unit, Variant *variant, Schedule **schedule)
+{
+    Session session;
+    session_open(&session, &file->sources, unit);
+    TraceStatus status = session_run(&session, trace_variant, variant, &unit->diagnostic);
+    session_close(&session);
+    *schedule = status == TRACE_OK ? variant->schedule : NULL;
+    return status;
+}
+
+TraceStatus kernel_file_trace_reference(KernelFile *file, Unit *unit, const Target *target,
+                                        Schedule **schedule)
+{
+    return trace(file, unit, &(Variant){.target = target}, schedule);
+}
+
+TraceStatus kernel_file_trace(KernelFile *file, Unit *unit, const KernelSpace *space,
+                              const KnobValue *values, Schedule **schedule)
+{
+    return trace(file, unit, &(Variant){.target = space->target, .space = space, .values = values},
+                 schedule);
+}
+
+static void test_for_kernel(lua_State *lua, void *is_kernel)
+{
+    library_run_file(lua);
+    *(bool *)is_kernel = declaration_test(lua, -1) != NULL;
+}
+
+/* Shipped modules stand among the kernels, and only running one tells which it is. */
+static bool is_shipped_kernel(const char *name)
+{
+    KernelFile file = {0};
+    bool is_kernel = false;
+    if (sources_load_kernel(&file.sources, name, &file.unit.diagnostic)) {
+        Session session;
+        session_open(&session, &file.sources, &file.unit);
+        session_run(&session, test_for_kernel, &is_kernel, &file.unit.diagnostic);
+        session_close(&session);
+    }
+    is_kernel |= file.unit.diagnostic.failed; /* so that its fault is seen when it is opened */
+    unit_release(&file.unit);
+    arena_release(&file.sources.arena);
+    return is_kernel;
+}
+
+NameList kernel_file_shipped(Arena *arena)
+{
+    NameList names = {0};
+    for (const SourceFile *source = embedded_files; source->name; source++) {
+        const char *name = sources_shipped_name(arena, source);
+        if (name && is_shipped_kernel(name))
+            LIST_PUSH(arena, names, name);
+    }
+    read_sort(names);
+    return names;
+}
+
+static void explain_missing(const char *kernel, Diagnostic *diagnostic)
+{
+    Arena arena = {0};
+    *diagnostic = (Diagnostic){0};
+    diagnose(diagnostic, NO_POSITION,
+             "there is no kernel '%s'; give the path of a Lua file, or one of the shipped "
+             "kernels: %s",
+             kernel, read_join(&arena, kernel_file_shipped(&arena)));
+    arena_release(&arena);
+}
+
+KernelFile *kernel_file_open(const char *kernel, Diagnostic *diagnostic)
+{
+    KernelFile *file = calloc(1, sizeof *file);
+    if (!file)
+        abort();
+    Variant variant = {.target = &(Target){0}};
+    Schedule *schedule = NULL;
+    if (!sources_load_kernel(&file->sources, kernel, diagnostic)) {
+        if (!strpbrk(kernel, "/.") && access(kernel, F_OK) != 0 &&
+            !sources_find_shipped(&file->unit.arena, kernel))
+            explain_missing(kernel, diagnostic);
+    } else if (trace(file, &file->unit, &variant, &schedule) != TRACE_OK) {
+        *diagnostic = file->unit.diagnostic;
+    } else {
+        file->reference = variant.declaration;
+        return file;
+    }
+    kernel_file_close(file);
+    return NULL;
+}
+
+void kernel_file_close(KernelFile *file)
+{
+    if (!file)
+        return;
+    unit_release(&file->unit);
+    arena_release(&file->sources.arena);
+    free(file);
+}
+
+const Kernel *kernel_file_signature(const KernelFile *file)
+{
+    return &file->reference->kernel;
+}
+
+const Expr *kernel_file_evaluate(KernelFile *file, const int64_t *sizes, const Expr *expr)
+{
+    return kernel_evaluate(&file->unit, &file->reference->kernel, sizes, expr);
+}
+
+bool kernel_file_has_schedule(const KernelFile *file, Family family)
+{
+    return file->reference->schedules[family].reference != 0;
+}
+
+const SourceFile *kernel_file_source(const KernelFile *file, int index)
+{
+    return index < file->sources.loaded.count ? &file->sources.loaded.items[index]->file : NULL;
+}
+
+KernelSpace *kernel_file_space(KernelFile *file, const Target *target, const int64_t *sizes,
+                               Diagnostic *diagnostic)
+{
+    return space_read(&file->sources, target, sizes, diagnostic);
+}
+
+bool kernel_file_has_data(const KernelFile *file)
+{
+    return file->reference->data.reference != 0;
+}
+
+bool kernel_file_make_data(KernelFile *file, const int64_t *sizes, uint64_t seed,
+                           void *const *buffers, Diagnostic *diagnostic)
+{
+    return !kernel_file_has_data(file) ||
+           data_make(&file->sources, sizes, seed, buffers, diagnostic);
+}

@@ -1,0 +1,126 @@
+#include "dsl/schedule/apply.h"
+
+#include "dsl/declare/knobs.h"
+#include "dsl/schedule/binding.h"
+#include "dsl/schedule/target.h"
+
+#include <string.h>
+
+static bool any_starts_with(NameList names, const char *prefix)
+{
+    for (int i = 0; i < names.count; i++)
+        if (strncmp(names.items[i], prefix, strlen(prefix)) == 0)
+            return true;
+    return false;
+}
+
+static int enter_scope(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 1, "s:scope(name)");
+    if (lua_type(lua, 2) != LUA_TSTRING)
+        read_fail(lua, 2, "a scope's name", "a string");
+    const char *scope =
+        arena_format(&unit_of(lua)->arena, "%s%s.", binding_scope(lua), lua_tostring(lua, 2));
+    NameList loops = schedule_loops(schedule);
+    if (!any_starts_with(loops, scope) && !any_starts_with(schedule->retired, scope) &&
+        !any_starts_with(schedule_arrays(schedule), scope))
+        session_fail(lua, "there is no scope '%s%s'; the loops are: %s", binding_scope(lua),
+                     lua_tostring(lua, 2), read_join(&unit_of(lua)->arena, loops));
+    binding_push_schedule(lua, scope);
+    return 1;
+}
+
+static int push_list(lua_State *lua, NameList names, const char *prefix,
+                     int (*push)(lua_State *, const char *))
+{
+    lua_createtable(lua, names.count, 0);
+    for (int i = 0, count = 0; i < names.count; i++) {
+        if (strncmp(names.items[i], prefix, strlen(prefix)) != 0)
+            continue;
+        push(lua, names.items[i]);
+        lua_rawseti(lua, -2, ++count);
+    }
+    return 1;
+}
+
+static int list_loops(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 0, "s:loops()");
+    return push_list(lua, schedule_loops(schedule), binding_scope(lua), binding_push_loop);
+}
+
+static int list_arrays(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 0, "s:arrays()");
+    return push_list(lua, schedule_arrays(schedule), "", binding_push_array);
+}
+
+static int find_loop(lua_State *lua)
+{
+    binding_begin(lua, 1, "s:loop(name)");
+    return binding_push_loop(lua, binding_loop(lua, 2));
+}
+
+static int find_array(lua_State *lua)
+{
+    binding_begin(lua, 1, "s:array(name)");
+    return binding_push_array(lua, binding_array(lua, 2));
+}
+
+static int reject(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 1, "s:reject(reason)");
+    if (lua_type(lua, 2) != LUA_TSTRING)
+        read_fail(lua, 2, "the reason", "a string");
+    diagnose(&schedule->unit->diagnostic, schedule->request, "%s", lua_tostring(lua, 2));
+    session_raise_diagnostic(lua, true);
+}
+
+/* As pcall, but it catches refusals only, and undoes the primitives that came before. */
+static int try_steps(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, -1, NULL), saved = *schedule;
+    const Stmt *body = schedule->kernel->body;
+    read_function(lua, 2, "the argument of s:try");
+    bool succeeded = lua_pcall(lua, lua_gettop(lua) - 2, LUA_MULTRET, 0) == LUA_OK;
+    if (!succeeded && !session_is_refusal(lua, -1))
+        return lua_error(lua);
+    if (!succeeded) {
+        *schedule = saved;
+        schedule->kernel->body = body;
+    }
+    luaL_checkstack(lua, 1, NULL);
+    lua_pushboolean(lua, succeeded);
+    lua_replace(lua, 1);
+    return lua_gettop(lua);
+}
+
+static void open_schedule(lua_State *lua)
+{
+    static const luaL_Reg general[] = {
+        {"scope", enter_scope}, {"loops", list_loops}, {"arrays", list_arrays}, {"loop", find_loop},
+        {"array", find_array},  {"reject", reject},    {"try", try_steps},      {0},
+    };
+    static const luaL_Reg *const families[] = {general, loop_primitives, memory_primitives,
+                                               concurrency_primitives};
+    lua_newtable(lua);
+    for (int i = 0; i < COUNT_OF(families); i++)
+        luaL_setfuncs(lua, families[i], 0);
+    read_define_methods(lua, SCHEDULE_TYPE, "primitive");
+    binding_open_handles(lua);
+}
+
+void apply_schedule(lua_State *lua, const Declaration *declaration, const KernelSpace *space,
+                    const KnobValue *values)
+{
+    const Part *schedule = &declaration->schedules[space->target->family];
+    if (!declaration_push_schedule_field(lua, schedule, "apply"))
+        return;
+    session_of(lua)->fallback = schedule->position;
+    open_schedule(lua);
+    binding_push_schedule(lua, "");
+    knobs_push_table(lua, space->knobs, values);
+    target_push(lua, space->target);
+    declaration_push_sizes(lua, &declaration->kernel, space->sizes);
+    lua_call(lua, 4, 0);
+}

@@ -1,0 +1,95 @@
+/* The primitives that say where data lives and how it moves. */
+#include "dsl/schedule/binding.h"
+
+#include <limits.h>
+
+static Memory read_memory(lua_State *lua, int index)
+{
+    static const char *const names[] = {"private", "registers", "stack",     "local", "shared",
+                                        "global",  "heap",      "automatic", NULL};
+    static const Memory memories[] = {MEMORY_PRIVATE, MEMORY_PRIVATE,  MEMORY_PRIVATE,
+                                      MEMORY_LOCAL,   MEMORY_LOCAL,    MEMORY_GLOBAL,
+                                      MEMORY_GLOBAL,  MEMORY_AUTOMATIC};
+    return memories[read_choice(lua, index, "the memory", names)];
+}
+
+static int read_small(lua_State *lua, const char *what)
+{
+    int64_t value = read_integer(lua, -1, what, 1);
+    return value < INT_MAX ? (int)value : INT_MAX;
+}
+
+static StageOptions read_stage_options(lua_State *lua, int index)
+{
+    read_options(lua, index, "s:stage",
+                 (const char *[]){"memory", "order", "layout", "pad", "buffers", "slide", NULL});
+    StageOptions options = {0};
+    if (read_option(lua, index, "memory"))
+        options.memory = read_memory(lua, -1);
+    if (read_option(lua, index, "order")) {
+        for (int i = 1, count = read_list(lua, -1, "the order"); i <= count; i++) {
+            lua_rawgeti(lua, -1, i);
+            int dimension = read_small(lua, "a dimension");
+            UNIT_PUSH(unit_of(lua), options.order, dimension);
+            lua_pop(lua, 1);
+        }
+    }
+    if (read_option(lua, index, "layout"))
+        options.layout = binding_loops(lua, -1);
+    if (read_option(lua, index, "pad"))
+        options.pad = binding_integer(lua, -1, "the pad");
+    if (read_option(lua, index, "buffers"))
+        options.buffers = read_small(lua, "the number of buffers");
+    if (read_option(lua, index, "slide"))
+        options.slide = read_boolean(lua, -1, "slide");
+    return options;
+}
+
+static int stage(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 3, "s:stage(array, loop, options)");
+    const char *array = binding_array(lua, 2);
+    const char *loop = lua_isnil(lua, 3) ? NULL : binding_loop(lua, 3);
+    StageOptions options = read_stage_options(lua, 4);
+    Staged staged = {0};
+    binding_check(lua, schedule_stage(schedule, array, loop, &options, &staged));
+    binding_push_array(lua, staged.buffer);
+    return 1 + binding_push_loops(lua, staged.copy_loops);
+}
+
+static int compute_at(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 2, "s:compute_at(array, loop)");
+    const char *array = binding_array(lua, 2), *loop = binding_loop(lua, 3);
+    binding_check(lua, schedule_compute_at(schedule, array, loop));
+    return 0;
+}
+
+static int place(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 2, "s:place(array, memory)");
+    const char *array = binding_array(lua, 2);
+    binding_check(lua, schedule_place(schedule, array, read_memory(lua, 3)));
+    return 0;
+}
+
+static int prefetch(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 3, "s:prefetch(array, loop, distance)");
+    const char *array = binding_array(lua, 2), *loop = binding_loop(lua, 3);
+    int64_t distance = lua_isnil(lua, 4) ? 1 : binding_integer(lua, 4, "the distance");
+    binding_check(lua, schedule_prefetch(schedule, array, loop, distance));
+    return 0;
+}
+
+static int stream(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 1, "s:stream(array), for one array at a time");
+    binding_check(lua, schedule_stream(schedule, binding_array(lua, 2)));
+    return 0;
+}
+
+const luaL_Reg memory_primitives[] = {
+    {"stage", stage},       {"compute_at", compute_at}, {"place", place},
+    {"prefetch", prefetch}, {"stream", stream},         {0},
+};

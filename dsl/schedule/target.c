@@ -1,0 +1,69 @@
+#include "dsl/schedule/target.h"
+
+#include "dsl/declare/declaration.h"
+#include "dsl/declare/knobs.h"
+#include "dsl/state/read.h"
+#include "dsl/trace/value.h"
+
+/* The type comes last, after a dot or a colon. */
+static int count_lanes(lua_State *lua)
+{
+    lua_settop(lua, lua_istable(lua, 1) ? 2 : 1);
+    lua_Integer lanes =
+        lua_tointeger(lua, lua_upvalueindex(1)) / type_bytes(value_read_type(lua, -1));
+    lua_pushinteger(lua, lanes > 1 ? lanes : 1);
+    return 1;
+}
+
+static void set_axes(lua_State *lua, const char *name, int64_t x, int64_t y, int64_t z)
+{
+    const int64_t extents[] = {x, y, z};
+    lua_createtable(lua, COUNT_OF(extents), 0);
+    for (int i = 0; i < COUNT_OF(extents); i++) {
+        lua_pushinteger(lua, extents[i]);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    lua_setfield(lua, -2, name);
+}
+
+void target_push(lua_State *lua, const Target *target)
+{
+    static const char *const languages[] = {
+        [LANGUAGE_C] = "c", [LANGUAGE_OPENCL] = "opencl", [LANGUAGE_CUDA] = "cuda"};
+    const struct {
+        const char *name;
+        KnobKind kind;
+        int64_t value;
+    } facts[] = {
+        {"is_cpu", KNOB_BOOLEAN, target->is_cpu},
+        {"threads", KNOB_INTEGER, target->threads},
+        {"vector_bytes", KNOB_INTEGER, target->vector_bytes},
+        {"registers", KNOB_INTEGER, target->registers},
+        {"cache_line", KNOB_INTEGER, target->cache_line},
+        {"l1_bytes", KNOB_INTEGER, target->l1_bytes},
+        {"l2_bytes", KNOB_INTEGER, target->l2_bytes},
+        {"l3_bytes", KNOB_INTEGER, target->l3_bytes},
+        {"fp64", KNOB_BOOLEAN, target->fp64},
+        {"local_memory", KNOB_INTEGER, target->local_memory},
+        {"group_size", KNOB_INTEGER, target->group_size},
+        {"warp_size", KNOB_INTEGER, target->warp_size},
+        {"atomics_64", KNOB_BOOLEAN, target->atomics_64},
+    };
+    lua_createtable(lua, 0, 2 * COUNT_OF(facts));
+    for (int i = 0; i < COUNT_OF(facts); i++) {
+        knobs_push_value(lua, (KnobValue){.kind = facts[i].kind, .integer = facts[i].value});
+        lua_setfield(lua, -2, facts[i].name);
+    }
+    lua_pushstring(lua, family_names[target->family]);
+    lua_setfield(lua, -2, "family");
+    lua_pushstring(lua, languages[target->language]);
+    lua_setfield(lua, -2, "language");
+    set_axes(lua, "group_extent", target->group_extent[0], target->group_extent[1],
+             target->group_extent[2]);
+    set_axes(lua, "grid_extent", target->grid_extent[0], target->grid_extent[1],
+             target->grid_extent[2]);
+    lua_pushinteger(lua, target->vector_bytes);
+    lua_pushcclosure(lua, count_lanes, 1);
+    lua_setfield(lua, -2, "lanes");
+    read_make_strict(lua, "target field");
+}

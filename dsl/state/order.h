@@ -1,0 +1,11 @@
+/* Lua's `pairs` and `next` follow addresses, which differ between runs. These go in order: numbers,
+ * strings, booleans, then whet's objects by name. */
+#ifndef WHET_DSL_ORDER_H
+#define WHET_DSL_ORDER_H
+
+#include <lua.h>
+
+int order_pairs(lua_State *lua);
+int order_next(lua_State *lua);
+
+#endif
