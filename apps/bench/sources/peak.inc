@@ -11,25 +11,25 @@ enum { VECTOR_BYTES = 16, CHAINS = 12 };
 
 typedef REAL Vector __attribute__((vector_size(VECTOR_BYTES)));
 
-static volatile REAL half = 0.5;
+/* So that the compiler can neither merge the chains nor drop them. */
+static volatile Vector half, kept;
 
 void peer(void)
 {
+    const long steps = FLOPS / THREADS / (2 * CHAINS * VECTOR_BYTES / sizeof(REAL));
+    half = (Vector){0} + (REAL)0.5;
 #pragma omp parallel num_threads(THREADS)
     {
-        Vector factor = (Vector){0} + half, sums[CHAINS];
-        for (int lane = 0; lane < VECTOR_BYTES / sizeof(REAL); lane++)
-            factor[lane] = half;
+        Vector factor = half, sums[CHAINS];
 #pragma GCC unroll 24
         for (int c = 0; c < CHAINS; c++)
-            sums[c] = factor * (REAL)c;
-        for (long i = FLOPS / THREADS / (2 * CHAINS * VECTOR_BYTES / sizeof(REAL)); i > 0; i--)
+            sums[c] = half;
+        for (long i = 0; i < steps; i++)
 #pragma GCC unroll 24
             for (int c = 0; c < CHAINS; c++)
                 sums[c] = sums[c] * factor + factor;
 #pragma GCC unroll 24
-        for (int c = 0; c < CHAINS; c++) {
-            volatile Vector kept = sums[c];
-        }
+        for (int c = 0; c < CHAINS; c++)
+            kept = sums[c];
     }
 }
