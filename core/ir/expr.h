@@ -60,7 +60,9 @@ typedef enum {
     EXPR_SELECT, /* likewise for the two choices */
     EXPR_CALL,
 
-    /* Made by lowering only. By then a load has one subscript, the offset of its first lane. */
+    /* Made by lowering only. By then a load has one subscript, the offset of its first lane; on a
+     * GPU it may read narrow elements as 32-bit words. A comparison of vectors is a vector of
+     * signed integers, all ones where it holds. */
     EXPR_REMAINDER,    /* C's % */
     EXPR_PARTIAL_LOAD, /* offset, count: lanes from `count` on are zero, and are not read */
     EXPR_BROADCAST,

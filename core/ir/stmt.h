@@ -98,7 +98,8 @@ struct Stmt {
     const Stmt *otherwise; /* or NULL */
     bool is_guard;         /* whet's own test, such as for a tail, which is mostly true */
 
-    int pass; /* STMT_LAUNCH */
+    bool fences_global; /* STMT_BARRIER orders device memory too */
+    int pass;           /* STMT_LAUNCH */
 };
 
 typedef LIST(const Stmt *) StmtList;

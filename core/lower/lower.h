@@ -24,6 +24,12 @@ typedef struct {
     int dimension; /* counted from 1 */
 } BoundsCheck;
 
+/* A temporary that a C function takes from the heap, once, when it starts. */
+typedef struct {
+    const Array *array;
+    bool per_thread, zeroed;
+} Scratch;
+
 /* One device kernel. Its parameters are the kernel's arguments in order (sizes as 64-bit integers),
  * then all of the program's temporaries, then `counters` as 64-bit integers. Its buffers must be
  * aligned to 16 bytes. */
@@ -45,6 +51,7 @@ typedef struct {
      * conditions that use only sizes and the counters of those loops. */
     const Stmt *body;
     LIST(BoundsCheck) checks;
+    LIST(Scratch) scratch;
 
     LIST(DevicePass) passes;
     ArrayList temporaries; /* in device memory, for the host to allocate; of array_elements each */

@@ -1,0 +1,143 @@
+/* Most tiles lie well inside their arrays, where no guard fails, no index wraps and no padding is
+ * read. Such a tile gets a version of its own, behind one test. */
+#include "core/lower/passes.h"
+
+typedef struct {
+    Unit *unit;
+    const Facts *facts;  /* outside the statement */
+    StmtList tiles;      /* the unrolled and vector loops around what is being looked at */
+    SymbolList serial;   /* the counters of its other loops */
+    const Stmt *nearest; /* the innermost loop that is not unrolled, inside the statement or not */
+    ExprList hopes;
+} Hoping;
+
+/* Adds that `condition` holds throughout the tile, if that can be tested outside the statement. */
+static void hope_for(Hoping *hoping, const Expr *condition, bool is_guard)
+{
+    Unit *unit = hoping->unit;
+    ExprList parts = condition_parts(unit, condition), worst = {0};
+    for (int i = 0; i < parts.count; i++) {
+        const Expr *margin =
+            expr_may_fault(parts.items[i]) ? NULL : condition_margin(unit, parts.items[i]);
+        if (!margin || !(is_guard ? expr_uses_any(margin, loop_counters(unit, hoping->tiles))
+                                  : hoping->nearest && expr_uses(margin, hoping->nearest->symbol)))
+            continue;
+        margin = bound_over(unit, margin, hoping->tiles, BOUND_LOWER);
+        if (!margin || expr_may_fault(margin) || expr_uses_any(margin, hoping->serial))
+            continue;
+        const Expr *hope = simplify_expr(unit, hoping->facts, condition_from_margin(unit, margin));
+        if (expr_is_integer(hope, false) && !is_guard)
+            return;
+        if (!expr_is_constant(hope))
+            UNIT_PUSH(unit, worst, hope);
+    }
+    for (int i = 0; i < worst.count; i++)
+        expr_list_add(unit, &hoping->hopes, worst.items[i]);
+}
+
+static bool hope_in_subscript(const Expr *expr, void *context)
+{
+    Hoping *hoping = context;
+    Unit *unit = hoping->unit;
+    if (expr->type != TYPE_INDEX || expr->count != 2)
+        return false;
+    const Expr *left = expr->operands[0], *right = expr->operands[1];
+    if (expr->kind == EXPR_MODULO && expr_is_of_sizes(right))
+        hope_for(hoping, condition_within(unit, left, expr_index(unit, 0), right), false);
+    if ((expr->kind == EXPR_MIN || expr->kind == EXPR_MAX) &&
+        expr_is_of_sizes(left) != expr_is_of_sizes(right)) {
+        bool left_is_lower = (expr->kind == EXPR_MIN) == expr_is_of_sizes(right);
+        hope_for(
+            hoping,
+            condition_at_most(unit, left_is_lower ? left : right, left_is_lower ? right : left),
+            false);
+    }
+    return false;
+}
+
+static bool hope_in_value(const Expr *expr, void *context)
+{
+    Hoping *hoping = context;
+    if (expr->kind == EXPR_SELECT && expr->operands[1]->has_load)
+        hope_for(hoping, expr->operands[0], false);
+    /* In the offset, the `//` and `%` of a collapse have cancelled, and need no hoping. */
+    if (expr->kind == EXPR_LOAD)
+        expr_find(flat_offset(hoping->unit, NULL, expr->array, expr->operands), hope_in_subscript,
+                  hoping);
+    return false;
+}
+
+static void gather_hopes(Hoping *hoping, const Stmt *stmt)
+{
+    Hoping outside = *hoping;
+    if (stmt->kind == STMT_LOOP && is_tile_loop(stmt))
+        UNIT_PUSH(hoping->unit, hoping->tiles, stmt);
+    else if (stmt->kind == STMT_LOOP)
+        UNIT_PUSH(hoping->unit, hoping->serial, stmt->symbol);
+    if (stmt->kind == STMT_LOOP && stmt->plan.mode != LOOP_UNROLLED)
+        hoping->nearest = stmt;
+    if (stmt->kind == STMT_IF && !stmt->otherwise)
+        hope_for(hoping, stmt->condition, stmt->is_guard);
+    if (stmt->kind == STMT_STORE)
+        expr_find(stmt->value, hope_in_value, hoping);
+    for (int i = 0; i < stmt->count; i++)
+        gather_hopes(hoping, stmt->children[i]);
+    if (stmt->body)
+        gather_hopes(hoping, stmt->body);
+    outside.hopes = hoping->hopes;
+    *hoping = outside;
+}
+
+static int serial_depth(const Stmt *stmt)
+{
+    int deepest =
+        stmt->body ? serial_depth(stmt->body) + (stmt->kind != STMT_IF && !is_tile_loop(stmt)) : 0;
+    for (int i = 0; i <= stmt->count; i++) {
+        const Stmt *child = i < stmt->count ? stmt->children[i] : stmt->otherwise;
+        int depth = child ? serial_depth(child) : 0;
+        deepest = depth > deepest ? depth : deepest;
+    }
+    return deepest;
+}
+
+static bool is_collective(const Stmt *stmt, void *unused)
+{
+    (void)unused;
+    return stmt->plan.mode >= LOOP_PARALLEL || stmt->kind == STMT_BARRIER;
+}
+
+/* Only the interior is versioned again, which keeps the code linear in the depth of the nest. */
+static const Stmt *specialise_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *unused)
+{
+    if (stmt->kind == STMT_BLOCK || serial_depth(stmt) > 1 || stmt_find(stmt, is_collective, NULL))
+        return facts_map_children(unit, facts, stmt, specialise_within, unused);
+    Hoping hoping = {.unit = unit, .facts = facts};
+    for (const Facts *link = facts; link && !hoping.nearest; link = link->outer)
+        hoping.nearest = link->loop && link->loop->plan.mode != LOOP_UNROLLED ? link->loop : NULL;
+    gather_hopes(&hoping, stmt);
+    const Expr *interior = simplify_expr(unit, facts, condition_join(unit, hoping.hopes));
+    const Facts *inside = facts_assume(unit, facts, interior);
+    if (expr_is_constant(interior) || facts_contradict(unit, inside, facts))
+        return has_serial_loop(stmt) && stmt->plan.mode != LOOP_VECTOR
+                   ? facts_map_children(unit, facts, stmt, specialise_within, unused)
+                   : stmt;
+
+    const Stmt *quick = simplify_stmt(unit, inside, stmt);
+    if (has_serial_loop(quick) && quick->plan.mode != LOOP_VECTOR)
+        quick = facts_map_children(unit, inside, quick, specialise_within, unused);
+    return stmt_if(unit, stmt->position, interior, quick, stmt);
+}
+
+static bool is_scheduled(const Stmt *stmt, void *unused)
+{
+    (void)unused;
+    return stmt->plan.mode != LOOP_SERIAL || stmt->is_guard;
+}
+
+/* The reference stays as plain as its formula. */
+const Stmt *specialise_interiors(Lowering *lowering, const Stmt *body)
+{
+    if (lowering->options->check_bounds || !stmt_find(body, is_scheduled, NULL))
+        return body;
+    return specialise_within(lowering->unit, lowering->facts, body, NULL);
+}

@@ -1,0 +1,178 @@
+/* Brings vector loops into the one form that becomes vector code: of a constant extent, around a
+ * single store. */
+#include "core/lower/vector.h"
+#include "core/schedule/nest.h"
+
+typedef struct {
+    Map seen;
+    int bytes;
+} Widest;
+
+static void measure(Widest *widest, const Expr *expr)
+{
+    if (expr->type == TYPE_INDEX || !expr->has_load || map_get(&widest->seen, expr))
+        return;
+    map_put(&widest->seen, expr, expr);
+    widest->bytes = type_bytes(expr->type) > widest->bytes ? type_bytes(expr->type) : widest->bytes;
+    for (int i = 0; i < expr->count; i++)
+        measure(widest, expr->operands[i]);
+}
+
+int vector_natural_lanes(const Lowering *lowering, const Facts *facts, const Stmt *loop)
+{
+    Unit *unit = lowering->unit;
+    Widest widest = {{.arena = &unit->arena}, 1};
+    StmtList stores = stmt_collect(unit, loop, STMT_STORE);
+    for (int i = 0; i < stores.count; i++) {
+        const Stmt *store = stores.items[i];
+        widest.bytes = type_bytes(store->array->type) > widest.bytes
+                           ? type_bytes(store->array->type)
+                           : widest.bytes;
+        if (lowering->target->is_cpu)
+            measure(&widest, narrow_integers(unit, facts, store->value));
+    }
+    int lanes = lowering->target->vector_bytes / widest.bytes;
+    /* OpenCL has no longer vector. */
+    return lowering->target->language != LANGUAGE_C && lanes > 16 ? 16 : lanes < 1 ? 1 : lanes;
+}
+
+static const Stmt *tile_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *lowering)
+{
+    if (!stmt_find_mode(stmt, LOOP_VECTOR))
+        return stmt;
+    if (stmt->plan.mode != LOOP_VECTOR)
+        return facts_map_children(unit, facts, stmt, tile_within, lowering);
+    int64_t extent = constant_extent(unit, stmt),
+            lanes = vector_natural_lanes(lowering, facts, stmt);
+    if (extent < 0 || extent > MOST_VECTORS_IN_A_ROW * lanes)
+        return nest_tile(unit, facts, stmt, lanes);
+    const Expr *value = index_add(unit, stmt->first, expr_symbol(unit, stmt->symbol));
+    return stmt_with_range(unit, stmt, expr_index(unit, 0), expr_index(unit, extent),
+                           stmt_substitute(unit, stmt->body, stmt->symbol, value));
+}
+
+const Stmt *tile_long_vectors(Lowering *lowering, const Stmt *body)
+{
+    return tile_within(lowering->unit, lowering->facts, body, lowering);
+}
+
+static const Stmt *sink_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *lowering);
+
+static bool is_uniform(const Stmt *lanes, const Expr *expr)
+{
+    return !expr_uses(expr, lanes->symbol) && !stmt_changes(lanes, expr);
+}
+
+static const Stmt *wrap_in_lanes(Unit *unit, const Stmt *stmt, void *lanes)
+{
+    return stmt_with_body(unit, lanes, stmt);
+}
+
+static bool is_safe_everywhere(Unit *unit, const Facts *facts, const Stmt *stmt)
+{
+    AccessList accesses = accesses_collect(unit, facts, stmt, NULL);
+    for (int i = 0; i < accesses.count; i++)
+        if (!facts_prove(
+                unit, facts,
+                condition_in_bounds(unit, accesses.items[i].array, accesses.items[i].subscripts)))
+            return false;
+    return true;
+}
+
+/* Both branches store one element, or one branch stores a private one: a select does that. */
+static const Stmt *branch_as_select(Unit *unit, const Facts *facts, const Stmt *branch)
+{
+    const Stmt *store = branch->body, *other = branch->otherwise;
+    if (store->kind != STMT_STORE || store->atomic)
+        return NULL;
+    Stmt merged = *store;
+    if (other && other->kind == STMT_STORE && other->update == store->update &&
+        access_same_element(&(Access){.array = store->array, .subscripts = store->subscripts},
+                            &(Access){.array = other->array, .subscripts = other->subscripts})) {
+        merged.value = expr_select(unit, branch->condition, store->value, other->value);
+        return stmt_new(unit, &merged);
+    }
+    bool is_private = false;
+    for (const Facts *link = facts;
+         link && !is_private && !(link->loop && link->loop->plan.mode >= LOOP_PARALLEL);
+         link = link->outer)
+        is_private = link->loop && stmt_declares(link->loop, store->array);
+    if (other || !is_private || !is_safe_everywhere(unit, facts, store))
+        return NULL;
+    merged.value = expr_select(unit, branch->condition, store->value,
+                               store->update == UPDATE_NONE
+                                   ? expr_load(unit, store->array, store->subscripts)
+                                   : update_identity(unit, store->update, store->array->type));
+    return stmt_new(unit, &merged);
+}
+
+/* Each private array gets a last dimension for the lanes. */
+static const Stmt *sink_through_block(Unit *unit, const Facts *facts, const Stmt *lanes,
+                                      void *lowering)
+{
+    StmtList declarations = {0}, work = {0}, result = {0};
+    for (int i = 0; i < lanes->body->count; i++) {
+        const Stmt *child = lanes->body->children[i];
+        StmtList *list = child->kind == STMT_DECLARE ? &declarations : &work;
+        UNIT_PUSH(unit, *list, child);
+    }
+    const Stmt *body = stmt_block(unit, work.items, work.count);
+    for (int i = 0; i < declarations.count; i++) {
+        Stmt declaration = *declarations.items[i];
+        body = nest_expand(unit, body, &declaration.array, expr_symbol(unit, lanes->symbol),
+                           lanes->end, true);
+        UNIT_PUSH(unit, result, stmt_new(unit, &declaration));
+    }
+    for (int i = 0; i < stmt_length(body); i++)
+        UNIT_PUSH(unit, result, stmt_with_body(unit, lanes, stmt_at(body, i)));
+    return sink_within(unit, facts, stmt_block(unit, result.items, result.count), lowering);
+}
+
+/* Lanes are independent, so their loop may go inside anything that they all run alike. */
+static const Stmt *sink(Unit *unit, const Facts *facts, const Stmt *lanes, void *lowering)
+{
+    const Stmt *body = lanes->body;
+    if (body->kind == STMT_STORE || (body->is_guard && body->body->kind == STMT_STORE))
+        return lanes;
+    if (body->kind == STMT_PREFETCH)
+        return stmt_substitute(unit, body, lanes->symbol, lanes->first);
+    if (body->kind == STMT_BLOCK)
+        return sink_through_block(unit, facts, lanes, lowering);
+    bool uniform = body->kind == STMT_LOOP
+                       ? is_uniform(lanes, body->first) && is_uniform(lanes, body->end)
+                       : body->kind == STMT_IF && is_uniform(lanes, body->condition);
+    if (uniform)
+        return sink_within(unit, facts, stmt_map_children(unit, body, wrap_in_lanes, (void *)lanes),
+                           lowering);
+    if (body->is_guard && !stmt_changes(lanes, body->condition)) {
+        const Stmt *pushed = nest_guard(unit, body->condition, body->body);
+        if (!pushed->is_guard)
+            return sink(unit, facts, stmt_with_body(unit, lanes, pushed), lowering);
+    }
+    const Stmt *branch = body->is_guard ? body->body : body;
+    const Facts *inside = facts_in_body(unit, facts, lanes);
+    const Stmt *selected =
+        branch->kind == STMT_IF
+            ? branch_as_select(unit, body->is_guard ? facts_in_body(unit, inside, body) : inside,
+                               branch)
+            : NULL;
+    if (selected)
+        return stmt_with_body(unit, lanes,
+                              body->is_guard ? stmt_with_body(unit, body, selected) : selected);
+    return stmt_with_mode(unit, lanes, LOOP_SERIAL);
+}
+
+static const Stmt *sink_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *lowering)
+{
+    if (stmt->plan.mode == LOOP_VECTOR)
+        return sink(unit, facts, stmt, lowering);
+    if (!stmt_find_mode(stmt, LOOP_VECTOR))
+        return stmt;
+    const Stmt *transposed = transpose_copy(lowering, facts, stmt);
+    return transposed ? transposed : facts_map_children(unit, facts, stmt, sink_within, lowering);
+}
+
+const Stmt *sink_lanes(Lowering *lowering, const Stmt *body)
+{
+    return sink_within(lowering->unit, lowering->facts, body, lowering);
+}

@@ -1,0 +1,112 @@
+#include "core/base/text.h"
+#include "core/ir/dump.h"
+#include "core/lower/passes.h"
+
+#include <string.h>
+
+static const Stmt *as_scheduled(Lowering *lowering, const Stmt *body)
+{
+    (void)lowering;
+    return body;
+}
+
+enum { CPU = 1 << FAMILY_CPU, GPU = 1 << FAMILY_GPU };
+
+static const struct {
+    const char *name;
+    Pass *run;
+    int families;
+} passes[] = {
+    {"schedule", as_scheduled, CPU | GPU},
+    {"sizes", specialise_sizes, CPU | GPU},
+    {"checks", insert_bounds_checks, CPU},
+    {"reductions", lower_reductions, CPU | GPU},
+    {"copies", schedule_copies, CPU | GPU},
+    {"lanes", tile_long_vectors, CPU | GPU},
+    {"tails", lower_tails, CPU | GPU},
+    {"interiors", specialise_interiors, CPU | GPU},
+    {"jam", sink_lanes, CPU | GPU},
+    {"unroll", unroll_loops, CPU | GPU},
+    {"vectors", make_vectors, CPU | GPU},
+    {"flatten", flatten_arrays, CPU | GPU},
+    {"registers", promote_registers, CPU | GPU},
+    {"divisions", cheapen_divisions, CPU | GPU},
+    {"share", share_values, CPU | GPU},
+    {"memory", allocate_scratch, CPU},
+};
+
+const char *lower_pass_name(Family family, int index)
+{
+    for (int i = 0; i < COUNT_OF(passes); i++)
+        if ((passes[i].families >> family & 1) && !index--)
+            return passes[i].name;
+    return NULL;
+}
+
+const Program *lower(Schedule *schedule, const LowerOptions *options)
+{
+    Unit *unit = schedule->unit;
+    Program *program = UNIT_NEW(unit, Program, 1);
+    *program = (Program){.kernel = schedule->kernel,
+                         .target = schedule->target,
+                         .body = schedule->kernel->body,
+                         .valid_sizes = expr_bool(unit, true)};
+    if (options->sizes)
+        program->sizes = arena_copy(&unit->arena, options->sizes,
+                                    (size_t)kernel_size_count(schedule->kernel) * sizeof(int64_t));
+    Lowering lowering = {unit, schedule, schedule->target, options, program, NULL};
+    for (int i = 0; i < COUNT_OF(passes); i++) {
+        if (!(passes[i].families >> schedule->target->family & 1))
+            continue;
+        program->body = passes[i].run(&lowering, program->body);
+        if (unit->diagnostic.failed)
+            return NULL;
+        if (options->stop_after && !strcmp(options->stop_after, passes[i].name))
+            break;
+    }
+    return program;
+}
+
+const char *program_dump(Unit *unit, const Program *program)
+{
+    Text text = {.arena = &unit->arena};
+    text_append(&text, "%s", dump_stmt(unit, program->body));
+    for (int i = 0; i < program->passes.count; i++)
+        text_append(&text, "\npass %d\n%s", i, dump_stmt(unit, program->passes.items[i].body));
+    return text_string(&text);
+}
+
+int64_t constant_extent(Unit *unit, const Stmt *loop)
+{
+    int64_t extent = 0;
+    return index_distance(unit, loop->end, loop->first, &extent) ? (extent < 0 ? 0 : extent) : -1;
+}
+
+int64_t constant_elements(Unit *unit, const Array *array)
+{
+    for (int i = 0; i < array->rank; i++)
+        if (array->shape[i]->kind != EXPR_INTEGER)
+            return -1;
+    double count = 1;
+    for (int i = 0; i < array->rank; i++)
+        count *= (double)(array->shape[i]->integer > 0 ? array->shape[i]->integer : 0);
+    if (count > (double)LIMIT_SIZE)
+        return LIMIT_SIZE;
+    return count ? index_normal(unit, array_elements(unit, array))->integer : 0;
+}
+
+bool is_tile_loop(const Stmt *stmt)
+{
+    return stmt->plan.mode == LOOP_UNROLLED || stmt->plan.mode == LOOP_VECTOR;
+}
+
+static bool is_serial_loop(const Stmt *stmt, void *unused)
+{
+    (void)unused;
+    return stmt->kind == STMT_WHILE || (stmt->kind == STMT_LOOP && !is_tile_loop(stmt));
+}
+
+bool has_serial_loop(const Stmt *stmt)
+{
+    return stmt_find(stmt, is_serial_loop, NULL);
+}

@@ -1,0 +1,326 @@
+/* Reductions through partial results. */
+#include "core/lower/reduce.h"
+#include "core/schedule/concurrency.h"
+#include "core/schedule/nest.h"
+
+/* Items that add up the groups' partial results. Every device has room for so many. */
+enum { MERGING_ITEMS = 64 };
+
+static bool is_fixed_in(Unit *unit, const Stmt *scope, const Access *access)
+{
+    SymbolList counters = loop_counters(unit, access->loops);
+    for (int i = 0; i < access->array->rank; i++)
+        if (expr_uses_any(access->subscripts[i], counters) ||
+            stmt_changes(scope, access->subscripts[i]))
+            return false;
+    return true;
+}
+
+bool reduce_has_fixed_targets(Unit *unit, const Stmt *loop, const Array *array)
+{
+    AccessList accesses = accesses_collect(unit, NULL, loop, array);
+    for (int i = 0; i < accesses.count; i++)
+        if (!is_fixed_in(unit, loop, &accesses.items[i]))
+            return false;
+    return accesses_common_update(accesses) != UPDATE_NONE;
+}
+
+typedef struct {
+    const Stmt *model; /* one of the updates of the element */
+    const Array *partial;
+    const Expr *const *subscripts;
+} Slot;
+
+static const Stmt *update_slot(Unit *unit, const Stmt *store, void *context)
+{
+    const Slot *slot = context;
+    if (!access_same_element(
+            &(Access){.array = store->array, .subscripts = store->subscripts},
+            &(Access){.array = slot->model->array, .subscripts = slot->model->subscripts}))
+        return store;
+    Stmt moved = *stmt_store(unit, store->position, slot->partial, slot->subscripts, store->update,
+                             store->value);
+    moved.atomic = store->atomic;
+    return stmt_new(unit, &moved);
+}
+
+static const Stmt *reset(Unit *unit, const Stmt *model, const Array *array,
+                         const Expr *const *subscripts)
+{
+    return stmt_store(unit, model->position, array, subscripts, UPDATE_NONE,
+                      update_identity(unit, model->update, array->type));
+}
+
+static const Stmt *accumulate(Unit *unit, const Stmt *model, const Array *array,
+                              const Expr *const *subscripts, const Expr *value)
+{
+    return stmt_store(unit, model->position, array, subscripts, model->update, value);
+}
+
+/* If no update ran, the element may belong to another thread, or not exist. */
+static const Stmt *merge(Unit *unit, const Stmt *model, const Expr *total)
+{
+    Stmt update = *model;
+    update.value = total;
+    const Expr *changed =
+        expr_binary(unit, EXPR_NOT_EQUAL, total, update_identity(unit, model->update, total->type));
+    return stmt_if(unit, model->position, changed, stmt_new(unit, &update), NULL);
+}
+
+static const Stmt *one_loop(Unit *unit, const Symbol *counter, const Expr *extent, LoopPlan plan,
+                            const Stmt *body)
+{
+    return nest_loops(unit, 1, &counter, &extent, plan, body);
+}
+
+/* Adds up `partial` in a serial or vector loop. */
+static const Stmt *merge_in_loop(Unit *unit, const Stmt *model, const Array *partial, LoopPlan plan)
+{
+    const Array *total = reduce_temporary(unit, model->array, "total", partial->type, 0, NULL);
+    const Symbol *counter = nest_counter(unit, "part");
+    const Expr *part = expr_symbol(unit, counter);
+    const Stmt *steps[] = {
+        stmt_declare(unit, total), reset(unit, model, total, NULL),
+        one_loop(unit, counter, partial->shape[0], plan,
+                 accumulate(unit, model, total, NULL, expr_load(unit, partial, &part))),
+        merge(unit, model, expr_load(unit, total, NULL))};
+    return stmt_block(unit, steps, COUNT_OF(steps));
+}
+
+/* Halves the items' partial results again and again, in work-group memory. */
+static const Stmt *merge_in_tree(Unit *unit, const Stmt *model, const Array *partial, LoopPlan plan)
+{
+    Array *tree = reduce_temporary(unit, model->array, "tree", partial->type, 1, partial->shape);
+    tree->memory = MEMORY_LOCAL;
+    const Symbol *counter = nest_counter(unit, "part");
+    const Expr *part = expr_symbol(unit, counter), *zero = expr_index(unit, 0);
+    const Stmt *steps =
+        stmt_pair(unit, stmt_declare(unit, tree),
+                  one_loop(unit, counter, partial->shape[0], plan,
+                           stmt_store(unit, model->position, tree, &part, UPDATE_NONE,
+                                      expr_load(unit, partial, &part))));
+    for (int64_t count = partial->shape[0]->integer; count > 1; count -= count / 2) {
+        const Expr *other = index_plus(unit, part, count - count / 2);
+        steps = stmt_pair(
+            unit, steps,
+            one_loop(unit, counter, expr_index(unit, count / 2), plan,
+                     accumulate(unit, model, tree, &part, expr_load(unit, tree, &other))));
+    }
+    return stmt_pair(unit, steps, merge(unit, model, expr_load(unit, tree, &zero)));
+}
+
+static bool keeps_partials(Unit *unit, const Stmt *loop, const Array *array)
+{
+    return (loop->plan.mode == LOOP_VECTOR || stmt_is_item_loop(loop)) &&
+           constant_extent(unit, loop) > 1 && concurrency_method(loop, array) == REDUCE_PRIVATE;
+}
+
+/* The loop of lanes or items around an update, if only serial loops stand between `scope` and it.
+ */
+static const Stmt *lanes_around(Unit *unit, const Access *access)
+{
+    for (int i = 0; i < access->loops.count; i++)
+        if (access->loops.items[i]->plan.mode >= LOOP_VECTOR)
+            return keeps_partials(unit, access->loops.items[i], array_storage(access->array))
+                       ? access->loops.items[i]
+                       : NULL;
+    return NULL;
+}
+
+static const Stmt *redirect_to_lanes(Unit *unit, const Stmt *stmt, void *context)
+{
+    Slot *slot = context;
+    if (stmt->plan.mode < LOOP_VECTOR)
+        return stmt_map_children(unit, stmt, redirect_to_lanes, slot);
+    const Expr *lane = index_subtract(unit, expr_symbol(unit, stmt->symbol), stmt->first);
+    slot->subscripts = &lane;
+    stmt = reduce_map_updates(unit, stmt, array_storage(slot->model->array), update_slot, slot);
+    slot->subscripts = NULL;
+    return stmt;
+}
+
+/* Makes the first update's element private, if all updates of the array allow it. Else NULL. */
+static const Stmt *privatise_lanes(Unit *unit, const Stmt *scope, const Array *array)
+{
+    AccessList accesses = accesses_collect(unit, NULL, scope, array);
+    const Stmt *widest = NULL;
+    for (int i = 0; i < accesses.count; i++) {
+        const Stmt *lanes = lanes_around(unit, &accesses.items[i]);
+        if (!lanes || (widest && (widest->plan.mode != lanes->plan.mode ||
+                                  widest->plan.axis != lanes->plan.axis)))
+            return NULL;
+        widest = !widest || constant_extent(unit, lanes) > constant_extent(unit, widest) ? lanes
+                                                                                         : widest;
+    }
+    if (!widest || !reduce_has_fixed_targets(unit, scope, array))
+        return NULL;
+
+    const Expr *extent = loop_extent(unit, widest);
+    LoopPlan plan = {
+        .mode = widest->plan.mode, .axis = widest->plan.axis, .request = widest->plan.request};
+    const Symbol *counter = nest_counter(unit, "part");
+    const Expr *part = expr_symbol(unit, counter);
+    const Stmt *before = stmt_empty(unit), *after = before;
+    while (accesses.count) {
+        Slot slot = {accesses.items[0].stmt,
+                     reduce_temporary(unit, array, "partial", array->type, 1, &extent), NULL};
+        const Stmt *start[] = {
+            before, stmt_declare(unit, slot.partial),
+            one_loop(unit, counter, extent, plan, reset(unit, slot.model, slot.partial, &part))};
+        before = stmt_block(unit, start, COUNT_OF(start));
+        scope = redirect_to_lanes(unit, scope, &slot);
+        after = stmt_pair(unit, after,
+                          (plan.mode == LOOP_VECTOR ? merge_in_loop : merge_in_tree)(
+                              unit, slot.model, slot.partial, plan));
+        accesses = accesses_collect(unit, NULL, scope, array);
+    }
+    return stmt_block(unit, (const Stmt *[]){before, scope, after}, 3);
+}
+
+static const Stmt *privatise_within(Unit *unit, const Stmt *stmt, void *unused)
+{
+    ArrayList arrays = stmt->kind == STMT_LOOP ? shared_arrays_written(unit, stmt) : (ArrayList){0};
+    for (int i = 0; i < arrays.count; i++) {
+        const Stmt *privatised = privatise_lanes(unit, stmt, arrays.items[i]);
+        if (privatised)
+            return privatise_within(unit, privatised, unused);
+    }
+    return stmt_map_children(unit, stmt, privatise_within, unused);
+}
+
+const Stmt *reduce_by_lanes(Lowering *lowering, const Stmt *body)
+{
+    return privatise_within(lowering->unit, body, NULL);
+}
+
+typedef struct {
+    Lowering *lowering;
+    const Stmt *loop;
+    const Expr *part, *parts;
+    StmtList before, start, finish, after; /* around the whole loop, and around one part */
+    const Stmt *work;
+} Parts;
+
+static const Stmt *merge_groups(Parts *parts, const Stmt *model, const Array *partial,
+                                const Expr *count)
+{
+    Unit *unit = parts->lowering->unit;
+    const Symbol *counter = nest_counter(unit, "part");
+    const Expr *part = expr_symbol(unit, counter);
+    Stmt update = *model;
+    update.atomic = false;
+    update.value = expr_load(unit, partial, &part);
+    static const ReduceChoice privately = {NULL, REDUCE_PRIVATE};
+    LoopPlan items = {.mode = LOOP_BOUND,
+                      .axis = AXIS_ITEM_X,
+                      .reduce = {&privately, 1},
+                      .request = parts->loop->plan.request};
+    LoopPlan group = {.mode = LOOP_BOUND, .axis = parts->loop->plan.axis, .request = items.request};
+    const Stmt *sum = nest_tile(
+        unit, NULL, one_loop(unit, counter, count, items, stmt_new(unit, &update)), MERGING_ITEMS);
+    return one_loop(unit, nest_counter(unit, "part"), expr_index(unit, 1), group,
+                    reduce_by_lanes(parts->lowering, sum));
+}
+
+static void privatise_elements(Parts *parts, const Array *array)
+{
+    Unit *unit = parts->lowering->unit;
+    for (AccessList left = accesses_collect(unit, NULL, parts->work, array); left.count;
+         left = accesses_collect(unit, NULL, parts->work, array)) {
+        const Stmt *model = left.items[0].stmt;
+        const Array *own = reduce_temporary(unit, array, "own", array->type, 0, NULL);
+        const Array *partial =
+            reduce_temporary(unit, array, "parts", array->type, 1, &parts->parts);
+        parts->work =
+            reduce_map_updates(unit, parts->work, array, update_slot, &(Slot){model, own, NULL});
+        UNIT_PUSH(unit, parts->before, stmt_declare(unit, partial));
+        UNIT_PUSH(unit, parts->start,
+                  stmt_pair(unit, stmt_declare(unit, own), reset(unit, model, own, NULL)));
+        UNIT_PUSH(unit, parts->finish,
+                  stmt_store(unit, model->position, partial, &parts->part, UPDATE_NONE,
+                             expr_load(unit, own, NULL)));
+        UNIT_PUSH(unit, parts->after,
+                  parts->loop->plan.mode == LOOP_BOUND
+                      ? merge_groups(parts, model, partial, loop_extent(unit, parts->loop))
+                      : merge_in_loop(unit, model, partial, (LoopPlan){0}));
+    }
+}
+
+static void move_into_part(Unit *unit, const Array *accessed, const Expr **subscripts, void *parts)
+{
+    subscripts[1] = array_offset(unit, accessed, subscripts);
+    subscripts[0] = ((Parts *)parts)->part;
+}
+
+static void privatise_array(Parts *parts, const Array *array)
+{
+    Unit *unit = parts->lowering->unit;
+    const Stmt *model = accesses_collect(unit, NULL, parts->work, array).items[0].stmt;
+    const Expr *elements = index_normal(unit, array_elements(unit, array));
+    const Array *partial = reduce_temporary(unit, array, "parts", array->type, 2,
+                                            (const Expr *[]){parts->parts, elements});
+    Array *flat = array_new(unit, ARRAY_VIEW, array->type, array->name, 1, &elements);
+    flat->base = array;
+    parts->work = accesses_redirect(unit, parts->work,
+                                    &(Redirection){.from = array,
+                                                   .to = partial,
+                                                   .with_views = true,
+                                                   .move = move_into_part,
+                                                   .context = parts});
+    const Symbol *counter = nest_counter(unit, "e"), *other = nest_counter(unit, "part");
+    const Expr *element = expr_symbol(unit, counter);
+    const Expr *value =
+        expr_load(unit, partial, (const Expr *[]){expr_symbol(unit, other), element});
+    const Stmt *sum = one_loop(unit, other, parts->parts, (LoopPlan){.mode = LOOP_SERIAL},
+                               merge(unit, accumulate(unit, model, flat, &element, value), value));
+    UNIT_PUSH(unit, parts->before, stmt_declare(unit, partial));
+    UNIT_PUSH(unit, parts->start,
+              one_loop(unit, counter, elements, (LoopPlan){0},
+                       reset(unit, model, partial, (const Expr *[]){parts->part, element})));
+    UNIT_PUSH(unit, parts->after,
+              one_loop(unit, counter, elements, (LoopPlan){.mode = LOOP_PARALLEL}, sum));
+}
+
+static const Stmt *between(Unit *unit, StmtList before, const Stmt *middle, StmtList after)
+{
+    return stmt_block(unit,
+                      (const Stmt *[]){stmt_block(unit, before.items, before.count), middle,
+                                       stmt_block(unit, after.items, after.count)},
+                      3);
+}
+
+/* The parts are fixed, not one for each running thread, so the result is the same in every run. */
+const Stmt *reduce_by_parts(Lowering *lowering, const Facts *facts, const Stmt *loop,
+                            ArrayList arrays)
+{
+    Unit *unit = lowering->unit;
+    Parts parts = {.lowering = lowering, .loop = loop, .work = loop->body};
+    const Stmt *outer = loop;
+    if (loop->plan.mode == LOOP_BOUND) {
+        parts.part = index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first);
+        parts.parts = bound_by_sizes(unit, facts, loop_extent(unit, loop));
+        if (!parts.parts)
+            return loop; /* refused when the launch is formed */
+    } else {
+        int threads = lowering->target->threads > 1 ? lowering->target->threads : 1;
+        const Symbol *counter = nest_counter(unit, "part");
+        parts.part = expr_symbol(unit, counter);
+        parts.parts = expr_index(unit, threads);
+        const Expr *share = index_ceiling_divide(unit, loop_extent(unit, loop), threads);
+        const Expr *first = index_add(unit, loop->first, index_multiply(unit, parts.part, share));
+        parts.work = stmt_loop(
+            unit, loop->position, loop->symbol, first,
+            expr_binary(unit, EXPR_MIN, index_add(unit, first, share), loop->end), loop->body);
+        outer =
+            one_loop(unit, counter, parts.parts,
+                     (LoopPlan){.mode = LOOP_PARALLEL, .request = loop->plan.request}, loop->body);
+    }
+    for (int i = 0; i < arrays.count; i++)
+        (reduce_has_fixed_targets(unit, loop, arrays.items[i])
+             ? privatise_elements
+             : privatise_array)(&parts, arrays.items[i]);
+    return between(
+        unit, parts.before,
+        stmt_with_body(unit, outer, between(unit, parts.start, parts.work, parts.finish)),
+        parts.after);
+}

@@ -1,0 +1,107 @@
+/* Puts in the sizes, where they are given, and spells out what only schedules needed to see. */
+#include "core/ir/dump.h"
+#include "core/lower/passes.h"
+#include "core/schedule/edit.h"
+
+typedef struct {
+    Lowering *lowering;
+    Map values, arrays;
+} Sizing;
+
+static const Expr **sized_exprs(Unit *unit, Sizing *sizing, const Expr *const *exprs, int count)
+{
+    const Expr **sized = UNIT_NEW(unit, const Expr *, count);
+    for (int i = 0; i < count; i++)
+        sized[i] = simplify_expr(unit, sizing->lowering->facts,
+                                 expr_replace(unit, exprs[i], &sizing->values));
+    return sized;
+}
+
+static const Array *sized_array(Unit *unit, Sizing *sizing, const Array *array)
+{
+    if (!map_get(&sizing->arrays, array)) {
+        Array *sized = arena_copy(&unit->arena, array, sizeof *array);
+        sized->shape = sized_exprs(unit, sizing, array->shape, array->rank);
+        sized->strides = sized_exprs(unit, sizing, array->strides, array->rank);
+        sized->base = array->base ? sized_array(unit, sizing, array->base) : NULL;
+        map_put(&sizing->arrays, array, sized);
+    }
+    return map_get(&sizing->arrays, array);
+}
+
+static const Expr *size_load(Unit *unit, const Expr *expr, void *sizing)
+{
+    if (!expr_is_load(expr))
+        return expr;
+    Expr load = *expr;
+    load.array = sized_array(unit, sizing, expr->array);
+    return load.kind == EXPR_PADDED_LOAD ? padded_load_as_select(unit, &load)
+                                         : expr_intern(unit, &load);
+}
+
+static const Stmt *size_store(Unit *unit, const Stmt *stmt, void *context)
+{
+    Sizing *sizing = context;
+    if (!stmt->array)
+        return stmt;
+    if (stmt->kind == STMT_PREFETCH && sizing->lowering->target->family != FAMILY_CPU)
+        return stmt_empty(unit);
+    Stmt sized = *stmt;
+    sized.array = sized_array(unit, sizing, stmt->array);
+    sized.streaming =
+        stmt->kind == STMT_STORE && stmt->update == UPDATE_NONE &&
+        name_list_has(sizing->lowering->schedule->streamed, array_storage(stmt->array)->name);
+    return stmt_new(unit, &sized);
+}
+
+static const Expr *size_in_range(Unit *unit, const Symbol *size)
+{
+    const Expr *value = expr_symbol(unit, size);
+    const Expr *valid = expr_binary(unit, EXPR_LESS_EQUAL, expr_index(unit, size->minimum), value);
+    if (size->maximum == LIMIT_SIZE)
+        return valid;
+    return condition_and(
+        unit, valid, expr_binary(unit, EXPR_LESS_EQUAL, value, expr_index(unit, size->maximum)));
+}
+
+static void bind_sizes(Sizing *sizing)
+{
+    Lowering *lowering = sizing->lowering;
+    Unit *unit = lowering->unit;
+    const Kernel *kernel = lowering->program->kernel;
+    const int64_t *sizes = lowering->program->sizes;
+    ExprList valid = {0};
+    for (int i = 0; i < kernel->arguments.count; i++) {
+        const Argument *argument = &kernel->arguments.items[i];
+        if (argument->kind != ARGUMENT_SIZE)
+            continue;
+        const Expr *size = expr_symbol(unit, argument->symbol),
+                   *value = sizes ? expr_index(unit, *sizes++) : size;
+        map_put(&sizing->values, size, value);
+        UNIT_PUSH(unit, valid,
+                  sizes ? expr_binary(unit, EXPR_EQUAL, size, value)
+                        : size_in_range(unit, argument->symbol));
+    }
+    ExprList assumptions = lowering->schedule->assumptions;
+    for (int i = 0; i < assumptions.count; i++) {
+        const Expr *holds = expr_replace(unit, assumptions.items[i], &sizing->values);
+        if (sizes && !expr_is_integer(holds, true))
+            diagnose(&unit->diagnostic, (Position){kernel->position.file, 0},
+                     "the schedule assumes %s, which these sizes "
+                     "break; use other sizes, or drop the assumption",
+                     dump_expr(unit, assumptions.items[i]));
+        UNIT_PUSH(unit, valid, holds);
+        lowering->facts = facts_assume(unit, lowering->facts, holds);
+    }
+    lowering->program->valid_sizes = condition_join(unit, valid);
+}
+
+const Stmt *specialise_sizes(Lowering *lowering, const Stmt *body)
+{
+    Unit *unit = lowering->unit;
+    Sizing sizing = {lowering, {.arena = &unit->arena}, {.arena = &unit->arena}};
+    bind_sizes(&sizing);
+    body = stmt_rewrite_exprs(unit, stmt_replace(unit, body, &sizing.values), size_load, &sizing);
+    return drop_unread(
+        unit, simplify_stmt(unit, lowering->facts, stmt_rewrite(unit, body, size_store, &sizing)));
+}

@@ -1,0 +1,241 @@
+/* The guards of tails. Loops stop where nothing more can happen, and a guard that only spares the
+ * padding of a buffer is dropped, so that the tail is computed like any other tile. */
+#include "core/lower/passes.h"
+
+static ExprList margins_of(Unit *unit, const Expr *condition)
+{
+    ExprList parts = condition_parts(unit, condition), margins = {0};
+    for (int i = 0; i < parts.count; i++)
+        if (!expr_may_fault(parts.items[i]) && condition_margin(unit, parts.items[i]))
+            UNIT_PUSH(unit, margins, condition_margin(unit, parts.items[i]));
+    return margins;
+}
+
+/* A statement with its loops cut short, and the margins without which it has no lasting effect. */
+typedef struct {
+    const Stmt *stmt;
+    ExprList needs;
+} Trimmed;
+
+static Trimmed trim(Unit *unit, const Facts *facts, const Stmt *stmt);
+
+static bool outlasts(Unit *unit, const Stmt *child, const Stmt *block)
+{
+    ArrayList written = shared_arrays_written(unit, child);
+    for (int i = 0; i < written.count; i++) {
+        bool is_own = false;
+        for (int j = 0; j < block->count; j++)
+            is_own |= block->children[j]->kind == STMT_DECLARE &&
+                      block->children[j]->array == written.items[i];
+        if (!is_own)
+            return true;
+    }
+    return false;
+}
+
+static Trimmed trim_block(Unit *unit, const Facts *facts, const Stmt *block)
+{
+    const Stmt **children = UNIT_NEW(unit, const Stmt *, block->count);
+    ExprList needs = {0};
+    bool any = false;
+    for (int i = 0; i < block->count; i++) {
+        Trimmed child = trim(unit, facts, block->children[i]);
+        children[i] = child.stmt;
+        if (block->children[i]->kind == STMT_DECLARE || (any && !needs.count) ||
+            !outlasts(unit, child.stmt, block))
+            continue;
+        needs = any ? expr_list_common(unit, needs, child.needs) : child.needs;
+        any = true;
+    }
+    return (Trimmed){stmt_block(unit, children, block->count), needs};
+}
+
+static Trimmed trim_loop(Unit *unit, const Facts *facts, const Stmt *loop)
+{
+    const Facts *inside = facts_in_body(unit, facts, loop);
+    Trimmed body = trim(unit, inside, loop->body);
+    const Expr *first = loop->first, *end = loop->end;
+    ExprList needs = {0};
+    for (int i = 0; i < body.needs.count; i++) {
+        const Expr *margin = body.needs.items[i];
+        const Expr *best = bound_over(unit, margin, (StmtList){&loop, 1, 1}, BOUND_UPPER);
+        if (best && !expr_may_fault(best))
+            expr_list_add(unit, &needs, best);
+        int64_t step = 0;
+        if (is_tile_loop(loop) || loop->plan.mode == LOOP_BOUND ||
+            !index_step(unit, margin, loop->symbol, &step) || !step ||
+            facts_prove(unit, inside, condition_from_margin(unit, margin)))
+            continue;
+        const Expr *rest =
+            index_normal(unit, expr_substitute(unit, margin, loop->symbol, expr_index(unit, 0)));
+        if (step < 0)
+            end = expr_binary(unit, EXPR_MIN, end,
+                              index_ceiling_divide(unit, index_plus(unit, rest, 1), -step));
+        else
+            first = expr_binary(unit, EXPR_MAX, first,
+                                index_ceiling_divide(unit, index_times(unit, rest, -1), step));
+    }
+    return (Trimmed){stmt_with_range(unit, loop, first, end, body.stmt), needs};
+}
+
+static const Stmt *trim_child(Unit *unit, const Facts *facts, const Stmt *stmt, void *unused)
+{
+    (void)unused;
+    return trim(unit, facts, stmt).stmt;
+}
+
+static Trimmed trim(Unit *unit, const Facts *facts, const Stmt *stmt)
+{
+    if (stmt->kind == STMT_BLOCK)
+        return trim_block(unit, facts, stmt);
+    if (stmt->kind == STMT_LOOP)
+        return trim_loop(unit, facts, stmt);
+    if (stmt->kind != STMT_IF || stmt->otherwise)
+        return (Trimmed){.stmt = facts_map_children(unit, facts, stmt, trim_child, NULL)};
+    Trimmed body = trim(unit, facts_in_body(unit, facts, stmt), stmt->body);
+    ExprList own = margins_of(unit, stmt->condition);
+    for (int i = 0; i < own.count; i++)
+        expr_list_add(unit, &body.needs, own.items[i]);
+    return (Trimmed){stmt_with_body(unit, stmt, body.stmt), body.needs};
+}
+
+typedef struct {
+    Map scopes;      /* of each temporary: its Scope */
+    Map padded_read; /* the temporaries whose padding is now read */
+} Dropper;
+
+typedef struct {
+    AccessList accesses;
+    SymbolList counters;
+    const Expr **coordinates;
+} Scope;
+
+/* Whether nothing reads the elements that the store reaches only where `margin` fails. */
+static bool spares_padding(Unit *unit, const Scope *scope, const Stmt *store, const Expr *margin)
+{
+    const Expr *by_element = margin_by_element(unit, margin, scope->counters, store->rank,
+                                               store->subscripts, scope->coordinates);
+    for (int i = 0; by_element && i < scope->accesses.count; i++) {
+        const Access *access = &scope->accesses.items[i];
+        if (!access->load)
+            continue;
+        Map element = {.arena = &unit->arena};
+        for (int j = 0; j < store->rank; j++)
+            map_put(&element, scope->coordinates[j], access->subscripts[j]);
+        if (access->array != store->array ||
+            !facts_prove(unit, access->facts,
+                         condition_from_margin(unit, expr_replace(unit, by_element, &element))))
+            return false;
+    }
+    return by_element;
+}
+
+static bool is_safe(Unit *unit, const Facts *facts, const Stmt *store)
+{
+    AccessList accesses = accesses_collect(unit, facts, store, NULL);
+    for (int i = 0; i < accesses.count; i++) {
+        const Access *access = &accesses.items[i];
+        const Expr *inside = condition_in_bounds(unit, access->array, access->subscripts);
+        if (expr_may_fault(inside) || !facts_prove(unit, facts, inside))
+            return false;
+    }
+    return !expr_may_divide_by_zero(store->value);
+}
+
+static const Stmt *drop_guard(Unit *unit, const Facts *facts, const Stmt *guard, Dropper *dropper)
+{
+    const Stmt *store = guard->body;
+    const Scope *scope = store->kind == STMT_STORE ? map_get(&dropper->scopes, store->array) : NULL;
+    if (!scope || store->atomic || expr_may_fault(guard->condition))
+        return guard;
+    ExprList parts = condition_parts(unit, guard->condition), kept = {0};
+    for (int i = 0; i < parts.count; i++) {
+        const Expr *margin = condition_margin(unit, parts.items[i]);
+        const Facts *others = facts_assume(unit, facts, condition_join(unit, kept));
+        for (int j = i + 1; j < parts.count; j++)
+            others = facts_assume(unit, others, parts.items[j]);
+        if (facts_prove(unit, others, parts.items[i]))
+            continue;
+        if (!margin || !is_safe(unit, others, store) ||
+            !spares_padding(unit, scope, store, margin)) {
+            UNIT_PUSH(unit, kept, parts.items[i]);
+            continue;
+        }
+        AccessList accesses = accesses_collect(unit, NULL, store, NULL);
+        for (int j = 0; j < accesses.count; j++)
+            if (accesses.items[j].load || store->update != UPDATE_NONE)
+                map_put(&dropper->padded_read, array_storage(accesses.items[j].array), store);
+    }
+    return stmt_guard(unit, condition_join(unit, kept), store);
+}
+
+/* Threads or items must not meet in the padding either, so their loops have to index the array. */
+static bool is_kept_apart(const Access *access)
+{
+    for (int i = 0; !access->load && i < access->loops.count; i++) {
+        const Stmt *loop = access->loops.items[i];
+        bool apart = loop->plan.mode < LOOP_PARALLEL;
+        for (int j = 0; j < access->array->rank; j++)
+            apart |= access->subscripts[j]->kind == EXPR_SYMBOL &&
+                     access->subscripts[j]->symbol == loop->symbol;
+        if (!apart)
+            return false;
+    }
+    return true;
+}
+
+static const Scope *open_scope(Unit *unit, const Facts *facts, const Stmt *block,
+                               const Array *array)
+{
+    Scope *scope = UNIT_NEW(unit, Scope, 1);
+    scope->accesses = accesses_collect(unit, facts, block, array);
+    for (int i = 0; i < scope->accesses.count; i++)
+        if (!is_kept_apart(&scope->accesses.items[i]))
+            return NULL;
+    scope->counters = loop_counters(unit, stmt_collect(unit, block, STMT_LOOP));
+    scope->coordinates = UNIT_NEW(unit, const Expr *, array->rank);
+    for (int i = 0; i < array->rank; i++)
+        scope->coordinates[i] =
+            expr_symbol(unit, symbol_new(unit, SYMBOL_VALUE, TYPE_INDEX, "coordinate"));
+    return scope;
+}
+
+static bool is_guard(const Stmt *stmt, void *unused)
+{
+    (void)unused;
+    return stmt->is_guard;
+}
+
+static const Stmt *drop_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *context)
+{
+    Dropper *dropper = context;
+    if (stmt->is_guard && stmt->body->kind == STMT_STORE)
+        return drop_guard(unit, facts, stmt, dropper);
+    if (!stmt_find(stmt, is_guard, NULL))
+        return stmt;
+    for (int i = 0; i < stmt->count; i++)
+        if (stmt->children[i]->kind == STMT_DECLARE)
+            map_put(&dropper->scopes, stmt->children[i]->array,
+                    open_scope(unit, facts, stmt, stmt->children[i]->array));
+    return facts_map_children(unit, facts, stmt, drop_within, context);
+}
+
+static const Stmt *zero_padding(Unit *unit, const Stmt *stmt, void *padded_read)
+{
+    if (stmt->kind != STMT_DECLARE || !map_get(padded_read, stmt->array))
+        return stmt;
+    Stmt zeroed = *stmt;
+    zeroed.zeroed = true;
+    return stmt_new(unit, &zeroed);
+}
+
+const Stmt *lower_tails(Lowering *lowering, const Stmt *body)
+{
+    Unit *unit = lowering->unit;
+    if (!stmt_find(body, is_guard, NULL))
+        return body;
+    Dropper dropper = {{.arena = &unit->arena}, {.arena = &unit->arena}};
+    body = drop_within(unit, lowering->facts, trim(unit, lowering->facts, body).stmt, &dropper);
+    return simplify_stmt(unit, lowering->facts,
+                         stmt_rewrite(unit, body, zero_padding, &dropper.padded_read));
+}

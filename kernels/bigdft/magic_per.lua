@@ -1,0 +1,38 @@
+-- BigDFT's magic filter along periodic lines, with the result transposed.
+local whet = require "whet"
+local f64, loop = whet.f64, whet.loop
+local m = require("bigdft.filters").magic
+
+local k = whet.kernel "magic_per"
+local n, ndat = k:size("n", 124), k:size("ndat", 17160)
+local x = k:input("x", f64, {ndat, n})
+local y = k:output("y", f64, {n, ndat})
+k:flops(32 * n * ndat)
+
+k:algorithm(function()
+  for j in loop("j", 0, ndat) do
+    for i in loop("i", 0, n) do
+      local sum = 0
+      for l = -8, 7 do sum = sum + m[l] * x[j][(i + l) % n] end
+      y[i][j] = sum
+    end
+  end
+end)
+
+k:schedule("cpu", {
+  knobs = {lines = {8, 16, 32, 64}, lanes = {4, 8, 16}, rows = {1, 2, 4}},
+  where = {function(lines, lanes) return lines % lanes == 0 end},
+  apply = function(s, knob)
+    local block, line = s:split("j", knob.lines)
+    local group, lane = s:split(line, knob.lanes)
+    local strip, row = s:split("i", knob.rows)
+    s:reorder(block, strip, group, row, lane)
+    s:stage(x, block, {order = {2, 1}}) -- a transposed copy, wrapped edges included
+    s:unroll(row)
+    s:vectorize(lane)
+    s:stream(y)
+    s:parallel(block)
+  end,
+})
+
+return k

@@ -1,0 +1,35 @@
+-- A sharpening filter on 8-bit RGB pixels. The one-pixel border of dst keeps its contents.
+local whet = require "whet"
+local u8, loop = whet.u8, whet.loop
+
+local k = whet.kernel "laplace"
+local width, height = k:size("width", 7680), k:size("height", 4320)
+local src = k:input("src", u8, {height, width, 3})
+local dst = k:inout("dst", u8, {height, width, 3})
+
+k:algorithm(function()
+  for y in loop("y", 1, height - 1) do
+    for x in loop("x", 1, width - 1) do
+      for c in loop("c", 0, 3) do
+        local function across(row) return row[x - 1][c] + row[x][c] + row[x + 1][c] end
+        local box = across(src[y - 1]) + across(src[y]) + across(src[y + 1])
+        -- Nine times the pixel less its eight neighbours.
+        dst[y][x][c] = whet.clamp(10 * src[y][x][c] - box, 0, 255)
+      end
+    end
+  end
+end)
+
+k:schedule("cpu", {
+  knobs = {lanes = {16, 32, 64}, rows = {1, 2, 4}},
+  apply = function(s, knob)
+    local chunk, lane = s:split(s:collapse("x", "c"), knob.lanes)
+    local band, row = s:split("y", knob.rows)
+    s:reorder(band, chunk, row, lane)
+    s:unroll(row)
+    s:vectorize(lane)
+    s:parallel(band)
+  end,
+})
+
+return k
