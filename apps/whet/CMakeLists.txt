@@ -1,0 +1,3 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(whet ${sources})
+target_link_libraries(whet PRIVATE whet_autotune)
