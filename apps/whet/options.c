@@ -87,8 +87,6 @@ static const OptionRow rows[] = {
     {OPTION_FORMAT, TAKES_TEXT, "--format", "NAME",
      "table, csv, t4 or json (default: by the ending of --out, else table)", FIELD(format)},
     {OPTION_LANG, TAKES_TEXT, "--lang", "NAME", "the language to write: c", FIELD(language)},
-    {OPTION_NO_VALIDATE, TAKES_NOTHING, "--no-validate", "",
-     "do not compare the outputs with the algorithm's", .field = 0},
     {OPTION_WARM, TAKES_TEXTS, "--warm", "FILE",
      "a recording from another device, for a warm start; up to three", FIELD(warm)},
     {OPTION_TARGET, TAKES_TEXT, "--target", "NAME", "cpu (the default), opencl[:N] or cuda[:N]",

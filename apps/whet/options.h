@@ -28,7 +28,6 @@ typedef enum {
     OPTION_STATUS = 1 << 14,
     OPTION_FORMAT = 1 << 15,
     OPTION_LANG = 1 << 16,
-    OPTION_NO_VALIDATE = 1 << 17,
     OPTION_WARM = 1 << 18,
 } Option;
 

@@ -15,7 +15,7 @@ static bool call_once(Call *call, Workload *workload, const Generated *generated
     }
     const Setup *setup = &call->setup;
     return workload_open(workload, setup, setup->sizes, setup->options.data) &&
-           (call->arguments.given & OPTION_NO_VALIDATE || workload_expect(workload)) &&
+           workload_expect(workload) &&
            workload_start(workload, &setup->device, call_watch(call)) &&
            tester_run(workload->tester, generated->code, outcome, &call->diagnostic) &&
            setup_continues(setup, "writing the outputs") &&
@@ -29,22 +29,20 @@ static void print_outcome(Call *call, const Choice *choice, const Outcome *outco
     const char *knobs = variants_knobs(&call->variants, arena, &choice->point);
     const char *settings = words_settings_of_text(arena, knobs);
     bool ok = outcome->status == STATUS_OK;
-    bool validated = ok && !(call->arguments.given & OPTION_NO_VALIDATE);
     ProblemRecord problem = workload_outline(&call->setup, arena, call->setup.sizes);
     progress_clear(&call->progress);
     if (call->json)
-        command_print_json(json_pack(
-            "{ss ss so so so sb ss ss so sb so*}", "kernel", problem.kernel, "target",
-            call->arguments.target, "device", json_from_text(problem.device), "sizes",
-            json_loads(problem.sizes, 0, NULL), "knobs", json_loads(knobs, 0, NULL), "tuned",
-            choice->tuned, "status", status_name(outcome->status), "basis", "measured", "seconds",
-            ok ? json_real(outcome->timing.seconds) : json_null(), "validated", validated,
-            "message", ok ? NULL : json_from_text(outcome->message)));
+        command_print_json(
+            json_pack("{ss ss so so so sb ss ss so sb so*}", "kernel", problem.kernel, "target",
+                      call->arguments.target, "device", json_from_text(problem.device), "sizes",
+                      json_loads(problem.sizes, 0, NULL), "knobs", json_loads(knobs, 0, NULL),
+                      "tuned", choice->tuned, "status", status_name(outcome->status), "basis",
+                      "measured", "seconds", ok ? json_real(outcome->timing.seconds) : json_null(),
+                      "validated", ok, "message", ok ? NULL : json_from_text(outcome->message)));
     else if (ok)
-        printf("%s (%s%s%s): %s for one call, measured, %s; the outputs are in %s\n",
+        printf("%s (%s%s%s): %s for one call, measured, validated; the outputs are in %s\n",
                problem.kernel, choice->tuned ? "tuned" : "not tuned", *settings ? ": " : "",
-               settings, words_time(arena, outcome->timing.seconds),
-               validated ? "validated" : "not validated", call->arguments.out);
+               settings, words_time(arena, outcome->timing.seconds), call->arguments.out);
     if (!ok)
         diagnose(&call->diagnostic, NO_POSITION, "nothing is written, as %s (%s) is `%s`: %s",
                  problem.kernel, settings, status_name(outcome->status), outcome->message);
@@ -80,8 +78,7 @@ const Command run_command = {
         "first guess, on the inputs of --data or on generated ones. Writes NAME.npy for each\n"
         "output and NAME_out.npy for each in-out array, once they have been validated.",
     .example = "whet run laplace --data images --out sharpened",
-    .options = OPTIONS_VARIANTS | OPTION_OUT | OPTION_NO_VALIDATE | OPTION_TIMEOUT | OPTION_DB |
-               OPTION_JSON,
+    .options = OPTIONS_VARIANTS | OPTION_OUT | OPTION_TIMEOUT | OPTION_DB | OPTION_JSON,
     .required = OPTION_OUT,
     .run = run_variant,
 };
