@@ -70,7 +70,7 @@ static bool add_tuned(Chooser *chooser, const Variants *variants, History *histo
     if (history->problem.bytes < chooser->general_bytes)
         return true;
 
-    EntryList ranking = history_ranking(history, &history->arena);
+    EntryList ranking = history_by_speed(history, &history->arena);
     for (int i = 0; i < ranking.count && i < MOST_GENERAL_TRIES; i++)
         LIST_PUSH(&history->arena, points, *history_point(history, ranking.items[i]));
     if (!make_first(chooser, variants, points, NULL, &version))

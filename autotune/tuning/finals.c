@@ -18,7 +18,7 @@ typedef struct {
 static bool choose_finalists(Round *round, const History *history, const Variants *variants,
                              int most)
 {
-    EntryList ranking = history_ranking(history, &round->arena);
+    EntryList ranking = history_by_speed(history, &round->arena);
     for (int i = 0; i < ranking.count && i < most; i++) {
         double margin = i < FEWEST_FINALISTS ? widest_margin : usual_margin;
         if (ranking.items[i]->seconds > margin * ranking.items[0]->seconds)

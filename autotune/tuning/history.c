@@ -187,7 +187,7 @@ static int by_time(const void *first, const void *second)
     return (one > other) - (one < other);
 }
 
-EntryList history_ranking(const History *history, Arena *arena)
+EntryList history_by_speed(const History *history, Arena *arena)
 {
     EntryList ranking = {0};
     for (int i = 0; i < history->entries.count; i++)

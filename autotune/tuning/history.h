@@ -56,7 +56,7 @@ bool history_select(History *history, SelectionRecord *selection);
 
 /* The valid entries, fastest first, with one for each distinct code. */
 typedef LIST(const Entry *) EntryList;
-EntryList history_ranking(const History *history, Arena *arena);
+EntryList history_by_speed(const History *history, Arena *arena);
 
 const Point *history_point(const History *history, const Entry *entry);
 
