@@ -15,7 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ALIGNMENT = 64, LEAST_BYTES = 1024 };
+enum { ALIGNMENT = 64, LEAST_BYTES = 32768 /* which a device's peak writes to */ };
 static const double ROUND_SECONDS = 0.05;
 
 /* The target's device, as this backend knows it. */

@@ -48,8 +48,7 @@ KERNEL peer(GLOBAL const uint4 *from, GLOBAL REAL *to)
 #pragma unroll
     for (int c = 1; c < CHAINS; c++)
         sums[0] += sums[c];
-    if (ITEM + GROUP_NUMBER == from[0].y) /* seldom, but the compiler cannot know */
-        to[CHAINS] = sums[0];
+    to[CHAINS + ITEM] = sums[0];
 }
 
 #endif
