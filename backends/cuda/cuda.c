@@ -76,6 +76,13 @@ static int compile_program(Context *context, const Code *code, Arena *arena, voi
         LIST_PUSH(arena, options, *flag);
     for (int i = 0; i < code->flags.count; i++)
         LIST_PUSH(arena, options, code->flags.items[i]);
+
+    /* From 12.9 on, NVRTC starts the driver for a cache of its own, which every build would wait
+     * for. */
+    int major = 0, minor = 0;
+    context->nvrtc.Version(&major, &minor);
+    if (major > 12 || (major == 12 && minor >= 9))
+        LIST_PUSH(arena, options, "--no-cache");
     int error = context->nvrtc.CompileProgram(program, options.count, options.items);
     size_t size = 0;
     if (error && !context->nvrtc.GetProgramLogSize(program, &size) && size > 1) {
