@@ -4,8 +4,8 @@
 
 static const char open_declaration[] =
     "/* Builds the kernels for the current context, which must be current in the calls below too.\n"
-    " * They will run on `stream`, which may be NULL. NULL on failure. */\n"
-    "@_state *@_open(CUstream stream);\n";
+    " * They will run on `stream`, which may be NULL. Returns as above. */\n"
+    "int @_open(@_state **opened, CUstream stream);\n";
 
 static const char opening[] =
     "#include <nvrtc.h>\n"
@@ -63,11 +63,11 @@ static const char opening[] =
     "    return cubin;\n"
     "}\n"
     "\n"
-    "@_state *@_open(CUstream stream)\n"
+    "int @_open(@_state **opened, CUstream stream)\n"
     "{\n"
-    "    @_state *state = calloc(1, sizeof *state);\n"
+    "    @_state *state = *opened = calloc(1, sizeof *state);\n"
     "    if (!state)\n"
-    "        return NULL;\n"
+    "        return WHET_NO_MEMORY;\n"
     "    state->stream = stream;\n"
     "    char *cubin = whet_compile();\n"
     "    int failed = !cubin || cuModuleLoadData(&state->module, cubin);\n"
@@ -76,9 +76,10 @@ static const char opening[] =
     "        failed = cuModuleGetFunction(&state->kernels[i], state->module, whet_passes[i]) != "
     "0;\n"
     "    if (!failed)\n"
-    "        return state;\n"
+    "        return 0;\n"
     "    @_close(state);\n"
-    "    return NULL;\n"
+    "    *opened = NULL;\n"
+    "    return WHET_DEVICE_FAILED;\n"
     "}\n";
 
 static const char launching[] =
@@ -138,7 +139,7 @@ static const char entering[] =
     "    if (cuCtxPushCurrent(context))\n"
     "        return NULL;\n"
     "    if (!state)\n"
-    "        state = @_open(NULL);\n"
+    "        @_open(&state, NULL);\n"
     "    if (!state)\n"
     "        whet_leave(state);\n"
     "    return state;\n"

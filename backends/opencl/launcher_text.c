@@ -6,8 +6,8 @@ static const char includes[] = "#ifndef CL_TARGET_OPENCL_VERSION\n"
                                "#include <CL/cl.h>\n";
 
 static const char open_declaration[] =
-    "/* Builds the kernels for the device of `queue`, an in-order queue. NULL on failure. */\n"
-    "@_state *@_open(cl_command_queue queue);\n";
+    "/* Builds the kernels for the device of `queue`, an in-order queue. Returns as above. */\n"
+    "int @_open(@_state **opened, cl_command_queue queue);\n";
 
 static const char opening[] =
     "struct @_state {\n"
@@ -39,11 +39,11 @@ static const char opening[] =
     "    free(state);\n"
     "}\n"
     "\n"
-    "@_state *@_open(cl_command_queue queue)\n"
+    "int @_open(@_state **opened, cl_command_queue queue)\n"
     "{\n"
-    "    @_state *state = calloc(1, sizeof *state);\n"
+    "    @_state *state = *opened = calloc(1, sizeof *state);\n"
     "    if (!state)\n"
-    "        return NULL;\n"
+    "        return WHET_NO_MEMORY;\n"
     "    state->queue = queue;\n"
     "    cl_device_id device = NULL;\n"
     "    const char *source = whet_source;\n"
@@ -60,9 +60,10 @@ static const char opening[] =
     "    for (int i = 0; whet_passes[i] && !error; i++)\n"
     "        state->kernels[i] = clCreateKernel(state->program, whet_passes[i], &error);\n"
     "    if (!error)\n"
-    "        return state;\n"
+    "        return 0;\n"
     "    @_close(state);\n"
-    "    return NULL;\n"
+    "    *opened = NULL;\n"
+    "    return WHET_DEVICE_FAILED;\n"
     "}\n";
 
 static const char launching[] =
@@ -132,7 +133,7 @@ static const char entering[] =
     "    cl_command_queue queue = context ? clCreateCommandQueue(context, device, 0, NULL) : "
     "NULL;\n"
     "    if (queue) {\n"
-    "        state = @_open(queue);\n"
+    "        @_open(&state, queue);\n"
     "        clReleaseCommandQueue(queue);\n"
     "    }\n"
     "    if (context)\n"
