@@ -1,5 +1,2 @@
-file(GLOB printer CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/core/print/*.c)
-if(printer)
-  add_executable(whet-worker main.c)
-  target_link_libraries(whet-worker PRIVATE whet_autotune)
-endif()
+add_executable(whet-worker main.c)
+target_link_libraries(whet-worker PRIVATE whet_autotune)

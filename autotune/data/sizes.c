@@ -146,7 +146,8 @@ static bool verify(Solver *solver, const Equation *equation, const bool *fixed,
 bool problem_solve_sizes(Unit *unit, const Kernel *kernel, const char *folder, const bool *fixed,
                          int64_t *sizes, Diagnostic *diagnostic)
 {
-    Solver solver = {.unit = unit, .kernel = kernel, .sizes = sizes};
+    Solver solver = {.unit = unit, .kernel = kernel};
+    solver.sizes = sizes;
     for (int i = 0; i < kernel->arguments.count; i++)
         if (kernel->arguments.items[i].kind == ARGUMENT_SIZE)
             UNIT_PUSH(unit, solver.symbols, kernel->arguments.items[i].symbol);

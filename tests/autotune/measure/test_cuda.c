@@ -1,0 +1,105 @@
+/* The CUDA backend with the real NVRTC and a stand-in driver, for machines without a GPU. */
+#include "tests/autotune/measure/subject.h"
+
+#include "autotune/measure/targets.h"
+#include "autotune/worker/screen.h"
+#include "backends/system/process.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* Workers inherit the search path, and so find the stand-in before any real driver. */
+static void use_stand_in(void)
+{
+    static bool ready;
+    char compiler[1024], include[1024], path[4096];
+    const char *root = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : "/usr/local/cuda";
+    snprintf(include, sizeof include, "%s/include/cuda.h", root);
+    if (access(include, R_OK) || !process_find_program("cc", compiler, sizeof compiler)) {
+        print_message("there is no %s\n", include);
+        skip();
+    }
+    if (ready)
+        return;
+    snprintf(include, sizeof include, "-I%s/include", root);
+    const char *line[] = {compiler,
+                          "-shared",
+                          "-fPIC",
+                          "-D_GNU_SOURCE",
+                          include,
+                          "-I",
+                          TEST_SOURCE_DIR,
+                          "-Wl,-soname,libcuda.so.1",
+                          "-o",
+                          scratch_path("libcuda.so.1"),
+                          (TEST_SOURCE_DIR "/tests/autotune/measure/cuda_driver/stand_in.c"),
+                          NULL};
+    Process process;
+    assert_true(process_start(&process, &(Command){.arguments = line}, &(Diagnostic){0}));
+    if (!process_finish(&process, 100))
+        fail_msg("%s", process.text);
+    snprintf(path, sizeof path, "%s:%s/lib64", scratch_path(""), root);
+    setenv("LD_LIBRARY_PATH", path, 1);
+    ready = true;
+}
+
+static void the_device_is_described(void **state)
+{
+    (void)state;
+    use_stand_in();
+    Bench bench;
+    bench_open(&bench, (BenchOptions){.target = "cuda", .size = 1});
+    const Target *target = &bench.device.target;
+    assert_string_equal(bench.device.model, "Stand-in 0");
+    assert_contains(bench.device.driver, "NVRTC");
+    assert_int_equal(bench.device.architecture, 90);
+    assert_int_equal(target->threads, 132);
+    assert_int_equal(target->local_memory, 48 * 1024);
+    assert_int_equal(target->group_extent[2], 64);
+    assert_int_equal(target->grid_extent[1], 65535);
+    bench_close(&bench);
+}
+
+#define ACTS(marker) "static __device__ volatile int acts_" marker "; acts_" marker " = 1; RIGHT"
+
+static void faults_cost_one_variant(void **state)
+{
+    (void)state;
+    use_stand_in();
+    static const Case cases[] = {
+        {"RIGHT", STATUS_OK, ""},
+        {ACTS("faulty"), STATUS_CRASHED, "illegal memory access (CUDA error 700)"},
+        {ACTS("overrun"), STATUS_WRONG, "past the end of 'y': element 1001"},
+        {ACTS("greedy"), STATUS_REJECTED, "room for 32 items in a group, not 64"},
+        {"nonsense;", STATUS_BUILD_FAILED, "nonsense"},
+    };
+    Bench bench;
+    bench_open(&bench, (BenchOptions){.target = "cuda", .size = 1001});
+    bench_try_all(&bench, cases, COUNT_OF(cases));
+    bench_close(&bench);
+}
+
+static void the_comparing_kernel_builds(void **state)
+{
+    (void)state;
+    use_stand_in();
+    Bench bench;
+    bench_open(&bench, (BenchOptions){.target = "cuda", .size = 1});
+    Code screen = screen_code(&bench.unit.arena, &bench.device);
+    Outcome outcome;
+    assert_true(
+        tester_build(bench.tester, (const Code *[]){&screen}, 1, &outcome, &bench.diagnostic));
+    assert_outcome(&outcome, STATUS_OK, "");
+    bench_close(&bench);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_device_is_described),
+        cmocka_unit_test(faults_cost_one_variant),
+        cmocka_unit_test(the_comparing_kernel_builds),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

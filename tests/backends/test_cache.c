@@ -1,0 +1,129 @@
+#include "backends/system/cache.h"
+
+#include "tests/support/support.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <time.h>
+#include <unistd.h>
+
+static char block[100000];
+
+static Key key_of(int number)
+{
+    Key key = {0};
+    key_add(&key, &number, sizeof number);
+    return key;
+}
+
+static void fields_of_a_key_stay_apart(void **state)
+{
+    (void)state;
+    Key first = {0}, second = {0};
+    key_add_text(&first, "ab");
+    key_add_text(&first, "c");
+    key_add_text(&second, "a");
+    key_add_text(&second, "bc");
+    assert_false(key_equal(&first, &second));
+}
+
+static void the_folder_follows_the_environment(void **state)
+{
+    (void)state;
+    Cache cache;
+    Diagnostic diagnostic = {0};
+    setenv("HOME", scratch_path("home"), 1);
+    setenv("XDG_CACHE_HOME", "", 1);
+    unsetenv("WHET_CACHE");
+    assert_true(cache_open(&cache, &diagnostic));
+    assert_string_equal(cache.folder, scratch_path("home/.cache/whet"));
+    setenv("XDG_CACHE_HOME", scratch_path("xdg"), 1);
+    assert_true(cache_open(&cache, &diagnostic));
+    assert_string_equal(cache.folder, scratch_path("xdg/whet"));
+
+    setenv("WHET_CACHE", scratch_write("a file", ""), 1);
+    assert_false(cache_open(&cache, &diagnostic));
+    assert_contains(diagnostic.text, "set WHET_CACHE to a writable folder");
+}
+
+static void set_age(const char *path, time_t seconds)
+{
+    struct timespec then = {.tv_sec = time(NULL) - seconds};
+    assert_int_equal(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0), 0);
+}
+
+static void the_least_recently_used_entries_go(void **state)
+{
+    (void)state;
+    Cache cache;
+    Diagnostic diagnostic = {0};
+    setenv("WHET_CACHE", scratch_path("small"), 1);
+    setenv("WHET_CACHE_MB", "1", 1);
+    assert_true(cache_open(&cache, &diagnostic));
+    unsetenv("WHET_CACHE_MB");
+    const char *foreign = scratch_write("small/thesis.tex", "not ours");
+    CachePath abandoned;
+    assert_true(cache_scratch(&cache, &abandoned, &diagnostic));
+    set_age(foreign, 1000000);
+    set_age(abandoned.text, 1000000);
+
+    Key favourite = key_of(0);
+    for (int i = 0; i < 40; i++) {
+        Key key = key_of(i);
+        assert_true(cache_write(&cache, &key, &(Bytes){block, sizeof block}, 1, &diagnostic));
+        CachePath path = cache_path(&cache, &key);
+        set_age(path.text, 1000 - i);
+        assert_true(cache_has(&cache, &favourite));
+    }
+    int kept = 0;
+    for (int i = 0; i < 40; i++) {
+        Key key = key_of(i);
+        bool has = cache_has(&cache, &key);
+        assert_true(i < 35 || has);
+        kept += has;
+    }
+    assert_in_range(kept, 6, 10);
+    assert_int_equal(access(foreign, F_OK), 0);
+    assert_int_not_equal(access(abandoned.text, F_OK), 0);
+}
+
+static void readers_never_see_part_of_an_entry(void **state)
+{
+    (void)state;
+    Cache cache;
+    Diagnostic diagnostic = {0};
+    setenv("WHET_CACHE", scratch_path("shared"), 1);
+    assert_true(cache_open(&cache, &diagnostic));
+    Key key = key_of(1);
+    CachePath path = cache_path(&cache, &key);
+    pid_t other = fork();
+    memset(block, other ? 'a' : 'b', sizeof block);
+    bool whole = true;
+    for (int i = 0; i < 50 && whole; i++) {
+        Arena arena = {0};
+        Bytes read;
+        whole = cache_write(&cache, &key, &(Bytes){block, sizeof block}, 1, &diagnostic) &&
+                file_read(&arena, path.text, &read, &diagnostic) && read.size == sizeof block &&
+                !memcmp(read.data, (const char *)read.data + 1, read.size - 1);
+        arena_release(&arena);
+    }
+    if (!other)
+        _exit(!whole);
+    int status;
+    assert_int_equal(waitpid(other, &status, 0), other);
+    assert_true(whole && status == 0);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(fields_of_a_key_stay_apart),
+        cmocka_unit_test(the_folder_follows_the_environment),
+        cmocka_unit_test(the_least_recently_used_entries_go),
+        cmocka_unit_test(readers_never_see_part_of_an_entry),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
