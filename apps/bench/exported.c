@@ -91,12 +91,10 @@ static bool call_on_cpu(Trial *trial)
 
 static bool open_on_device(Trial *trial)
 {
-    if (!load(trial, "_open"))
-        return false;
-    trial->state = ((void *(*)(void *))trial->entry)(trial->accelerator->queue);
-    if (!trial->state)
-        return diagnose(&trial->bench->diagnostic, NO_POSITION, "it cannot open the device");
-    return load(trial, "_enqueue");
+    typedef int Open(void **state, void *queue);
+    return load(trial, "_open") &&
+           returned_zero(trial, ((Open *)trial->entry)(&trial->state, trial->accelerator->queue)) &&
+           load(trial, "_enqueue");
 }
 
 static bool call_on_device(Trial *trial)
