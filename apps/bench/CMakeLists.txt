@@ -1,0 +1,16 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB embedded CONFIGURE_DEPENDS sources/*)
+add_executable(whet-bench ${sources})
+target_link_libraries(whet-bench PRIVATE whet_autotune)
+
+# The sources become C strings, so that the program can be carried to another machine alone.
+set(strings "#include \"apps/bench/sources.h\"\n")
+foreach(file ${embedded})
+  get_filename_component(name ${file} NAME_WE)
+  file(READ ${file} bytes HEX)
+  string(REGEX REPLACE "(..)" "\\\\x\\1" bytes ${bytes})
+  string(APPEND strings "const char source_${name}[] = \"${bytes}\";\n")
+endforeach()
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
+file(GENERATE OUTPUT sources.c CONTENT "${strings}")
+target_sources(whet-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/sources.c)

@@ -1,0 +1,54 @@
+#!/usr/bin/env bash
+# The benchmark's machinery, at sizes too small to say anything of speed.
+# shellcheck source=tests/support/support.sh
+source "$TEST_SOURCE_DIR/tests/support/support.sh"
+
+tiny=(--rounds 1 --size "m=24,n=20,k=12,ndat=40,width=30,height=9" --db kept.db)
+
+OPENBLAS_CORETYPE=Prescott expect 0 whet-bench gemm_f64-960-all laplace --budget 1 "${tiny[@]}"
+has out '^gemm_f64-960-all: m=24,n=20,k=12'
+has out 'agrees with that of OpenBLAS|OpenBLAS +missing'
+has out 'agrees with that of plain loops'
+has out '^  FMA peak .*GFLOP/s'
+has out '^  memcpy .*GB/s'
+lacks out 'Prescott| met$|MISSED'
+
+# A compiler that spoils the peer: the two results must differ, and the run must say so.
+mkdir spoiling
+cat >spoiling/gcc <<END
+#!/usr/bin/env bash
+for word; do [[ \$word != *peer.c ]] || sed -i 's/9 \* src/8 * src/' "\$word"; done
+exec $(command -v gcc) "\$@"
+END
+chmod +x spoiling/gcc
+WHET_CC=$PWD/spoiling/gcc expect 1 whet-bench laplace --budget 1 "${tiny[@]}"
+has out "FAILED: whet's result differs from that of plain loops"
+lacks out 'GB/s'
+
+mkdir spaces
+for scale in 1 2; do
+  echo a,time_ms >"spaces/$scale.csv"
+  for a in 1 2 3 4 5; do echo "$a,$((scale * a))"; done >>"spaces/$scale.csv"
+done
+expect 0 whet-bench search --spaces spaces
+has out 'mean after 50 evaluations +1.000'
+has out 'mean of 2 pairs +1.000'
+
+expect 2 whet-bench gemv
+has err "no case 'gemv'; cpu has: gemm_f32-960-one"
+expect 2 whet-bench --rounds 0
+has err 'give 1 to 999'
+
+[[ ${WHET_TEST_FULL:-} == 1 ]] || exit 0
+
+expect 0 whet-bench laplace --budget 0 "${tiny[@]}"
+has out 'as recorded earlier'
+expect 0 whet-bench magic_per variants memory spaces --budget 1 "${tiny[@]}"
+has out '^  plain loops .*GFLOP/s'
+has out 'one compiler run'
+has out '16 variants +[1-9][0-9]* MB'
+has out 'large.T1.json, 1[0-9]{7} points'
+expect 0 whet-bench --target opencl --budget 1 "${tiny[@]}"
+has out 'agrees with that of CLBlast|CLBlast +missing'
+has out '^  copy .*GB/s'
+has out 'a second'
