@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Programs in C and C++ built against an export.
+# shellcheck source=tests/support/support.sh
+source "$TEST_SOURCE_DIR/tests/support/support.sh"
+cp "$TEST_SOURCE_DIR"/tests/apps/kernels/* .
+
+expect 0 whet export scale.lua --out untuned --json
+has err 'not tuned'
+holds '.versions | length == 1 and .[0].sizes == null and (.[0].tuned | not)'
+holds '[.validated[].n] | contains([1000, 1, 7, 37, 65])'
+
+for n in 200 1000; do
+  expect 0 whet tune scale.lua --size n=$n --knob vector=true --budget 1 --threads 1
+done
+expect 0 whet export scale.lua --out 'the export' --threads 1 --json
+holds '[.versions[].sizes.n] == [200, 1000, null] and all(.versions[]; .tuned)'
+holds '.files == ["the export/scale.h", "the export/scale.c"]'
+has 'the export/scale.c' 'n=200: tile=8,vector=true'
+
+expect 0 whet targets --json
+mapfile -t compilers < <(jq -r '.[0].compilers[].path' out)
+strict=(-O2 -Wall -Wextra -Werror -I 'the export')
+for compiler in "${compilers[@]}"; do
+  for threads in -fopenmp -fno-openmp; do
+    expect 0 "$compiler" -std=c11 $threads "${strict[@]}" caller.c 'the export/scale.c' -o caller
+    expect 0 ./caller
+  done
+  if [[ $(uname -m) == x86_64 ]]; then
+    expect 0 "$compiler" -std=c11 -O2 -mfma -S -o - 'the export/scale.c'
+    has out vfmadd
+  fi
+done
+expect 0 cc "${strict[@]}" -c 'the export/scale.c'
+expect 0 c++ "${strict[@]}" -x c++ caller.c -x none scale.o -o caller
+expect 0 ./caller
+expect 0 nm --extern-only --defined-only scale.o
+[[ $(wc -l <out) == 1 ]] || fail "the export defines more than its entry"
+
+# Results of the old formula are not used, and a failed export leaves the old files alone.
+echo 'return 3' >factor.lua
+expect 0 whet export scale.lua --out edited --threads 1 --json
+holds '.versions | length == 1 and (.[0].tuned | not)'
+mkdir kept && echo old >kept/faulty.c
+expect 1 whet export faulty.lua --knob fault=gross --out kept
+has err 'nothing is exported'
+[[ $(ls kept) == faulty.c && $(<kept/faulty.c) == old ]] || fail "a failed export wrote files"
