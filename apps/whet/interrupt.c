@@ -8,16 +8,18 @@ static volatile sig_atomic_t received;
 
 static void end_now(int number)
 {
-    (void)number;
+    static const char words[] = "\nwhet: interrupted\n";
+    ssize_t written = write(STDERR_FILENO, words, sizeof words - 1);
+    (void)number, (void)written;
     _exit(128 + received);
 }
 
-/* Ending abruptly is safe: results are committed one by one, and children die with whet. */
+/* Ending abruptly is safe: results are committed one by one, and workers die with whet. */
 static void request_stop(int number)
 {
     if (!received)
         received = number;
-    ualarm(800000, 0);
+    ualarm(600000, 0);
 }
 
 /* A handler, unlike SIG_IGN, is not handed down to compilers and workers. */

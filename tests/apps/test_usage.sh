@@ -86,6 +86,9 @@ refused '^whet: typo.lua:20: ' tune typo.lua
 sed 's/^  knobs = {tile.*/& where = {function(tile) return tile > 99 end},/' scale.lua >empty.lua
 refused '^whet: empty.lua:18: ' tune empty.lua
 
+sed 's/kernel "scale"/kernel "div"/' scale.lua >clash.lua
+refused '^whet: clash.lua:5: the C library' export clash.lua --out here
+
 refused 'absent/whet.db: .*folder' tune scale.lua --db absent/whet.db
 refused 'scale.lua: .*not a database' tune scale.lua --db scale.lua
 cmp scale.lua "$TEST_SOURCE_DIR/tests/apps/kernels/scale.lua"
