@@ -2,7 +2,7 @@
  * at the first improvement, and leaves a local optimum by way of the runners-up. */
 #include "autotune/search/strategy.h"
 
-enum { RANDOM_START = 12 };
+enum { RANDOM_START = 16 };
 
 static void propose(Search *search)
 {

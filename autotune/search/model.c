@@ -3,7 +3,7 @@
 #include "autotune/search/surrogate.h"
 
 enum {
-    RANDOM_START = 12,
+    RANDOM_START = 8,
     /* Where candidates come from: */
     BEST_RESULTS = 4, /* whose neighbours are taken */
     BEST_HINTS = 64,  /* of each source */

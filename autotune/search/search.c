@@ -97,12 +97,10 @@ void search_report(Search *search, const Point *point, double cost)
 
 int search_batch_size(const Search *search)
 {
-    enum { FIRST = 8, LEAST = 4, GROWTH = 12 };
+    enum { LEAST = 8, GROWTH = 12 }; /* smaller batches find no more, and cost more builds */
     int tried = search->history.costs.count;
     if (!search->strategy->learns || tried >= GROWTH * SEARCH_MAX_BATCH)
         return SEARCH_MAX_BATCH;
-    if (tried == 0)
-        return FIRST;
     return tried > GROWTH * LEAST ? tried / GROWTH : LEAST;
 }
 
