@@ -162,7 +162,7 @@ static bool read_knob(Table *table, int column, KnobValue *value)
     double number = 0;
     if (!*text)
         return diagnose(table->diagnostic, table->position,
-                        "knob '%s' has no value; fill it in, or remove the row",
+                        "knob '%s' has no value; fill it in, or remove the row or column",
                         table->names.items[column]);
     if (!read_number(table, column, &number))
         return false;

@@ -137,9 +137,34 @@ const RecordedRow *recording_find(const Recording *recording, const KnobValue *v
     return find_prefix(recording, values, recording->knobs.count);
 }
 
-/* Sorting makes a replay independent of the order of the file's rows. */
+static int compare_names(const void *first, const void *second)
+{
+    const char *a = ((const Knob *)first)->name, *b = ((const Knob *)second)->name;
+    return strcasecmp(a, b) ? strcasecmp(a, b) : strcmp(a, b);
+}
+
+static void sort_knobs(Recording *recording)
+{
+    KnobList typed = recording->knobs;
+    size_t count = (size_t)typed.count;
+    Knob *sorted = arena_copy(recording->arena, typed.items, count * sizeof *sorted);
+    qsort(sorted, count, sizeof *sorted, compare_names);
+    recording->knobs = (KnobList){sorted, typed.count, typed.count};
+    int columns[POINT_MAX_KNOBS];
+    for (int k = 0; k < typed.count; k++)
+        columns[k] = knob_find(typed, sorted[k].name);
+    for (int r = 0; r < recording->rows.count; r++) {
+        uint16_t *choice = recording->rows.items[r].choice, before[POINT_MAX_KNOBS];
+        memcpy(before, choice, count * sizeof *choice);
+        for (int k = 0; k < typed.count; k++)
+            choice[k] = before[columns[k]];
+    }
+}
+
+/* Sorting makes a replay independent of the order of the file's rows and columns. */
 static void sort_recording(Recording *recording)
 {
+    sort_knobs(recording);
     for (int k = 0; k < recording->knobs.count; k++) {
         Knob *knob = &recording->knobs.items[k];
         size_t count = (size_t)knob->count;

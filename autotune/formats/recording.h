@@ -19,7 +19,7 @@ typedef struct {
     const char *path;
     const char *objective; /* NULL: costs are seconds. Otherwise the name of what was measured. */
     bool maximised;        /* costs are that measurement, negated */
-    KnobList knobs;        /* each with its values sorted */
+    KnobList knobs;        /* sorted by name, each with its values sorted */
     RecordedRows rows;
     ConstraintList constraints; /* which hold for exactly the rows' values */
     LIST(KnobValue) values[POINT_MAX_KNOBS];

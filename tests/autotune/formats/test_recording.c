@@ -43,8 +43,8 @@ static void spreadsheets_forms_read_like_the_clean_one(void **state)
          "16;TRUE;1,25E+03;Ok"),
         ("My space, measured\n\n\"a\",\"b\",\"Time (s)\",\"status\",,\n16.0, true ,1.25,ok,,\n"
          "a,b,Time (s),status\n2,true,0.0015,ok\n2,true,0.0015,ok\n16,false,n/a,build_failed\n"),
-        "\tstatus\ta\ttime_"
-        "us\tb\r\tok\t2\t1500\ttrue\r\tcompile\t16\t\tfalse\r\tok\t16\t1250000\ttrue\r",
+        ("\tstatus\tb\ttime_us\ta\r\tok\ttrue\t1500\t2\r\tcompile\tfalse\t\t16\r"
+         "\tok\ttrue\t1250000\t16\r"),
     };
     for (int i = 0; i < COUNT_OF(forms); i++)
         assert_string_equal(describe(scratch_write("space.csv", forms[i])), CLEAN);
