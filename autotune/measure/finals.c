@@ -20,6 +20,7 @@ typedef struct {
     int *order;
     int count;
     const Station *last;
+    double disturbances[LIMIT_ROUNDS]; /* of each round's worst turn */
 } Finals;
 
 /* A turn's time is its least sample: a process that comes and goes seldom hits them all. */
@@ -60,8 +61,30 @@ static bool play_round(Finals *finals, int round, Random *random)
         if (is_standing(trial) && !take_turn(finals, trial, &finals->series[turn].seconds[round]) &&
             trial->halted)
             return false;
+        if (is_standing(trial))
+            finals->disturbances[round] = fmax(finals->disturbances[round], trial->disturbance);
     }
     return true;
+}
+
+/* Drops disturbed rounds, the worst first: all of them if enough are calm, and else up to half.
+ * Returns how many remain. */
+static int keep_calm_rounds(Finals *finals, int rounds)
+{
+    int calm = 0;
+    for (int round = 0; round < rounds; round++)
+        calm += finals->disturbances[round] == 0;
+    int kept = calm >= LEAST_ROUNDS ? calm : rounds / 2;
+    while (rounds > kept && rounds > LEAST_ROUNDS) {
+        int worst = 0;
+        for (int round = 1; round < rounds; round++)
+            if (finals->disturbances[round] > finals->disturbances[worst])
+                worst = round;
+        finals->disturbances[worst] = finals->disturbances[--rounds];
+        for (int i = 0; i < finals->count; i++)
+            finals->series[i].seconds[worst] = finals->series[i].seconds[rounds];
+    }
+    return rounds;
 }
 
 /* Validation has one call before the rounds and one after, which shows what many calls may break.
@@ -69,6 +92,8 @@ static bool play_round(Finals *finals, int round, Random *random)
 static bool play(Finals *finals, double seconds)
 {
     double end = clock_seconds() + seconds;
+    if (finals->count)
+        finals->trials[0].tester->retake_seconds = MOST_RETAKE_SECONDS;
     for (int i = 0; i < finals->count; i++) {
         Trial *trial = &finals->trials[i];
         if (is_standing(trial) &&
@@ -80,6 +105,7 @@ static bool play(Finals *finals, double seconds)
     while (rounds < LEAST_ROUNDS || (rounds < LIMIT_ROUNDS && clock_seconds() < end))
         if (!play_round(finals, rounds++, &random))
             return false;
+    rounds = keep_calm_rounds(finals, rounds);
     int standing = 0;
     for (int i = 0; i < finals->count; i++) {
         Trial *trial = &finals->trials[i];

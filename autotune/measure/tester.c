@@ -43,6 +43,9 @@ Tester *tester_open(const Device *device, Problem *problem, const TesterOptions 
         return NULL;
     }
     *tester = (Tester){.device = *device, .problem = problem, .options = *options};
+    tester->has_own_cores =
+        device->target.family == FAMILY_CPU && device->target.threads <= cpu_usable_threads();
+    tester->retake_seconds = MOST_RETAKE_SECONDS;
     if (check_precision(device, problem, diagnostic) && cache_open(&tester->cache, diagnostic) &&
         lock_open(&tester->lock, diagnostic))
         return tester;
@@ -135,6 +138,11 @@ static int sample_short_calls(Trial *trial, double best, double *samples)
     return trial_recheck(trial, PLACEMENT_TIMED) ? count : 0;
 }
 
+static bool is_in_doubt(const Trial *trial)
+{
+    return trial->disturbance > 0 && trial->tester->retake_seconds > 0;
+}
+
 static int sample_long_calls(Trial *trial, double best, double *samples)
 {
     samples[0] = trial->call_seconds;
@@ -145,17 +153,21 @@ static int sample_long_calls(Trial *trial, double best, double *samples)
     samples[1] = trial->call_seconds;
     if (samples[1] < LONG_CALL_SECONDS) /* the first call had threads to start */
         return sample_short_calls(trial, best, samples);
-    if (loses(samples, 2, COLD_LOSER, best))
+    bool doubtful = is_in_doubt(trial);
+    if (!doubtful && loses(samples, 2, COLD_LOSER, best))
         return 2;
 
     /* The first call's arrays were placed for catching faults, so its time goes. */
-    int count = samples_wanted(samples[1]);
+    int count = doubtful ? 0 : 1, wanted = samples_wanted(samples[1]);
     samples[0] = samples[1];
     trial->batch = 1;
-    if (!trial_sample(trial, 0, count - 2, samples + 1) || !trial_recheck(trial, PLACEMENT_TIMED))
+    while (count < wanted - 1 && (count < FIRST_SAMPLES || !loses(samples, count, LOSER, best)))
+        if (!trial_sample(trial, 0, 1, &samples[count++]))
+            return 0;
+    if (!trial_recheck(trial, PLACEMENT_TIMED))
         return 0;
-    samples[count - 1] = trial->call_seconds;
-    return count;
+    samples[count] = trial->call_seconds;
+    return count + !is_in_doubt(trial);
 }
 
 static void validate_and_time(Trial *trial, double best)

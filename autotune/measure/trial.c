@@ -3,12 +3,19 @@
 #include "backends/cpu/cpu.h"
 
 #include <assert.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* For a worker's own work, such as copying large arrays, however short the limit for a call is. */
 enum { CHORE_SECONDS = 300, DRIVER_LOAD_SECONDS = 10 };
+
+/* Waking threads always costs them a short wait; another program's turn on a core lasts longer. */
+static const double LEAST_WAIT_SECONDS = 5e-4, LEAST_DISTURBANCE = 0.03;
+
+/* On a machine that is always busy, retakes add this share to the time spent measuring. */
+static const double RETAKE_SHARE = 0.2;
 
 static bool halt(Trial *trial)
 {
@@ -181,13 +188,28 @@ bool trial_begin(Trial *trial)
     return build(trial) && load(trial);
 }
 
+static double seconds_kept_waiting(const Trial *trial)
+{
+    return trial->tester->has_own_cores
+               ? process_seconds_kept_waiting(&trial_station(trial)->worker.process)
+               : 0;
+}
+
 static bool call(Trial *trial, Request request, double limit, Reply *reply)
 {
     request.kind = REQUEST_CALL;
     if (!find_module(trial, &request))
         return false;
-    if (ask(trial, &request, NULL, limit, reply))
+    double waited = -seconds_kept_waiting(trial), elapsed = -clock_seconds();
+    if (ask(trial, &request, NULL, limit, reply)) {
+        elapsed += clock_seconds();
+        waited += seconds_kept_waiting(trial);
+        bool disturbed = waited > LEAST_WAIT_SECONDS && waited > LEAST_DISTURBANCE * elapsed;
+        trial->disturbance = disturbed ? waited / elapsed : 0;
+        trial->tester->retake_seconds =
+            fmin(trial->tester->retake_seconds + RETAKE_SHARE * elapsed, MOST_RETAKE_SECONDS);
         return true;
+    }
     if (trial->outcome->status == STATUS_TIMEOUT)
         outcome_fail(trial->outcome, STATUS_TIMEOUT,
                      "a call did not finish in %g s; --timeout sets the limit",
@@ -261,10 +283,21 @@ bool trial_sample(Trial *trial, double warm_seconds, int count, double *samples)
     /* An in-place kernel's arrays are copied back before each call, at 1 GB/s at the very least. */
     double each = trial->call_seconds + 1e-9 * (double)trial->tester->problem->traffic_bytes;
     Request request = {.count = count, .batch = trial->batch, .warm_seconds = warm_seconds};
-    Reply reply;
-    if (!call(trial, request, limit_with(trial, 0.5 + 2 * (count + 2) * each), &reply))
-        return false;
-    trial->batch = reply.batch;
-    memcpy(samples, reply.samples, (size_t)count * sizeof *samples);
+    double calmest = INFINITY;
+    for (int attempt = 0; !attempt || (calmest > 0 && trial->tester->retake_seconds > 0);
+         attempt++) {
+        Reply reply;
+        double start = clock_seconds();
+        if (!call(trial, request, limit_with(trial, 0.5 + 2 * (count + 2) * each), &reply))
+            return false;
+        if (attempt)
+            trial->tester->retake_seconds -= clock_seconds() - start;
+        if (trial->disturbance < calmest) {
+            calmest = trial->disturbance;
+            trial->batch = reply.batch;
+            memcpy(samples, reply.samples, (size_t)count * sizeof *samples);
+        }
+    }
+    trial->disturbance = calmest;
     return true;
 }

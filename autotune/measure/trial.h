@@ -16,6 +16,8 @@ typedef struct {
     bool timed_placement;
 } Station;
 
+#define MOST_RETAKE_SECONDS 0.5
+
 struct Tester {
     Device device;
     Problem *problem;
@@ -24,6 +26,8 @@ struct Tester {
     Lock lock;
     Station stations[LIMIT_COMPILERS];
     double transfer_seconds;
+    bool has_own_cores;    /* a worker's thread waits for a core only if another program has it */
+    double retake_seconds; /* left for taking disturbed samples again */
 };
 
 /* Steps return whether to go on. After one that does not, either the outcome tells what the variant
@@ -35,6 +39,7 @@ typedef struct {
     Diagnostic *diagnostic;
     bool halted;
     double call_seconds; /* as last measured */
+    double disturbance;  /* of that measurement: the share of it lost to other programs, or 0 */
     int64_t batch;       /* calls in a sample; 0 until it is known */
 } Trial;
 
@@ -54,7 +59,8 @@ bool trial_recheck(Trial *trial, Placement placement);
 /* Two judged calls: on guarded arrays, and on misaligned ones. */
 bool trial_validate(Trial *trial);
 
-/* Up to LIMIT_SAMPLES times, after calling the variant for `warm_seconds`. */
+/* Up to LIMIT_SAMPLES times, after calling the variant for `warm_seconds`. If they are disturbed
+ * they are taken again, while the tester has time for that, and the calmest set is kept. */
 bool trial_sample(Trial *trial, double warm_seconds, int count, double *samples);
 
 Station *trial_station(const Trial *trial);

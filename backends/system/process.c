@@ -4,6 +4,7 @@
 #include "core/base/arena.h"
 
 #include <assert.h>
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <math.h>
@@ -188,6 +189,28 @@ void process_describe_end(const Process *process, char *text, size_t size)
         snprintf(text, size, "was killed by SIG%s (%s)", name, sigdescr_np(WTERMSIG(status)));
     else
         snprintf(text, size, "was killed");
+}
+
+double process_seconds_kept_waiting(const Process *process)
+{
+    char path[320], line[96];
+    snprintf(path, sizeof path, "/proc/%ld/task", (long)process->id);
+    DIR *threads = opendir(path);
+    if (!threads)
+        return 0;
+    double nanoseconds = 0;
+    for (struct dirent *thread; (thread = readdir(threads));) {
+        snprintf(path, sizeof path, "%s/schedstat", thread->d_name);
+        int file = *path == '.' ? -1 : openat(dirfd(threads), path, O_RDONLY | O_CLOEXEC);
+        if (file < 0)
+            continue;
+        ssize_t length = read(file, line, sizeof line - 1);
+        close(file);
+        line[length > 0 ? length : 0] = '\0';
+        nanoseconds += (double)strtoll(line + strcspn(line, " "), NULL, 10); /* the second field */
+    }
+    closedir(threads);
+    return 1e-9 * nanoseconds;
 }
 
 static bool is_program(const char *path)

@@ -42,6 +42,10 @@ bool process_succeeded(const Process *process);
 /* "exited with status 1" or "was killed by SIGSEGV (Segmentation fault)" */
 void process_describe_end(const Process *process, char *text, size_t size);
 
+/* How long its threads, added up, have stood ready while something else had their core. It is 0
+ * where Linux keeps no such count. */
+double process_seconds_kept_waiting(const Process *process);
+
 /* Finds a program as a shell would. */
 bool process_find_program(const char *name, char *path, size_t size);
 

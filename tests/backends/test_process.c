@@ -3,6 +3,7 @@
 #include "tests/support/support.h"
 
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -104,6 +105,32 @@ static void children_die_with_a_killed_parent(void **state)
     assert_family_ends(ends[0]);
 }
 
+static void waiting_for_a_core_is_counted(void **state)
+{
+    (void)state;
+    if (access("/proc/self/schedstat", R_OK))
+        skip();
+    cpu_set_t all, one;
+    assert_int_equal(sched_getaffinity(0, sizeof all, &all), 0);
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    const char *line[4];
+    Command command = script(line, "while :; do :; done");
+    Process rivals[2];
+    for (int i = 0; i < 2; i++)
+        assert_true(process_start(&rivals[i], &command, &(Diagnostic){0}));
+    assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
+    double waited = 0;
+    for (int i = 0; i < 1000 && waited < 0.02; i++) {
+        usleep(10000);
+        waited = process_seconds_kept_waiting(&rivals[0]);
+    }
+    process_stop(&rivals[0]);
+    process_stop(&rivals[1]);
+    assert_true(waited >= 0.02);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -112,6 +139,7 @@ int main(void)
         cmocka_unit_test(a_missing_program_is_named),
         cmocka_unit_test(the_time_limit_ends_the_whole_group),
         cmocka_unit_test(children_die_with_a_killed_parent),
+        cmocka_unit_test(waiting_for_a_core_is_counted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

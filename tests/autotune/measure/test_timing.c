@@ -16,7 +16,7 @@ static void times_are_of_one_call_and_have_an_interval(void **state)
         const double least[] = {1.9e-5, 6e-3};
         for (int i = 0; i < COUNT_OF(bodies); i++) {
             Timing timing = bench_time(&bench, bench_variant(&bench, bodies[i]), 0).timing;
-            assert_true(timing.samples >= 3 && timing.seconds >= least[i]);
+            assert_true(timing.samples >= 2 && timing.seconds >= least[i]);
             assert_true(timing.low > 0 && timing.low <= timing.seconds);
             assert_true(timing.high >= timing.seconds);
         }
@@ -44,7 +44,7 @@ static void clear_losers_get_few_samples(void **state)
     for (int i = 0; i < COUNT_OF(bodies); i++) {
         Outcome outcome = bench_time(&bench, bench_variant(&bench, bodies[i]), 1e-6);
         assert_int_equal(outcome.status, STATUS_OK);
-        assert_in_range(outcome.timing.samples, 1, i < 2 ? 2 : 1);
+        assert_in_range(outcome.timing.samples, 1, i < 2 ? 3 : 1);
     }
     bench_close(&bench);
 }
