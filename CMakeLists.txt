@@ -17,6 +17,8 @@ endif()
 
 # Assertions guard against wrong code, so every build keeps them.
 add_compile_options(-UNDEBUG -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+# Members left out of an initialiser are zero, which tables rely on.
+add_compile_options(-Wno-missing-field-initializers)
 if(WHET_WERROR)
   add_compile_options(-Werror)
 endif()
