@@ -34,8 +34,7 @@ static const Shape laplace = {"laplace", TYPE_U8, 2, {"width", "height"}, measur
 
 /* clang-format off */
 #define BLAS {{&peer_openblas, 0.9}, {&peer_peak, 0}}
-#define MAGIC_ON_DEVICE {{&peer_device_copy, 0.75}, {&peer_magic_check, 0}}
-#define LAPLACE_ON_DEVICE {{&peer_device_copy, 0.75}, {&peer_laplace_check, 0}}
+#define COPY {&peer_device_copy, 0.75}
 
 static const Case cases[] = {
     {"gemm_f32-960-one",  ON_CPU, run_kernel, &gemm_f32, {960, 960, 960},    1, BLAS},
@@ -53,13 +52,15 @@ static const Case cases[] = {
 
     {"gemm_f32", ON_GPU, run_kernel, &gemm_f32, {4096, 4096, 4096}, 0,
      {{&peer_cublas, 0.85}, {&peer_clblast, 1}, {&peer_device_peak, 0}}},
-    {"magic_per", ON_GPU, run_kernel, &magic_per, {124, 137280}, 0, MAGIC_ON_DEVICE},
-    {"laplace",   ON_GPU, run_kernel, &laplace,   {7680, 8640},  0, LAPLACE_ON_DEVICE},
+    {"magic_per", ON_GPU, run_kernel, &magic_per, {124, 137280}, 0, {COPY, {&peer_magic_check, 0}}},
+    {"laplace",   ON_GPU, run_kernel, &laplace,   {7680, 8640},  0, {COPY, {&peer_laplace_check, 0}}},
 
     {"gemm_f32", ON_CPU_DEVICE, run_kernel, &gemm_f32, {1024, 1024, 1024}, 0,
      {{&peer_clblast, 1}, {&peer_device_peak, 0}}},
-    {"magic_per", ON_CPU_DEVICE, run_kernel, &magic_per, {124, 68640}, 0, MAGIC_ON_DEVICE},
-    {"laplace",   ON_CPU_DEVICE, run_kernel, &laplace,   {7680, 4320}, 0, LAPLACE_ON_DEVICE},
+    {"magic_per", ON_CPU_DEVICE, run_kernel, &magic_per, {124, 68640}, 0,
+     {COPY, {&peer_memcpy, 0}, {&peer_magic_check, 0}}},
+    {"laplace",   ON_CPU_DEVICE, run_kernel, &laplace,   {7680, 4320}, 0,
+     {COPY, {&peer_memcpy, 0}, {&peer_laplace_check, 0}}},
 
     {"variants", ON_CPU | ON_DEVICES, .run = run_variant_cost},
     {"memory",   ON_CPU, run_memory, &magic_per, {124, 17160}, .threads = 0},
