@@ -198,9 +198,18 @@ static bool push_computed(lua_State *lua, const OpenSpace *open, const Part *sch
         session_of(lua)->fallback = session_function_position(lua, -1);
         lua_rawgeti(lua, LUA_REGISTRYINDEX, open->target_table);
         lua_rawgeti(lua, LUA_REGISTRYINDEX, open->sizes_table);
-        lua_call(lua, 2, 1);
+        lua_call(lua, 2, 2);
+    } else {
+        lua_pushnil(lua);
     }
+    lua_insert(lua, -2);
     return true;
+}
+
+static void read_constraints(lua_State *lua, OpenSpace *open)
+{
+    read_each(lua, open, lua_istable(lua, -1) && first_item_type(lua) != LUA_TSTRING, "where",
+              read_constraint);
 }
 
 static void read_space(lua_State *lua, void *context)
@@ -219,15 +228,20 @@ static void read_space(lua_State *lua, void *context)
 
     space->knobs = declaration->knobs;
     space->algorithm_knobs = declaration->knobs.count;
-    if (push_computed(lua, open, schedule, "knobs"))
+    bool has_knobs = push_computed(lua, open, schedule, "knobs");
+    if (has_knobs)
         knobs_read(lua, -1, &space->knobs);
     knobs_check_clashes(lua, open->kernel, space->knobs);
+    /* Knobs that depend on the target bring their own constraints, as a second result. */
+    if (has_knobs && !lua_isnil(lua, -2)) {
+        lua_pop(lua, 1);
+        read_constraints(lua, open);
+    }
     if (push_computed(lua, open, schedule, "start"))
         read_each(lua, open, first_item_type(lua) > LUA_TNIL, "start", read_start);
     session_of(lua)->fallback = schedule->position;
     if (declaration_push_schedule_field(lua, schedule, "where"))
-        read_each(lua, open, lua_istable(lua, -1) && first_item_type(lua) != LUA_TSTRING, "where",
-                  read_constraint);
+        read_constraints(lua, open);
 }
 
 KernelSpace *space_read(Sources *sources, const Target *target, const int64_t *sizes,

@@ -48,7 +48,7 @@ typedef struct {
 static bool keep_going(void *context, const char *activity)
 {
     const Watch *watch = context;
-    bool waiting = watch_is_waiting(activity);
+    bool waiting = !strncmp(activity, "waiting", 7);
     return !watch->keep_going ||
            watch->keep_going(watch->context, waiting ? activity : "computing the reference");
 }

@@ -21,8 +21,6 @@ typedef struct {
     Pace pace;
     double end;     /* of a timed budget, by the clock; otherwise infinite */
     double charged; /* the time up to here is in some record */
-    double excused; /* seconds that stood outside the budget */
-    double waiting; /* when the wait for another run was last seen; 0 if there is none */
     bool exploring; /* the end of the budget may cut the work in flight */
     bool cut;       /* and it has */
 } Tuning;
@@ -54,28 +52,9 @@ static bool is_overdue(const Tuning *tuning, double allowance)
     return tuning->options->progress->valid > 0 && time_left(tuning) + allowance < 0;
 }
 
-static void excuse(Tuning *tuning, double seconds)
-{
-    tuning->excused += seconds;
-    tuning->charged += seconds;
-    tuning->end += seconds;
-    if (isfinite(tuning->end))
-        tuning->options->progress->end = tuning->end;
-}
-
-/* A budget that went on waiting for other runs would be recorded as spent, with nothing to show. */
-static void excuse_waiting(Tuning *tuning, const char *activity)
-{
-    double now = watch_is_waiting(activity) ? clock_seconds() : 0;
-    if (now > 0 && tuning->waiting > 0)
-        excuse(tuning, now - tuning->waiting);
-    tuning->waiting = now;
-}
-
 static bool keep_going(void *context, const char *activity)
 {
     Tuning *tuning = context;
-    excuse_waiting(tuning, activity);
     Diagnostic interruption = {0};
     if (!watch_continues(tuning->setup->options.watch, activity, &interruption))
         return false;
@@ -96,7 +75,11 @@ static bool start_tester(Tuning *tuning)
     tuning->options->progress->end = 0;
     if (!workload_expect(workload))
         return false;
-    excuse(tuning, clock_seconds() - start);
+    double taken = clock_seconds() - start;
+    tuning->end += taken;
+    tuning->charged += taken;
+    if (isfinite(tuning->end))
+        tuning->options->progress->end = tuning->end;
 
     tuning->history->problem.reference_seconds = workload->problem.reference_seconds;
     return records_save_problem(tuning->history->database, &tuning->history->problem) &&
@@ -173,12 +156,12 @@ static bool test(Tuning *tuning, const Candidate *candidate, VariantRecord *reco
 
     Tester *tester = tuning->workload.tester;
     Diagnostic *diagnostic = tuning->setup->diagnostic;
-    double best = tuning->history->best_seconds, start = clock_seconds() - tuning->excused;
+    double best = tuning->history->best_seconds, start = clock_seconds();
     if (!(tuning->options->untimed ? tester_check(tester, code, outcome, diagnostic)
                                    : tester_time(tester, code, best, outcome, diagnostic)))
         return false;
     if (outcome->status == STATUS_OK)
-        pace_note_validation(&tuning->pace, clock_seconds() - tuning->excused - start);
+        pace_note_validation(&tuning->pace, clock_seconds() - start);
     record->outrun_by = outcome->cut_off ? best : 0;
     return true;
 }

@@ -1,6 +1,5 @@
 #include "backends/system/watch.h"
 
-#include <string.h>
 #include <time.h>
 
 bool watch_continues(Watch watch, const char *activity, Diagnostic *diagnostic)
@@ -8,11 +7,6 @@ bool watch_continues(Watch watch, const char *activity, Diagnostic *diagnostic)
     if (!watch.keep_going || watch.keep_going(watch.context, activity))
         return true;
     return diagnose(diagnostic, NO_POSITION, "interrupted");
-}
-
-bool watch_is_waiting(const char *activity)
-{
-    return strncmp(activity, "waiting", strlen("waiting")) == 0;
 }
 
 double clock_seconds(void)

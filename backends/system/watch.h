@@ -16,9 +16,6 @@ enum { WATCH_MILLISECONDS = 40 };
 
 bool watch_continues(Watch watch, const char *activity, Diagnostic *diagnostic);
 
-/* Whether the activity is a wait for another process to let go of something. */
-bool watch_is_waiting(const char *activity);
-
 /* Seconds on a clock that never steps back. */
 double clock_seconds(void);
 

@@ -40,7 +40,7 @@ static const Expr *bound_product(Unit *unit, const Expr *atom, const Stmt *loop,
         const Expr *factor = factors.items[i];
         if (varies(factor, loop))
             factor = varying++ ? NULL : bound_without(unit, factor, loop, side);
-        else if (facts_interval(unit, NULL, factor).low < 0)
+        else if (facts_interval(NULL, factor).low < 0)
             factor = NULL;
         if (!factor)
             return NULL;
@@ -70,7 +70,7 @@ static const Expr *bound_atom(Unit *unit, const Expr *atom, const Stmt *loop, Si
         return NULL;
     }
     const Expr *divisor = atom->operands[1];
-    if (varies(divisor, loop) || facts_interval(unit, NULL, divisor).low <= 0)
+    if (varies(divisor, loop) || facts_interval(NULL, divisor).low <= 0)
         return NULL;
     if (atom->kind == EXPR_MODULO)
         return side == BOUND_LOWER ? expr_index(unit, 0) : index_plus(unit, divisor, -1);

@@ -1,5 +1,6 @@
 #include "core/analysis/condition.h"
 
+#include "core/analysis/facts.h"
 #include "core/ir/fold.h"
 
 bool expr_list_has(ExprList list, const Expr *expr)
@@ -156,22 +157,14 @@ bool expr_is_stable(const Expr *expr)
     return !expr->has_load || !expr_find(expr, is_unstable_load, NULL);
 }
 
-static bool is_surely_nonzero(const Expr *divisor)
-{
-    if (divisor->kind == EXPR_MAX)
-        return divisor->operands[1]->kind == EXPR_INTEGER && divisor->operands[1]->integer > 0;
-    if (divisor->kind == EXPR_MULTIPLY && divisor->type == TYPE_INDEX)
-        return is_surely_nonzero(divisor->operands[0]) && is_surely_nonzero(divisor->operands[1]);
-    if (divisor->kind == EXPR_SYMBOL)
-        return divisor->symbol->kind == SYMBOL_SIZE && divisor->symbol->minimum > 0;
-    return divisor->kind == EXPR_INTEGER && divisor->integer;
-}
-
 static bool is_risky_division(const Expr *expr, void *unused)
 {
     (void)unused;
-    return (expr->kind == EXPR_FLOOR_DIVIDE || expr->kind == EXPR_MODULO) &&
-           !is_surely_nonzero(expr->operands[1]);
+    if (expr->kind != EXPR_FLOOR_DIVIDE && expr->kind != EXPR_MODULO)
+        return false;
+    Interval divisor = facts_interval(NULL, expr->operands[1]);
+    return divisor.low <= 0 && divisor.high >= 0 &&
+           !(expr_is_constant(expr->operands[1]) && expr->operands[1]->integer);
 }
 
 bool expr_may_divide_by_zero(const Expr *expr)

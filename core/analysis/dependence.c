@@ -51,7 +51,7 @@ static void add_digit(Search *search, const Expr *value, const Expr *scale)
     if (index == search->digits.count)
         UNIT_PUSH(unit, search->digits, (Digit){.value = value});
     if (!expr_is_constant(scale) && !expr_uses_any(scale, search->pairing->counters) &&
-        facts_interval(unit, search->pairing->outside, scale).low >= 0)
+        facts_interval(search->pairing->outside, scale).low >= 0)
         expr_list_add(unit, &search->digits.items[index].scales, scale);
 }
 

@@ -29,8 +29,8 @@ const Facts *facts_in_body(Unit *unit, const Facts *facts, const Stmt *stmt)
         return facts_assume(unit, facts, stmt->condition);
     if (stmt->kind != STMT_LOOP)
         return facts;
-    Interval range = {facts_interval(unit, facts, stmt->first).low,
-                      facts_interval(unit, facts, stmt->end).high};
+    Interval range = {facts_interval(facts, stmt->first).low,
+                      facts_interval(facts, stmt->end).high};
     range.high -= range.high != INT64_MAX && range.high > range.low;
     facts = extend(unit, (Facts){.outer = facts, .loop = stmt, .range = range});
     return facts_assume(

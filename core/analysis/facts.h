@@ -36,7 +36,7 @@ bool facts_prove(Unit *unit, const Facts *facts, const Expr *condition);
 bool facts_contradict(Unit *unit, const Facts *facts, const Facts *known);
 
 /* Quick, and blind to how symbols relate. For any integer type. */
-Interval facts_interval(Unit *unit, const Facts *facts, const Expr *expr);
+Interval facts_interval(const Facts *facts, const Expr *expr);
 
 /* Like stmt_map_children, giving each child the facts that hold there. */
 typedef const Stmt *FactsRewrite(Unit *unit, const Facts *facts, const Stmt *stmt, void *context);

@@ -2,7 +2,6 @@
 #include "core/ir/fold.h"
 
 typedef struct {
-    Unit *unit;
     const Facts *facts;
     Map known;
 } Ranger;
@@ -166,11 +165,14 @@ static Interval measure(Ranger *ranger, const Expr *expr)
                                      is_infinite(interval.low) || is_infinite(interval.high)))
         interval = whole;
     if (expr->depth > 5)
-        map_put(&ranger->known, expr, arena_copy(&ranger->unit->arena, &interval, sizeof interval));
+        map_put(&ranger->known, expr, arena_copy(ranger->known.arena, &interval, sizeof interval));
     return interval;
 }
 
-Interval facts_interval(Unit *unit, const Facts *facts, const Expr *expr)
+Interval facts_interval(const Facts *facts, const Expr *expr)
 {
-    return measure(&(Ranger){unit, facts, {.arena = &unit->arena}}, expr);
+    Arena scratch = {0};
+    Interval interval = measure(&(Ranger){facts, {.arena = &scratch}}, expr);
+    arena_release(&scratch);
+    return interval;
 }

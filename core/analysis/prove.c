@@ -23,7 +23,7 @@ static void define_division(Problem *problem, const Expr *atom)
 {
     Unit *unit = problem->unit;
     const Expr *dividend = atom->operands[0], *divisor = atom->operands[1];
-    if (facts_interval(unit, problem->facts, divisor).low <= 0)
+    if (facts_interval(problem->facts, divisor).low <= 0)
         return;
     const Expr *quotient = expr_binary(unit, EXPR_FLOOR_DIVIDE, dividend, divisor);
     const Expr *rest =
@@ -46,7 +46,7 @@ static void define_atom(Problem *problem, const Expr *atom)
                   atom->kind == EXPR_MIN ? atom->operands[i] : atom);
     if (atom->kind == EXPR_SYMBOL && atom->symbol->kind == SYMBOL_LOOP)
         return;
-    Interval range = facts_interval(unit, problem->facts, atom);
+    Interval range = facts_interval(problem->facts, atom);
     if (range.low > -LIMIT_SIZE)
         add_order(problem, expr_index(unit, range.low), atom);
     if (range.high < LIMIT_SIZE / 1024)
@@ -132,7 +132,7 @@ bool facts_contradict(Unit *unit, const Facts *facts, const Facts *known)
 
 static bool prove_margin(Unit *unit, const Facts *facts, const Expr *margin)
 {
-    Interval range = facts_interval(unit, facts, margin);
+    Interval range = facts_interval(facts, margin);
     if (range.low >= 0 || range.high < 0)
         return range.low >= 0;
     Facts denial = {.outer = facts, .margin = index_subtract(unit, expr_index(unit, -1), margin)};

@@ -2,8 +2,7 @@
 
 #include "core/analysis/simplify.h"
 
-/* What lies inside the `%`, `min` and `max` that hold a subscript to the array's bounds. */
-static const Expr *unbounded_subscript(const Expr *subscript)
+const Expr *unbounded_subscript(const Expr *subscript)
 {
     while (subscript->kind == EXPR_MODULO || subscript->kind == EXPR_MIN ||
            subscript->kind == EXPR_MAX) {
@@ -163,7 +162,7 @@ bool region_is_covered(Unit *unit, const Region *region, const Access *store)
             return false;
     for (int i = 0; i < loops.count; i++) {
         const Expr *extent = loop_extent(unit, loops.items[i]);
-        if (!expr_is_of_sizes(extent) || (!used[i] && facts_interval(unit, NULL, extent).low < 1))
+        if (!expr_is_of_sizes(extent) || (!used[i] && facts_interval(NULL, extent).low < 1))
             return false;
     }
     return true;

@@ -18,6 +18,9 @@ typedef struct {
     const Symbol *position;
 } Region;
 
+/* What lies inside the `%`, `min` and `max` that hold a subscript to the array's bounds. */
+const Expr *unbounded_subscript(const Expr *subscript);
+
 /* The accesses are to one array, in a statement that stands where `facts` hold. */
 Region region_of(Unit *unit, const Facts *facts, AccessList accesses, bool with_halos);
 Span region_whole_span(Unit *unit, const Array *array, int dimension);

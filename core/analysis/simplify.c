@@ -42,7 +42,7 @@ static const Expr *known_quotient(Unit *unit, const Facts *facts, const Expr *di
 {
     if (divisor->kind == EXPR_INTEGER) {
         Interval range =
-            facts_interval(unit, facts, expr_binary(unit, EXPR_FLOOR_DIVIDE, dividend, divisor));
+            facts_interval(facts, expr_binary(unit, EXPR_FLOOR_DIVIDE, dividend, divisor));
         if (range.low == range.high)
             return expr_index(unit, range.low);
     }
@@ -71,7 +71,7 @@ static const Expr *whole_quotient(Unit *unit, const Expr *dividend, int64_t divi
 static const Expr *simplify_division(Unit *unit, const Facts *facts, const Expr *expr)
 {
     const Expr *dividend = expr->operands[0], *divisor = expr->operands[1];
-    if (facts_interval(unit, facts, divisor).low <= 0)
+    if (facts_interval(facts, divisor).low <= 0)
         return expr;
     const Expr *whole = divisor->kind == EXPR_INTEGER
                             ? whole_quotient(unit, dividend, divisor->integer)

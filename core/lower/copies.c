@@ -1,14 +1,24 @@
 /* Schedules the copy loops that the author left alone: as vectors along the buffer's rows, as
  * square tiles where the array runs the other way, and unrolled where the buffer fits registers. */
-#include "core/lower/passes.h"
+#include "core/lower/copies.h"
+#include "core/analysis/region.h"
 #include "core/schedule/nest.h"
 
-static bool is_free_copy_loop(const Stmt *stmt)
+bool copy_loop_is_free(const Stmt *stmt)
 {
     return stmt->kind == STMT_LOOP && stmt->plan.is_copy && stmt->plan.mode == LOOP_SERIAL;
 }
 
-static bool runs_along(const Access *access, const Symbol *counter)
+StmtList copy_loops_of(Unit *unit, const Stmt *stmt, const Stmt **body)
+{
+    StmtList loops = {0};
+    for (; copy_loop_is_free(stmt); stmt = stmt->body)
+        UNIT_PUSH(unit, loops, stmt);
+    *body = stmt;
+    return stmt_find_kind(stmt, STMT_LOOP) ? (StmtList){0} : loops;
+}
+
+bool copy_runs_along(Unit *unit, const Access *access, const Symbol *counter)
 {
     const Expr *last = NULL;
     for (int i = 0; i < access->array->rank; i++) {
@@ -18,7 +28,8 @@ static bool runs_along(const Access *access, const Symbol *counter)
             return false;
         last = access->subscripts[i];
     }
-    return last && !last->has_load && expr_uses(last, counter);
+    int64_t step = 0;
+    return last && index_step(unit, unbounded_subscript(last), counter, &step) && step == 1;
 }
 
 /* The loop, other than the innermost, along which the copy's other side is contiguous; or -1. */
@@ -27,11 +38,37 @@ static int crossing_loop(Unit *unit, StmtList loops)
     const Stmt *inner = loops.items[loops.count - 1];
     AccessList accesses = accesses_collect(unit, NULL, inner->body, NULL);
     for (int i = 0; accesses.count == 2 && i < 2; i++)
-        for (int j = 0; runs_along(&accesses.items[i], inner->symbol) && j < loops.count - 1; j++)
-            if (runs_along(&accesses.items[!i], loops.items[j]->symbol) &&
+        for (int j = 0;
+             copy_runs_along(unit, &accesses.items[i], inner->symbol) && j < loops.count - 1; j++)
+            if (copy_runs_along(unit, &accesses.items[!i], loops.items[j]->symbol) &&
                 expr_is_constant(loops.items[j]->first))
                 return j;
     return -1;
+}
+
+static int first_dimension_moved(const Access *access, const Stmt *loop)
+{
+    int dimension = 0;
+    while (dimension < access->array->rank &&
+           !expr_uses(access->subscripts[dimension], loop->symbol))
+        dimension++;
+    return dimension;
+}
+
+/* The outer loops go in the order of the array, which is further away than the buffer. */
+static void follow_the_array(Unit *unit, StmtList loops, const Stmt *body)
+{
+    AccessList accesses = accesses_collect(unit, NULL, body, NULL);
+    const Access *far =
+        &accesses.items[accesses.items[0].array->is_buffer ? accesses.count - 1 : 0];
+    for (int i = 1; i < loops.count - 1; i++)
+        for (int j = i; j && first_dimension_moved(far, loops.items[j]) <
+                                 first_dimension_moved(far, loops.items[j - 1]);
+             j--) {
+            const Stmt *inner = loops.items[j - 1];
+            loops.items[j - 1] = loops.items[j];
+            loops.items[j] = inner;
+        }
 }
 
 static const Stmt *plain_loop(Unit *unit, const Stmt *loop, LoopMode mode, const Stmt *body)
@@ -72,15 +109,14 @@ static bool fits_registers(const Lowering *lowering, StmtList loops, const Stmt 
 static const Stmt *schedule_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *context)
 {
     const Lowering *lowering = context;
-    StmtList loops = {0};
-    const Stmt *body = stmt;
-    for (; is_free_copy_loop(body); body = body->body)
-        UNIT_PUSH(unit, loops, body);
-    if (!loops.count || stmt_find_kind(body, STMT_LOOP))
+    const Stmt *body = NULL;
+    StmtList loops = copy_loops_of(unit, stmt, &body);
+    if (!loops.count)
         return facts_map_children(unit, facts, stmt, schedule_within, context);
 
     const Stmt *store = stmt_find_kind(body, STMT_STORE), *inner = loops.items[loops.count - 1];
     LoopMode mode = fits_registers(lowering, loops, store) ? LOOP_UNROLLED : LOOP_SERIAL;
+    follow_the_array(unit, loops, body);
     bool in_vector = false;
     for (const Facts *link = facts; link; link = link->outer)
         in_vector |= link->loop && link->loop->plan.mode == LOOP_VECTOR;

@@ -9,10 +9,10 @@ static const Expr *cheapen_division(Unit *unit, const Expr *expr, void *facts)
     const Expr *dividend = expr->operands[0], *divisor = expr->operands[1];
     bool is_plain =
         type_is_unsigned(expr->type) ||
-        (facts_interval(unit, facts, divisor).low > 0 &&
+        (facts_interval(facts, divisor).low > 0 &&
          (expr->type == TYPE_INDEX
               ? facts_prove(unit, facts, condition_at_most(unit, expr_index(unit, 0), dividend))
-              : facts_interval(unit, facts, dividend).low >= 0));
+              : facts_interval(facts, dividend).low >= 0));
     Expr plain = *expr;
     plain.kind = expr->kind == EXPR_MODULO ? EXPR_REMAINDER : EXPR_DIVIDE;
     return is_plain ? expr_intern(unit, &plain) : expr;

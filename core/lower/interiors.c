@@ -4,10 +4,11 @@
 
 typedef struct {
     Unit *unit;
-    const Facts *facts;  /* outside the statement */
-    StmtList tiles;      /* the unrolled and vector loops around what is being looked at */
-    SymbolList serial;   /* the counters of its other loops */
-    const Stmt *nearest; /* the innermost loop that is not unrolled, inside the statement or not */
+    const Facts *facts; /* outside the statement */
+    StmtList tiles;     /* the unrolled and vector loops around what is being looked at */
+    SymbolList serial;  /* the counters of its other loops */
+    SymbolList
+        nearest; /* the innermost serial loop, inside the statement or not, and a vector in it */
     ExprList hopes;
 } Hoping;
 
@@ -19,8 +20,8 @@ static void hope_for(Hoping *hoping, const Expr *condition, bool is_guard)
     for (int i = 0; i < parts.count; i++) {
         const Expr *margin =
             expr_may_fault(parts.items[i]) ? NULL : condition_margin(unit, parts.items[i]);
-        if (!margin || !(is_guard ? expr_uses_any(margin, loop_counters(unit, hoping->tiles))
-                                  : hoping->nearest && expr_uses(margin, hoping->nearest->symbol)))
+        if (!margin ||
+            !expr_uses_any(margin, is_guard ? loop_counters(unit, hoping->tiles) : hoping->nearest))
             continue;
         margin = bound_over(unit, margin, hoping->tiles, BOUND_LOWER);
         if (!margin || expr_may_fault(margin) || expr_uses_any(margin, hoping->serial))
@@ -74,8 +75,11 @@ static void gather_hopes(Hoping *hoping, const Stmt *stmt)
         UNIT_PUSH(hoping->unit, hoping->tiles, stmt);
     else if (stmt->kind == STMT_LOOP)
         UNIT_PUSH(hoping->unit, hoping->serial, stmt->symbol);
-    if (stmt->kind == STMT_LOOP && stmt->plan.mode != LOOP_UNROLLED)
-        hoping->nearest = stmt;
+    if (stmt->kind == STMT_LOOP && stmt->plan.mode != LOOP_UNROLLED) {
+        hoping->nearest.count = stmt->plan.mode == LOOP_VECTOR ? hoping->nearest.count : 0;
+        hoping->nearest.capacity = 0;
+        UNIT_PUSH(hoping->unit, hoping->nearest, stmt->symbol);
+    }
     if (stmt->kind == STMT_IF && !stmt->otherwise)
         hope_for(hoping, stmt->condition, stmt->is_guard);
     if (stmt->kind == STMT_STORE)
@@ -103,7 +107,8 @@ static int serial_depth(const Stmt *stmt)
 static bool is_collective(const Stmt *stmt, void *unused)
 {
     (void)unused;
-    return stmt->plan.mode >= LOOP_PARALLEL || stmt->kind == STMT_BARRIER;
+    return stmt->plan.mode >= LOOP_PARALLEL || stmt->kind == STMT_BARRIER ||
+           stmt->kind == STMT_LAUNCH;
 }
 
 /* Only the interior is versioned again, which keeps the code linear in the depth of the nest. */
@@ -112,8 +117,9 @@ static const Stmt *specialise_within(Unit *unit, const Facts *facts, const Stmt 
     if (stmt->kind == STMT_BLOCK || serial_depth(stmt) > 1 || stmt_find(stmt, is_collective, NULL))
         return facts_map_children(unit, facts, stmt, specialise_within, unused);
     Hoping hoping = {.unit = unit, .facts = facts};
-    for (const Facts *link = facts; link && !hoping.nearest; link = link->outer)
-        hoping.nearest = link->loop && link->loop->plan.mode != LOOP_UNROLLED ? link->loop : NULL;
+    for (const Facts *link = facts; link && !hoping.nearest.count; link = link->outer)
+        if (link->loop && !is_tile_loop(link->loop))
+            UNIT_PUSH(unit, hoping.nearest, link->loop->symbol);
     gather_hopes(&hoping, stmt);
     const Expr *interior = simplify_expr(unit, facts, condition_join(unit, hoping.hopes));
     const Facts *inside = facts_assume(unit, facts, interior);

@@ -15,7 +15,7 @@ static const Expr *narrow_node(Unit *unit, const Expr *expr, Narrower *narrower)
 {
     bool is_shift = expr->kind == EXPR_SHIFT_LEFT || expr->kind == EXPR_SHIFT_RIGHT;
     if (expr->type == TYPE_I32) {
-        Interval range = facts_interval(unit, narrower->facts, expr);
+        Interval range = facts_interval(narrower->facts, expr);
         narrower->failed |=
             range.low < type_lowest(narrower->type) || range.high > type_highest(narrower->type) ||
             (is_shift && (!expr_is_constant(expr->operands[1]) || expr->operands[1]->integer > 15));

@@ -23,8 +23,8 @@ Pass specialise_sizes, insert_bounds_checks, lower_reductions, schedule_copies, 
     promote_registers, cheapen_divisions, share_values, allocate_scratch;
 
 /* For the gpu family. */
-Pass form_launches, share_out_copies, overlap_copies, place_device_arrays, place_barriers,
-    remove_item_loops, widen_accesses, outline_passes;
+Pass form_launches, share_out_copies, place_device_arrays, place_barriers, remove_item_loops,
+    widen_accesses, check_device_limits, outline_passes;
 
 /* Removes the temporaries that nothing reads. */
 const Stmt *drop_unread(Unit *unit, const Stmt *body);

@@ -38,27 +38,6 @@ static bool is_obstructing_store(const Stmt *stmt, void *context)
     return false;
 }
 
-static Array *new_variable(Unit *unit, const Array *array, const char *name, int lanes)
-{
-    const Expr *extent = expr_index(unit, lanes);
-    Array *variable = array_new(unit, ARRAY_TEMPORARY, array->type, name, 1, &extent);
-    variable->position = array->position;
-    variable->lanes = lanes;
-    return variable;
-}
-
-static const Expr *read_variable(Unit *unit, const Array *variable)
-{
-    return vector_load(unit, variable, expr_index(unit, 0), variable->lanes, NULL);
-}
-
-static const Stmt *write_variable(Unit *unit, const Array *variable, const Expr *value)
-{
-    return vector_store(
-        unit, &(Stmt){.kind = STMT_STORE, .position = variable->position, .array = variable},
-        expr_index(unit, 0), value, NULL);
-}
-
 static const Expr *promote_load(Unit *unit, const Expr *expr, void *context)
 {
     const Promotion *promotion = context;
@@ -67,7 +46,7 @@ static const Expr *promote_load(Unit *unit, const Expr *expr, void *context)
     const Expr **scalars = UNIT_NEW(unit, const Expr *, expr->lanes);
     for (int i = 0; i < expr->lanes; i++) {
         int64_t element = expr->operands[0]->integer + i;
-        scalars[i] = vector_lane(unit, read_variable(unit, promotion->variables[element]),
+        scalars[i] = vector_lane(unit, variable_read(unit, promotion->variables[element]),
                                  promotion->lanes[element]);
     }
     return vector_of(unit, scalars, expr->lanes);
@@ -103,15 +82,15 @@ static const Stmt *promote_store(Unit *unit, const Stmt *stmt, void *context)
                       context));
     const Array *const *variables = promotion->variables + stmt->subscripts[0]->integer;
     if (variables[0]->lanes == value->lanes)
-        return write_variable(unit, variables[0], value);
-    const Array *whole = new_variable(unit, stmt->array, "whole", value->lanes);
+        return variable_write(unit, variables[0], value);
+    const Array *whole = variable_new(unit, stmt->array, "whole", value->lanes);
     const Stmt *stores =
-        stmt_pair(unit, stmt_declare(unit, whole), write_variable(unit, whole, value));
+        stmt_pair(unit, stmt_declare(unit, whole), variable_write(unit, whole, value));
     for (int i = 0; i < value->lanes; i += variables[i]->lanes)
         stores = stmt_pair(
             unit, stores,
-            write_variable(unit, variables[i],
-                           vector_slice(unit, read_variable(unit, whole), i, variables[i]->lanes)));
+            variable_write(unit, variables[i],
+                           vector_slice(unit, variable_read(unit, whole), i, variables[i]->lanes)));
     return stores;
 }
 
@@ -129,7 +108,7 @@ static StmtList make_variables(Unit *unit, Promotion *promotion, int widest)
             lanes == promotion->elements
                 ? array->name
                 : arena_format(&unit->arena, "%s%d", array->name, declarations.count);
-        const Array *variable = new_variable(unit, array, name, lanes);
+        const Array *variable = variable_new(unit, array, name, lanes);
         for (int i = 0; i < lanes; i++) {
             promotion->variables[first + i] = variable;
             promotion->lanes[first + i] = i;

@@ -116,3 +116,24 @@ const Stmt *vector_store(Unit *unit, const Stmt *model, const Expr *offset, cons
     store.active_lanes = active;
     return stmt_new(unit, &store);
 }
+
+Array *variable_new(Unit *unit, const Array *array, const char *name, int lanes)
+{
+    const Expr *extent = expr_index(unit, lanes);
+    Array *variable = array_new(unit, ARRAY_TEMPORARY, array->type, name, 1, &extent);
+    variable->position = array->position;
+    variable->lanes = lanes;
+    return variable;
+}
+
+const Expr *variable_read(Unit *unit, const Array *variable)
+{
+    return vector_load(unit, variable, expr_index(unit, 0), variable->lanes, NULL);
+}
+
+const Stmt *variable_write(Unit *unit, const Array *variable, const Expr *value)
+{
+    return vector_store(
+        unit, &(Stmt){.kind = STMT_STORE, .position = variable->position, .array = variable},
+        expr_index(unit, 0), value, NULL);
+}

@@ -27,6 +27,11 @@ const Expr *vector_load(Unit *unit, const Array *array, const Expr *offset, int 
 const Stmt *vector_store(Unit *unit, const Stmt *model, const Expr *offset, const Expr *value,
                          const Expr *active);
 
+/* A plain variable, of the array's type. */
+Array *variable_new(Unit *unit, const Array *array, const char *name, int lanes);
+const Expr *variable_read(Unit *unit, const Array *variable);
+const Stmt *variable_write(Unit *unit, const Array *variable, const Expr *value);
+
 /* `value`, computing in 16 bits where it has been seen to fit. */
 const Expr *narrow_integers(Unit *unit, const Facts *facts, const Expr *value);
 

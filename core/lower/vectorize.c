@@ -149,7 +149,7 @@ static const Expr *widen_operation(Vectorizer *vectorizer, const Expr *expr)
         vectorizer->failed |= (vectorizer->active || vectorizer->speculating) &&
                               (divisor->kind != EXPR_INTEGER || divisor->integer <= 0);
         if (divisor->kind != EXPR_INTEGER || divisor->integer <= 0 ||
-            facts_interval(unit, vectorizer->facts, expr->operands[0]).low < 0)
+            facts_interval(vectorizer->facts, expr->operands[0]).low < 0)
             return widen_by_operands(vectorizer, expr);
         wide.kind = expr->kind == EXPR_MODULO ? EXPR_REMAINDER : EXPR_DIVIDE;
     }

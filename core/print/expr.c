@@ -1,4 +1,5 @@
 #include "core/ir/dump.h"
+#include "core/lower/vector.h"
 #include "core/print/printer.h"
 
 #include <inttypes.h>
@@ -177,8 +178,23 @@ static const Expr *beside(const Expr *operand, const Expr *other)
     return is_plain ? operand->operands[0] : operand;
 }
 
+/* a + -2 * b is exactly a - 2 * b. */
+static const Expr *without_double_sign(Unit *unit, const Expr *sum)
+{
+    const Expr *product = sum->operands[1];
+    if (sum->kind != EXPR_ADD || product->kind != EXPR_MULTIPLY)
+        return sum;
+    const Expr *factor = beside(product->operands[0], product->operands[1]);
+    if (factor->kind != EXPR_REAL || !(factor->real < 0) || factor->real == -1)
+        return sum;
+    factor = vector_broadcast(unit, expr_unary(unit, EXPR_NEGATE, factor), sum->lanes);
+    return expr_binary(unit, EXPR_SUBTRACT, sum->operands[0],
+                       expr_binary(unit, EXPR_MULTIPLY, factor, product->operands[1]));
+}
+
 static Piece binary_piece(Printer *printer, const Expr *expr)
 {
+    expr = without_double_sign(printer->unit, expr);
     const Expr *left = beside(expr->operands[0], expr->operands[1]),
                *right = beside(expr->operands[1], expr->operands[0]);
     int level = operators[expr->kind].left;

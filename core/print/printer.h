@@ -65,7 +65,7 @@ bool printer_is_wide(const Printer *printer, const Array *array, const Expr *val
 /* stmt.c. A line that is too long is broken. */
 void printer_line(Printer *printer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void printer_stmts(Printer *printer, const Stmt *sequence);
-void printer_fence(Printer *printer, const Stmt *body); /* if it has streaming stores */
+void printer_fence(Printer *printer, const Stmt *body); /* if this thread has streamed in it */
 const char *printer_scratch_stride(Printer *printer, const Scratch *scratch);
 
 #endif

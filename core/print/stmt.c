@@ -180,9 +180,20 @@ static void print_store(Printer *printer, const Stmt *store)
     }
 }
 
+static bool streams_here(Printer *printer, const Stmt *stmt)
+{
+    if (!stmt || stmt->plan.mode == LOOP_PARALLEL)
+        return false;
+    bool streams = is_streamed(stmt, printer) || streams_here(printer, stmt->body) ||
+                   streams_here(printer, stmt->otherwise);
+    for (int i = 0; !streams && i < stmt->count; i++)
+        streams = streams_here(printer, stmt->children[i]);
+    return streams;
+}
+
 void printer_fence(Printer *printer, const Stmt *body)
 {
-    if (stmt_find(body, is_streamed, printer))
+    if (streams_here(printer, body))
         printer_line(printer, "%s;", printer_form(printer, FORM_FENCE, (Shape){0}, NULL));
 }
 
@@ -216,7 +227,7 @@ static void print_loop(Printer *printer, const Stmt *loop)
     print_block(printer, loop->body);
     printer_line(printer, "}");
     if (fences) {
-        printer_fence(printer, loop);
+        printer_fence(printer, loop->body);
         printer->indent--;
         printer_line(printer, "}");
     }

@@ -5,43 +5,6 @@
 
 #include <string.h>
 
-typedef struct {
-    const Array *old;
-    Memory memory;
-    Map placed; /* the array and its views */
-} Placing;
-
-static const Array *placed_array(Unit *unit, Placing *placing, const Array *array)
-{
-    if (strcmp(array_storage(array)->name, placing->old->name) != 0)
-        return array;
-    if (!map_get(&placing->placed, array)) {
-        Array *placed = arena_copy(&unit->arena, array, sizeof *array);
-        placed->memory = placing->memory;
-        placed->base = array->base ? placed_array(unit, placing, array->base) : NULL;
-        map_put(&placing->placed, array, placed);
-    }
-    return map_get(&placing->placed, array);
-}
-
-static const Expr *place_load(Unit *unit, const Expr *expr, void *placing)
-{
-    if (!expr_is_load(expr))
-        return expr;
-    Expr load = *expr;
-    load.array = placed_array(unit, placing, expr->array);
-    return expr_intern(unit, &load);
-}
-
-static const Stmt *place_store(Unit *unit, const Stmt *stmt, void *placing)
-{
-    if (!stmt->array)
-        return stmt;
-    Stmt placed = *stmt;
-    placed.array = placed_array(unit, placing, stmt->array);
-    return stmt_new(unit, &placed);
-}
-
 bool schedule_place(Schedule *schedule, const char *array, Memory memory)
 {
     Unit *unit = schedule->unit;
@@ -52,9 +15,14 @@ bool schedule_place(Schedule *schedule, const char *array, Memory memory)
         return REFUSE(schedule,
                       "cannot place '%s', whose memory is not the kernel's own; stage it there",
                       array);
-    Placing placing = {array_storage(named), memory, {.arena = &unit->arena}};
-    const Stmt *body = stmt_rewrite_exprs(unit, schedule->kernel->body, place_load, &placing);
-    return edit_commit(schedule, stmt_rewrite(unit, body, place_store, &placing));
+    const Stmt *body = schedule->kernel->body;
+    StmtList declarations = stmt_collect(unit, body, STMT_DECLARE);
+    for (int i = 0; i < declarations.count; i++) {
+        const Array *twin = declarations.items[i]->array;
+        if (!strcmp(twin->name, array_storage(named)->name))
+            body = nest_place(unit, body, &twin, memory);
+    }
+    return edit_commit(schedule, body);
 }
 
 bool schedule_stream(Schedule *schedule, const char *array)

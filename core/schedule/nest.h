@@ -27,6 +27,9 @@ const Stmt *nest_tile(Unit *unit, const Facts *facts, const Stmt *loop, int64_t 
 const Stmt *nest_expand(Unit *unit, const Stmt *stmt, const Array **array, const Expr *index,
                         const Expr *extent, bool last);
 
+/* Moves `array`, and the views of it, to another memory. Likewise. */
+const Stmt *nest_place(Unit *unit, const Stmt *stmt, const Array **array, Memory memory);
+
 /* One twin of the loop for each run of its body's statements; `cuts[i]` starts a run at statement
  * i. Private arrays that cross a cut are expanded and declared first. NULL, with that array in
  * `stuck`, if the loop's extent has no bound. */

@@ -50,7 +50,7 @@ static bool is_certain(const Staging *staging, const Access *access)
     for (int i = 0; i < access->loops.count; i++)
         if (expr_uses_any(expr_symbol(unit, access->loops.items[i]->symbol),
                           other_counters(staging, access)) &&
-            facts_interval(unit, NULL, loop_extent(unit, access->loops.items[i])).low < 1)
+            facts_interval(NULL, loop_extent(unit, access->loops.items[i])).low < 1)
             return false;
     return !access->conditional && usable_guards(staging, access).count == access->guards.count;
 }
@@ -186,6 +186,16 @@ static bool check_one_place_each(const Layout *layout)
                              staging->array->name);
 }
 
+static bool is_guarded_alike(const Staging *staging, const Access *model)
+{
+    for (int i = 0; i < staging->accesses.count; i++)
+        if (expr_list_common(staging->schedule->unit, model->guards,
+                             staging->accesses.items[i].guards)
+                .count != model->guards.count)
+            return false;
+    return true;
+}
+
 bool staging_plan_layout(Staging *staging)
 {
     Unit *unit = staging->schedule->unit;
@@ -215,6 +225,9 @@ bool staging_plan_layout(Staging *staging)
     if (staging->written && accesses_common_update(staging->accesses) == UPDATE_NONE &&
         !check_one_place_each(&layout))
         return false;
+    const Access *first = &staging->accesses.items[0];
+    staging->overwritten = !first->load && first->stmt->update == UPDATE_NONE &&
+                           is_certain(staging, first) && is_guarded_alike(staging, first);
     staging->body = accesses_redirect(unit, staging->body,
                                       &(Redirection){.from = staging->array,
                                                      .to = staging->buffer,

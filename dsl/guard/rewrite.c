@@ -343,10 +343,11 @@ static void parse_assignment(Parser *parser, Chain head)
         if (anchor < 0)
             continue;
         const char *name = spell(parser, target.first);
-        text_append(&before, "do local _whet_old%d=%s;", i, name);
-        text_append(&after, ";_whet_rebind(_whet_born%d,_whet_old%d,%s,'%s') end", anchor, i, name,
+        text_append(&before, "%slocal _whet_old%d=%s;", before.length ? "" : "do ", i, name);
+        text_append(&after, ";_whet_rebind(_whet_born%d,_whet_old%d,%s,'%s')", anchor, i, name,
                     name);
     }
+    text_append(&after, "%s", after.length ? " end" : "");
     surround(parser, head.first, parser->next - 1, text_string(&before), text_string(&after));
 }
 

@@ -35,4 +35,32 @@ k:schedule("cpu", {
   end,
 })
 
+k:schedule("gpu", {
+  knobs = function(target)
+    if target.is_cpu then return {lines = {16, 32, 64}, lanes = {8, 16}, rows = {2, 4}} end
+    return {lines = {8, 16, 32, 64}, strips = {2, 4, 8, 16, 32}, rows = {2, 4, 8}, turns = {1, 2, 4}},
+      {function(lines, strips) return lines * strips >= 64 and lines * strips <= 512 end}
+  end,
+  apply = function(s, knob, target)
+    local block, line = s:split("j", knob.lines)
+    local strip, row = s:split("i", knob.rows)
+    s:bind(block, "group.x")
+    s:unroll(row)
+    if target.is_cpu then -- a group is a thread
+      local group, lane = s:split(line, knob.lanes)
+      s:reorder(strip, group, row, lane)
+      s:stage(x, block, {order = {2, 1}})
+      s:vectorize(lane)
+      return
+    end
+    local span, in_span = s:split(strip, knob.strips * knob.turns)
+    local turn, own = s:split(in_span, knob.strips)
+    s:reorder(span, own, line, turn, row)
+    s:bind(span, "group.y")
+    s:bind(own, "item.y")
+    s:bind(line, "item.x")
+    s:stage(x, span, {memory = "local", order = {2, 1}, pad = 1})
+  end,
+})
+
 return k

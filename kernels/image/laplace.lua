@@ -32,4 +32,30 @@ k:schedule("cpu", {
   end,
 })
 
+k:schedule("gpu", {
+  knobs = function(target)
+    if target.is_cpu then return {bytes = {16, 32, 64}, rows = {1, 2, 4}} end
+    return {bytes = {4, 8, 16}, rows = {1, 2, 4, 6, 8}, across = {32, 64, 96, 160}, down = {1, 2, 4}}
+  end,
+  apply = function(s, knob, target)
+    -- Tiles start at the border pixel, so that they are as aligned as the rows are.
+    local chunk, byte = s:split(s:collapse("x", "c"), {size = knob.bytes, shift = 3})
+    local band, row = s:split("y", knob.rows)
+    s:unroll(row)
+    s:vectorize(byte)
+    if target.is_cpu then -- a group is a thread
+      s:reorder(band, chunk, row)
+      s:bind(band, "group.x")
+      return
+    end
+    local span, across = s:split(chunk, knob.across)
+    local slab, down = s:split(band, knob.down)
+    s:reorder(slab, span, down, across, row)
+    s:bind(slab, "group.y")
+    s:bind(span, "group.x")
+    s:bind(down, "item.y")
+    s:bind(across, "item.x")
+  end,
+})
+
 return k

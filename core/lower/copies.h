@@ -1,0 +1,15 @@
+/* Recognising the copies that `stage` made and the author left unscheduled. */
+#ifndef WHET_CORE_COPIES_H
+#define WHET_CORE_COPIES_H
+
+#include "core/lower/passes.h"
+
+bool copy_loop_is_free(const Stmt *stmt);
+
+/* The loops of such a copy, outermost first, and the stores inside them; or no loops. */
+StmtList copy_loops_of(Unit *unit, const Stmt *stmt, const Stmt **body);
+
+/* Whether the counter moves the access along the array's last dimension alone. */
+bool copy_runs_along(Unit *unit, const Access *access, const Symbol *counter);
+
+#endif

@@ -1,0 +1,1 @@
+return require("blas.gemm")(require("whet").f64)
