@@ -1,0 +1,189 @@
+---@meta whet.core
+-- The part of the language that is written in C, for editors. docs/language.md and
+-- docs/schedules.md give the meanings.
+
+---@class whet.Type
+---@field name string
+---@field bytes integer
+---@field is_real boolean
+
+--- A value that is known only when the kernel runs.
+---@class whet.Value
+---@field type whet.Type
+---@field name string of a size, a scalar or a loop's counter
+---@operator add(whet.Number): whet.Value
+---@operator sub(whet.Number): whet.Value
+---@operator mul(whet.Number): whet.Value
+---@operator div(whet.Number): whet.Value
+---@operator idiv(whet.Number): whet.Value
+---@operator mod(whet.Number): whet.Value
+---@operator pow(whet.Number): whet.Value
+---@operator band(whet.Number): whet.Value
+---@operator bor(whet.Number): whet.Value
+---@operator bxor(whet.Number): whet.Value
+---@operator shl(whet.Number): whet.Value
+---@operator shr(whet.Number): whet.Value
+---@operator unm: whet.Value
+---@operator bnot: whet.Value
+
+---@alias whet.Number whet.Value|number
+---@alias whet.Condition whet.Value|boolean
+---@alias whet.Shape whet.Number[]
+---@alias whet.Sizes table<string, integer>
+---@alias whet.KnobValue integer|string|boolean
+---@alias whet.Choice table<string, whet.KnobValue>
+---@alias whet.Knobs table<string, whet.KnobValue[]|whet.KnobValue>
+---@alias whet.Function fun(value: whet.Number): whet.Number
+---@alias whet.Function2 fun(a: whet.Number, b: whet.Number): whet.Number
+---@alias whet.Comparison fun(a: whet.Number, b: whet.Number): whet.Condition
+
+---@class whet.Array
+---@field name string
+---@field type whet.Type
+---@field rank integer
+---@field shape whet.Shape
+---@field v whet.Number the value of a variable
+---@field [whet.Number] any
+
+---@class whet
+---@field f32 whet.Type
+---@field f64 whet.Type
+---@field i8 whet.Type
+---@field i16 whet.Type
+---@field i32 whet.Type
+---@field i64 whet.Type
+---@field u8 whet.Type
+---@field u16 whet.Type
+---@field u32 whet.Type
+---@field u64 whet.Type
+---@field kernel fun(name: string): whet.Kernel
+---@field var fun(type: whet.Type, value?: whet.Number, name?: string): whet.Array
+---@field array fun(name: string, type: whet.Type, shape: whet.Shape): whet.Array
+---@field constant fun(name: string, type: whet.Type, values: table): whet.Array
+---@field view fun(array: whet.Array, shape: whet.Shape, name?: string): whet.Array
+---@field padded fun(array: whet.Array, value?: whet.Number): whet.Array
+---@field loop fun(name: string, from: whet.Number, to: whet.Number): fun(): whet.Value
+---@field when fun(condition: whet.Condition, body: fun(), otherwise?: fun())
+---@field repeat_while fun(condition: (fun(): whet.Condition), body: fun())
+---@field scope fun(name: string, body: function): ...
+---@field call fun(kernel: whet.Kernel, arguments: table, knobs?: whet.Choice)
+---@field lt whet.Comparison
+---@field le whet.Comparison
+---@field gt whet.Comparison
+---@field ge whet.Comparison
+---@field eq whet.Comparison
+---@field ne whet.Comparison
+---@field all fun(...: whet.Condition|whet.Condition[]): whet.Condition
+---@field any fun(...: whet.Condition|whet.Condition[]): whet.Condition
+---@field none fun(...: whet.Condition|whet.Condition[]): whet.Condition
+---@field select fun(condition: whet.Condition, a: whet.Number, b: whet.Number): whet.Number
+---@field min fun(...: whet.Number): whet.Number
+---@field max fun(...: whet.Number): whet.Number
+---@field cast fun(type: whet.Type, value: whet.Number|boolean): whet.Value
+---@field abs whet.Function
+---@field sqrt whet.Function
+---@field exp whet.Function
+---@field exp2 whet.Function
+---@field log whet.Function
+---@field log2 whet.Function
+---@field log10 whet.Function
+---@field sin whet.Function
+---@field cos whet.Function
+---@field tan whet.Function
+---@field asin whet.Function
+---@field acos whet.Function
+---@field atan whet.Function
+---@field sinh whet.Function
+---@field cosh whet.Function
+---@field tanh whet.Function
+---@field erf whet.Function
+---@field floor whet.Function
+---@field ceil whet.Function
+---@field round whet.Function
+---@field trunc whet.Function
+---@field pow whet.Function2
+---@field atan2 whet.Function2
+
+---@alias whet.Declare fun(k: whet.Kernel, name: string, t: whet.Type, s: whet.Shape): whet.Array
+---@alias whet.Family "cpu"|"gpu"|"fpga"
+
+---@class whet.Kernel
+---@field size fun(self, name: string, default: integer, range?: table): whet.Value
+---@field scalar fun(self, name: string, type: whet.Type, default: number): whet.Value
+---@field input whet.Declare
+---@field output whet.Declare
+---@field inout whet.Declare
+---@field flops fun(self, count: whet.Number)
+---@field tolerance fun(self, share: number)
+---@field knobs fun(self, knobs: whet.Knobs)
+---@field algorithm fun(self, body: fun(knob: whet.Choice))
+---@field data fun(self, fill: fun(data: table, sizes: whet.Sizes, random: function))
+---@field schedule fun(self, family: whet.Family, definition?: whet.Definition): whet.Definition?
+
+---@class whet.Definition
+---@field knobs? whet.Knobs|fun(target: whet.Target, sizes: whet.Sizes): whet.Knobs
+---@field where? function|(function|table)[]
+---@field start? whet.Choice|whet.Choice[]|fun(target: whet.Target, sizes: whet.Sizes): table
+---@field apply? fun(s: whet.Schedule, knob: whet.Choice, target: whet.Target, sizes: whet.Sizes)
+
+---@class whet.Target
+---@field family whet.Family
+---@field language "c"|"opencl"|"cuda"
+---@field is_cpu boolean
+---@field threads integer
+---@field vector_bytes integer
+---@field registers integer
+---@field cache_line integer
+---@field l1_bytes integer
+---@field l2_bytes integer
+---@field l3_bytes integer
+---@field fp64 boolean
+---@field local_memory integer
+---@field group_size integer
+---@field group_extent integer[]
+---@field grid_extent integer[]
+---@field warp_size integer
+---@field atomics_64 boolean
+---@field lanes fun(type: whet.Type): integer
+
+---@class whet.LoopHandle
+---@field name string
+
+---@alias whet.Loop whet.LoopHandle|whet.Value|string
+---@alias whet.Data whet.Array|string
+---@alias whet.Memory "private"|"registers"|"stack"|"local"|"shared"|"global"|"heap"|"automatic"
+---@alias whet.Method "private"|"atomic"|"serial"|"colour"
+---@alias whet.Reduce {reduce?: whet.Method|table<whet.Data, whet.Method>, dynamic?: boolean}
+
+---@class whet.Staging
+---@field memory? whet.Memory
+---@field order? integer[]
+---@field layout? whet.Loop[]
+---@field pad? integer
+---@field buffers? 1|2
+---@field slide? boolean
+
+---@class whet.Schedule
+---@field split fun(self, loop: whet.Loop, size: integer|table): whet.LoopHandle, whet.LoopHandle
+---@field reorder fun(self, ...: whet.Loop|whet.Loop[])
+---@field peel fun(self, loop: whet.Loop, count: integer|table): whet.LoopHandle, ...
+---@field unroll fun(self, loop: whet.Loop, factor?: integer)
+---@field collapse fun(self, ...: whet.Loop|whet.Loop[]): whet.LoopHandle
+---@field fuse fun(self, ...: whet.Loop|whet.Loop[]): whet.LoopHandle
+---@field fission fun(self, loop: whet.Loop, inner: whet.Loop): whet.LoopHandle, ...
+---@field stage fun(self, array: whet.Data, loop?: whet.Loop, how?: whet.Staging): whet.Array, ...
+---@field compute_at fun(self, array: whet.Data, loop: whet.Loop)
+---@field place fun(self, array: whet.Data, memory: whet.Memory)
+---@field prefetch fun(self, array: whet.Data, loop: whet.Loop, distance?: integer)
+---@field stream fun(self, array: whet.Data)
+---@field vectorize fun(self, loop: whet.Loop, options?: whet.Reduce)
+---@field parallel fun(self, loop: whet.Loop, options?: whet.Reduce)
+---@field bind fun(self, loop: whet.Loop, axis: string, options?: whet.Reduce)
+---@field assume fun(self, fact: whet.Value|{independent: whet.Loop, array?: whet.Data})
+---@field scope fun(self, name: string): whet.Schedule
+---@field loop fun(self, loop: whet.Loop): whet.LoopHandle
+---@field array fun(self, array: whet.Data): whet.Array
+---@field loops fun(self): whet.LoopHandle[]
+---@field arrays fun(self): whet.Array[]
+---@field try fun(self, steps: function, ...): boolean, ...
+---@field reject fun(self, reason: string)

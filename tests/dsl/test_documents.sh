@@ -1,0 +1,44 @@
+#!/bin/bash
+# The examples of the tutorial and of the language's reference pages work as printed.
+# shellcheck source=tests/support/support.sh
+source "$TEST_SOURCE_DIR/tests/support/support.sh"
+
+# Writes the page's fenced blocks, in order, to PAGE/NN.LANGUAGE.
+extract() {
+  mkdir "$1"
+  awk -v page="$1" '/^```/ { file = file ? "" : sprintf("%s/%02d.%s", page, ++count, substr($0, 4))
+                             next }
+                    file { print > file }' "$TEST_SOURCE_DIR/docs/$1.md"
+}
+
+# Each example of these pages is a whole kernel, which later ones may require by its name.
+for page in language schedules; do
+  extract $page
+  for block in "$page"/*.lua; do
+    name=$(sed -n 's/.*whet.kernel "\(.*\)"/\1/p' "$block")
+    cp "$block" "$name.lua"
+    expect 0 whet check "$name.lua" --budget 1
+  done
+done
+
+extract tutorial
+for block in tutorial/*; do
+  heading=$(head -n 1 "$block")
+  file=${heading##* }
+  case $block:$heading in
+  *.sh:*opencl*)
+    whet targets | grep -q 'opencl:0' || continue
+    ;&
+  *.sh:*)
+    expect 0 bash -e "$block"
+    cat out >>printed
+    ;;
+  *:"-- added to "*)
+    { grep -v '^return k$' "$file" && cat "$block" && echo "return k"; } >longer
+    mv longer "$file"
+    ;;
+  *) cp "$block" "$file" ;;
+  esac
+done
+has printed '^3\.0 2\.0$'
+has printed 'y.outer .* parallel'

@@ -1,0 +1,385 @@
+#include "tests/property/steps.h"
+
+#include "core/ir/walk.h"
+
+#include <stdio.h>
+
+typedef struct {
+    Schedule *schedule;
+    Unit *unit;
+    Random *random;
+    StepKind kind;
+    const int64_t (*sizes)[SIZE_COUNT];
+    char *attempt;
+    size_t attempt_bytes;
+    StmtList loops;
+} Step;
+
+#define SAY(...) snprintf(step->attempt, step->attempt_bytes, __VA_ARGS__)
+#define FORMAT(...) arena_format(&step->unit->arena, __VA_ARGS__)
+#define CHANCE(percent) chance(step->random, percent)
+#define BELOW(limit) random_below(step->random, limit)
+
+static const Stmt *pick_among(Step *step, StmtList loops)
+{
+    return loops.count ? loops.items[BELOW(loops.count)] : NULL;
+}
+
+static const Stmt *pick_loop(Step *step)
+{
+    return pick_among(step, step->loops);
+}
+
+static const Stmt *pick_inside(Step *step, const Stmt *loop)
+{
+    return pick_among(step, stmt_collect(step->unit, loop->body, STMT_LOOP));
+}
+
+static bool is_short(const Stmt *loop)
+{
+    return expr_is_constant(loop->first) && expr_is_constant(loop->end);
+}
+
+/* Mostly a plain loop of constant extent, or mostly one that is not. */
+static const char *pick_by_length(Step *step, bool wants_short)
+{
+    const Stmt *loop = pick_loop(step);
+    for (int i = 0; i < 6 && (is_short(loop) != wants_short || loop->plan.mode != LOOP_SERIAL); i++)
+        loop = pick_loop(step);
+    return (CHANCE(10) ? pick_loop(step) : loop)->symbol->name;
+}
+
+static const char *pick_array(Step *step)
+{
+    NameList arrays = schedule_arrays(step->schedule);
+    return arrays.items[BELOW(arrays.count)];
+}
+
+static const char *pick_temporary(Step *step)
+{
+    const Stmt *declaration =
+        pick_among(step, stmt_collect(step->unit, step->schedule->kernel->body, STMT_DECLARE));
+    return declaration ? declaration->array->name : pick_array(step);
+}
+
+typedef struct {
+    Unit *unit;
+    ArrayList arrays;
+} Accessed;
+
+static bool note_load(const Expr *expr, void *context)
+{
+    Accessed *accessed = context;
+    if (expr_is_load(expr))
+        UNIT_PUSH(accessed->unit, accessed->arrays, expr->array);
+    return false;
+}
+
+static const Array *pick_accessed(Step *step, const Stmt *stmt)
+{
+    Accessed accessed = {.unit = step->unit};
+    stmt_find_expr(stmt, note_load, &accessed);
+    const Stmt *store = pick_among(step, stmt_collect(step->unit, stmt, STMT_STORE));
+    if (!accessed.arrays.count || (step->kind <= STEP_STAGE_LAYOUT && CHANCE(35)))
+        return store ? store->array : NULL;
+    return accessed.arrays.items[BELOW(accessed.arrays.count)];
+}
+
+static const char *quote(Step *step, NameList names)
+{
+    Text text = {.arena = &step->unit->arena};
+    for (int i = 0; i < names.count; i++)
+        text_append(&text, "%s\"%s\"", i ? ", " : "", names.items[i]);
+    return text_string(&text);
+}
+
+static void shuffle(Step *step, NameList names)
+{
+    for (int i = names.count - 1; i > 0; i--) {
+        int other = BELOW(i + 1);
+        const char *name = names.items[i];
+        names.items[i] = names.items[other];
+        names.items[other] = name;
+    }
+}
+
+/* Loops that each lie inside the one before. */
+static NameList pick_chain(Step *step, const Stmt *loop, int most, int skip_percent)
+{
+    NameList names = {0};
+    while (loop && names.count < most) {
+        UNIT_PUSH(step->unit, names, loop->symbol->name);
+        loop =
+            CHANCE(skip_percent) ? pick_inside(step, loop) : stmt_find_kind(loop->body, STMT_LOOP);
+    }
+    return names;
+}
+
+static bool assume(Step *step)
+{
+    int index = BELOW(SIZE_COUNT);
+    int64_t least = step->sizes[0][index], divisor = 8;
+    for (int i = 0; i < SIZE_SETS; i++) {
+        least = step->sizes[i][index] < least ? step->sizes[i][index] : least;
+        while (step->sizes[i][index] % divisor)
+            divisor /= 2;
+    }
+    Unit *unit = step->unit;
+    const Symbol *symbol = step->schedule->kernel->arguments.items[index].symbol;
+    const Expr *size = expr_symbol(unit, symbol);
+    const Expr *rest = expr_binary(unit, EXPR_MODULO, size, expr_index(unit, divisor));
+    SAY("s:assume(whet.all(whet.le(%d, %s), whet.eq(%s %% %d, 0)))", (int)least, symbol->name,
+        symbol->name, (int)divisor);
+    return schedule_assume(
+        step->schedule,
+        expr_binary(unit, EXPR_AND,
+                    expr_binary(unit, EXPR_LESS_EQUAL, expr_index(unit, least), size),
+                    expr_binary(unit, EXPR_EQUAL, rest, expr_index(unit, 0))));
+}
+
+static bool split(Step *step)
+{
+    static const int factors[] = {1, 2, 2, 3, 4, 4, 4, 5, 8, 8, 16};
+    const char *loop = pick_by_length(step, CHANCE(20));
+    int factor = PICK(step->random, factors), shift = CHANCE(10) ? BELOW(4) : 0;
+    SplitLoops result;
+    if (CHANCE(12)) {
+        SAY("s:split(\"%s\", {parts = %d})", loop, factor);
+        return schedule_split_parts(step->schedule, loop, factor, &result);
+    }
+    SAY("s:split(\"%s\", {size = %d, shift = %d})", loop, factor, shift);
+    return schedule_split_shifted(step->schedule, loop, factor, shift, &result);
+}
+
+static bool reorder(Step *step)
+{
+    NameList loops = pick_chain(step, pick_loop(step), 2 + BELOW(4), 30);
+    shuffle(step, loops);
+    SAY("s:reorder(%s)", quote(step, loops));
+    return loops.count > 1 && schedule_reorder(step->schedule, loops);
+}
+
+static bool peel(Step *step)
+{
+    const char *loop = pick_loop(step)->symbol->name, *before = NULL, *after = NULL;
+    int first = BELOW(3), last = BELOW(3);
+    SAY("s:peel(\"%s\", {first = %d, last = %d})", loop, first, last);
+    return schedule_peel(step->schedule, loop, first, last, &before, &after);
+}
+
+static bool collapse(Step *step)
+{
+    NameList loops = pick_chain(step, pick_loop(step), 2 + CHANCE(20), 0);
+    const char *result = NULL;
+    SAY("s:collapse(%s)", quote(step, loops));
+    return loops.count > 1 && schedule_collapse(step->schedule, loops, &result);
+}
+
+static bool fuse(Step *step)
+{
+    int first = BELOW(step->loops.count);
+    const Stmt *loop = step->loops.items[first];
+    int next = first + 1 + stmt_collect(step->unit, loop->body, STMT_LOOP).count;
+    if (next == step->loops.count)
+        return false;
+    const char *names[] = {loop->symbol->name, step->loops.items[next]->symbol->name};
+    SAY("s:fuse(\"%s\", \"%s\")", names[0], names[1]);
+    return schedule_fuse(step->schedule, (NameList){names, 2, 2});
+}
+
+static bool fission(Step *step)
+{
+    const Stmt *loop = pick_loop(step), *inner = pick_inside(step, loop);
+    NameList first_nest = {0};
+    if (!inner)
+        return false;
+    SAY("s:fission(\"%s\", \"%s\")", loop->symbol->name, inner->symbol->name);
+    return schedule_fission(step->schedule, loop->symbol->name, inner->symbol->name, &first_nest);
+}
+
+static bool compute_at(Step *step)
+{
+    const char *array = pick_temporary(step), *loop = pick_loop(step)->symbol->name;
+    SAY("s:compute_at(\"%s\", \"%s\")", array, loop);
+    return schedule_compute_at(step->schedule, array, loop);
+}
+
+static const char *pick_order(Step *step, const Array *array, StageOptions *options)
+{
+    Text text = {.arena = &step->unit->arena};
+    int start = BELOW(array->rank), stride = CHANCE(50) ? 1 : array->rank - 1;
+    for (int i = 0; i < array->rank; i++) {
+        UNIT_PUSH(step->unit, options->order, 1 + (start + i * stride) % array->rank);
+        text_append(&text, "%d, ", options->order.items[i]);
+    }
+    return FORMAT(", order = {%s}", text_string(&text));
+}
+
+static bool stage(Step *step)
+{
+    const Stmt *loop = step->kind <= STEP_STAGE_LAYOUT && CHANCE(8) ? NULL : pick_loop(step);
+    const Stmt *body = loop ? loop->body : step->schedule->kernel->body;
+    const Array *array = pick_accessed(step, body);
+    if (!array)
+        return false;
+    bool is_gpu = step->schedule->target->family == FAMILY_GPU;
+    StageOptions options = {.memory = is_gpu && CHANCE(60) ? MEMORY_LOCAL
+                                      : CHANCE(60)         ? MEMORY_AUTOMATIC
+                                                           : (Memory)BELOW(MEMORY_COUNT),
+                            .buffers = step->kind == STEP_STAGE_BUFFERS ? 2 : 1,
+                            .slide = step->kind == STEP_STAGE_SLIDE};
+    options.pad = CHANCE(20) ? 1 + BELOW(3) : 0;
+    const char *arrangement = "";
+    if (step->kind == STEP_STAGE_LAYOUT) {
+        options.layout = pick_chain(step, stmt_find_kind(body, STMT_LOOP), 6, 0);
+        shuffle(step, options.layout);
+        options.layout.count -= options.layout.count > 1 && CHANCE(30);
+        arrangement = FORMAT(", layout = {%s}", quote(step, options.layout));
+    } else if (array->rank > 1 && CHANCE(40)) {
+        arrangement = pick_order(step, array, &options);
+    }
+    SAY("s:stage(\"%s\", %s, {memory = \"%s\", pad = %d, buffers = %d, slide = %s%s})", array->name,
+        loop ? FORMAT("\"%s\"", loop->symbol->name) : "nil", memory_name(options.memory),
+        (int)options.pad, options.buffers, options.slide ? "true" : "false", arrangement);
+    Staged staged = {0};
+    return (step->kind != STEP_STAGE_LAYOUT || options.layout.count) &&
+           schedule_stage(step->schedule, array->name, loop ? loop->symbol->name : NULL, &options,
+                          &staged);
+}
+
+static bool place(Step *step)
+{
+    const char *array = pick_temporary(step);
+    Memory memory = BELOW(MEMORY_COUNT);
+    SAY("s:place(\"%s\", \"%s\")", array, memory_name(memory));
+    return schedule_place(step->schedule, array, memory);
+}
+
+static bool prefetch(Step *step)
+{
+    const Stmt *loop = pick_loop(step);
+    const Array *array = pick_accessed(step, loop->body);
+    int distance = 1 + BELOW(8);
+    if (!array)
+        return false;
+    SAY("s:prefetch(\"%s\", \"%s\", %d)", array->name, loop->symbol->name, distance);
+    return schedule_prefetch(step->schedule, array->name, loop->symbol->name, distance);
+}
+
+static bool stream(Step *step)
+{
+    const char *array = pick_array(step);
+    SAY("s:stream(\"%s\")", array);
+    return schedule_stream(step->schedule, array);
+}
+
+static bool unroll(Step *step)
+{
+    int factor = CHANCE(65) ? 0 : 1 + BELOW(4);
+    const char *loop = pick_by_length(step, !factor);
+    SAY("s:unroll(\"%s\", %d)", loop, factor);
+    return schedule_unroll(step->schedule, loop, factor);
+}
+
+static const char *pick_reduce(Step *step, ReduceChoices *reduce)
+{
+    if (CHANCE(35))
+        return "";
+    ReduceChoice *choice = UNIT_NEW(step->unit, ReduceChoice, 1);
+    choice->method = CHANCE(40) ? REDUCE_PRIVATE : REDUCE_PRIVATE + BELOW(REDUCE_COUNT - 1);
+    *reduce = (ReduceChoices){choice, 1};
+    return FORMAT("reduce = \"%s\", ", reduce_method_name(choice->method));
+}
+
+static bool vectorize(Step *step)
+{
+    ReduceChoices reduce = {0};
+    const char *loop = pick_by_length(step, CHANCE(80)), *method = pick_reduce(step, &reduce);
+    SAY("s:vectorize(\"%s\", {%s})", loop, method);
+    return schedule_vectorize(step->schedule, loop, reduce);
+}
+
+static bool parallel(Step *step)
+{
+    ReduceChoices reduce = {0};
+    const char *loop = pick_by_length(step, false), *method = pick_reduce(step, &reduce);
+    bool dynamic = CHANCE(25);
+    SAY("s:parallel(\"%s\", {%sdynamic = %s})", loop, method, dynamic ? "true" : "false");
+    return schedule_parallel(step->schedule, loop, reduce, dynamic);
+}
+
+static bool bind_to_axis(Step *step)
+{
+    ReduceChoices reduce = {0};
+    bool is_item = CHANCE(55);
+    Axis axis = (is_item ? AXIS_ITEM_X : AXIS_GROUP_X) + (CHANCE(60) ? 0 : 1 + CHANCE(25));
+    const char *loop = pick_by_length(step, is_item), *method = pick_reduce(step, &reduce);
+    SAY("s:bind(\"%s\", \"%s\", {%s})", loop, axis_name(axis), method);
+    return schedule_bind(step->schedule, loop, axis, reduce);
+}
+
+static const struct {
+    const char *name;
+    bool (*attempt)(Step *);
+} steps[STEP_COUNT] = {
+    {"assume", assume},     {"split", split},           {"reorder", reorder},
+    {"peel", peel},         {"collapse", collapse},     {"fuse", fuse},
+    {"fission", fission},   {"compute_at", compute_at}, {"stage", stage},
+    {"layout", stage},      {"slide", stage},           {"buffers", stage},
+    {"place", place},       {"prefetch", prefetch},     {"stream", stream},
+    {"unroll", unroll},     {"vectorize", vectorize},   {"parallel", parallel},
+    {"bind", bind_to_axis},
+};
+
+const char *step_name(StepKind kind)
+{
+    return steps[kind].name;
+}
+
+int steps_plan(Random *random, Family family, StepKind kinds[MOST_STEPS])
+{
+    /* The chance of each step, in percent, on a CPU and on a GPU. */
+    static const struct {
+        StepKind kind;
+        int percent[2];
+    } plan[] = {
+        {STEP_ASSUME, {10, 10}},       {STEP_FUSE, {35, 25}},       {STEP_FISSION, {20, 15}},
+        {STEP_COLLAPSE, {8, 8}},       {STEP_SPLIT, {85, 100}},     {STEP_SPLIT, {55, 75}},
+        {STEP_SPLIT, {25, 35}},        {STEP_REORDER, {60, 60}},    {STEP_REORDER, {25, 25}},
+        {STEP_PEEL, {10, 6}},          {STEP_COLLAPSE, {8, 8}},     {STEP_COMPUTE_AT, {60, 60}},
+        {STEP_BIND, {0, 90}},          {STEP_BIND, {0, 60}},        {STEP_STAGE, {45, 50}},
+        {STEP_STAGE_LAYOUT, {18, 12}}, {STEP_STAGE_SLIDE, {15, 8}}, {STEP_STAGE_BUFFERS, {8, 25}},
+        {STEP_STAGE, {15, 15}},        {STEP_PLACE, {15, 15}},      {STEP_PREFETCH, {10, 4}},
+        {STEP_STREAM, {15, 4}},        {STEP_BIND, {0, 90}},        {STEP_BIND, {0, 60}},
+        {STEP_VECTORIZE, {70, 25}},    {STEP_UNROLL, {45, 30}},     {STEP_PARALLEL, {40, 0}},
+        {STEP_VECTORIZE, {20, 0}},     {STEP_UNROLL, {15, 10}},
+    };
+    int count = 0;
+    for (int i = 0; i < COUNT_OF(plan); i++)
+        if (chance(random, plan[i].percent[family == FAMILY_GPU]))
+            kinds[count++] = plan[i].kind;
+    for (int swaps = count && chance(random, 35) ? 1 + random_below(random, 4) : 0; swaps;
+         swaps--) {
+        int first = random_below(random, count), second = random_below(random, count);
+        StepKind kind = kinds[first];
+        kinds[first] = kinds[second];
+        kinds[second] = kind;
+    }
+    return count;
+}
+
+bool steps_try(Schedule *schedule, Random *random, StepKind kind, SizeSets sizes, char *attempt,
+               size_t attempt_bytes)
+{
+    Step step = {.schedule = schedule,
+                 .unit = schedule->unit,
+                 .random = random,
+                 .kind = kind,
+                 .sizes = (const int64_t(*)[SIZE_COUNT])sizes,
+                 .attempt = attempt,
+                 .attempt_bytes = attempt_bytes,
+                 .loops = stmt_collect(schedule->unit, schedule->kernel->body, STMT_LOOP)};
+    bool accepted = step.loops.count && steps[kind].attempt(&step);
+    schedule->unit->diagnostic = (Diagnostic){0};
+    return accepted;
+}

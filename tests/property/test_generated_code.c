@@ -1,0 +1,172 @@
+/* The code of random kernels under random schedules gives what the interpreter gives for the plain
+ * kernel: for fixed sizes and for any, by GCC, by Clang and on an OpenCL device. */
+#include "backends/build.h"
+#include "tests/property/execute.h"
+#include "tests/support/support.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    CPU_TRIALS = 40,
+    CPU_BATCH = 20,
+    DEVICE_TRIALS = 8,
+    FEWEST_TO_JUDGE = 40,
+    BUILD_SECONDS = 600
+};
+
+typedef struct {
+    const char *backend, *compiler;
+} Platform;
+
+typedef struct {
+    Trial trial;
+    Target target;
+    const Code *code; /* NULL if there is nothing to run */
+    bool is_general;
+} Variant;
+
+/* An odd number of threads, and vectors of every width. */
+static Target vary_target(Target target, uint64_t seed)
+{
+    if (target.family == FAMILY_CPU) {
+        target.threads = 3;
+        target.vector_bytes = seed % 5 < 2 ? 16 << seed % 5 : target.vector_bytes;
+        return target;
+    }
+    target.is_cpu &= seed % 3 == 0;
+    return target;
+}
+
+static void generate(Variant *variant, Tally *tally, uint64_t seed, const Device *device,
+                     const char *compiler)
+{
+    Trial *trial = &variant->trial;
+    variant->target = vary_target(device->target, seed);
+    if (!trial_open(trial, tally, seed, &variant->target, false) || !trial->expected[0] ||
+        !trial_schedule(trial))
+        return;
+    trial_focus(trial, 0);
+    variant->is_general = chance(&trial->random, 50);
+    LowerOptions options = {.sizes = variant->is_general ? NULL : trial->sizes[0]};
+    const Program *program = lower(trial->schedule, &options);
+    if (program)
+        variant->code =
+            code_emit(&trial->unit.arena, device, &trial->unit, program, trial->sizes[0], compiler);
+    tally->lowered += variant->code != NULL;
+}
+
+static void run(Runner *runner, const Cache *cache, Variant *variant)
+{
+    Trial *trial = &variant->trial;
+    const Backend *backend = runner->backend;
+    trial_focus(trial, 0);
+    Module *module = NULL;
+    if (runner->is_host ||
+        build_here(backend, runner->context, cache, variant->code, &runner->diagnostic))
+        module = backend->load(runner->context, variant->code,
+                               cache_path(cache, &variant->code->key).text);
+    if (!module) {
+        trial_fail(trial, runner->diagnostic.text);
+        runner->diagnostic = (Diagnostic){0};
+        return;
+    }
+    /* A device's launches are worked out for one set of sizes. */
+    int sets = variant->is_general && runner->is_host ? SIZE_SETS : 1;
+    for (int set = 0; set < sets; set++) {
+        trial_focus(trial, set);
+        if (trial->expected[set] && !execute_trial(runner, trial, set, variant->code, module))
+            break;
+    }
+    backend->unload(runner->context, module);
+}
+
+static bool build_together(const Device *device, const Cache *cache, Variant *variants, int count,
+                           Diagnostic *diagnostic)
+{
+    const Code *codes[CPU_BATCH];
+    BuildResult results[CPU_BATCH];
+    int built = 0;
+    for (int i = 0; i < count; i++)
+        if (variants[i].code)
+            codes[built++] = variants[i].code;
+    alarm(0);
+    Builder builder = {.device = device, .cache = cache, .processes = 1, .timeout = BUILD_SECONDS};
+    if (!build_all(&builder, codes, built, results, diagnostic))
+        return false;
+    for (int i = 0, next = 0; i < count; i++) {
+        if (!variants[i].code || results[next++].status == BUILD_OK)
+            continue;
+        trial_focus(&variants[i].trial, 0);
+        trial_fail(&variants[i].trial, results[next - 1].message);
+        variants[i].code = NULL;
+    }
+    return true;
+}
+
+static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *context)
+{
+    const Platform *platform = context;
+    Runner runner = {.backend = backend_named(platform->backend), .is_host = platform->compiler};
+    Arena arena = {0};
+    DeviceList devices = {0};
+    Cache cache;
+    setenv("OMP_NUM_THREADS", "3", true);
+    setenv("OMP_WAIT_POLICY", "passive", true);
+    if (!runner.backend->describe(&arena, &devices, &runner.diagnostic) ||
+        (platform->compiler && !device_compiler(&devices.items[0], platform->compiler)))
+        return;
+    const Device *device = &devices.items[0];
+    Variant *variants = ARENA_NEW(&arena, Variant, count);
+    for (int i = 0; i < count; i++)
+        generate(&variants[i], tally, first_seed + (uint64_t)i, device, platform->compiler);
+
+    runner.context = runner.backend->open(device, PURPOSE_RUN, &runner.diagnostic);
+    if (!runner.context || !cache_open(&cache, &runner.diagnostic) ||
+        (runner.is_host && !build_together(device, &cache, variants, count, &runner.diagnostic))) {
+        trial_fail(&variants[0].trial, runner.diagnostic.text);
+        return;
+    }
+    for (int i = 0; i < count; i++)
+        if (variants[i].code)
+            run(&runner, &cache, &variants[i]);
+}
+
+/* WHET_PROPERTY_ONLY names the one platform to run: gcc, clang or opencl. */
+static void check_platform(Platform platform, int trials)
+{
+    const char *only = getenv("WHET_PROPERTY_ONLY");
+    if (only && strcmp(only, platform.compiler ? platform.compiler : platform.backend) != 0)
+        skip();
+    Tally tally = trial_campaign(trials, CPU_BATCH, run_batch, &platform);
+    if (!tally.trials)
+        skip();
+    if (tally.trials >= FEWEST_TO_JUDGE)
+        assert_true(tally.lowered > tally.trials / 3 && tally.compared >= tally.lowered);
+}
+
+static void by_gcc(void **state)
+{
+    (void)state;
+    check_platform((Platform){"cpu", "gcc"}, CPU_TRIALS);
+}
+
+static void by_clang(void **state)
+{
+    (void)state;
+    check_platform((Platform){"cpu", "clang"}, CPU_TRIALS);
+}
+
+static void on_opencl(void **state)
+{
+    (void)state;
+    check_platform((Platform){"opencl", NULL}, DEVICE_TRIALS);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(by_gcc), cmocka_unit_test(by_clang),
+                                       cmocka_unit_test(on_opencl)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
