@@ -43,6 +43,12 @@ static const Expr *fold_integers(Unit *unit, ExprKind kind, const Expr *first, c
             return NULL;
         result = is_unsigned ? left_bits % right_bits : (uint64_t)floor_modulo(left, right);
         break;
+    case EXPR_DIVIDE:
+    case EXPR_REMAINDER:
+        if (left < 0 || right <= 0)
+            return NULL;
+        result = kind == EXPR_DIVIDE ? left_bits / right_bits : left_bits % right_bits;
+        break;
     case EXPR_MIN:
         return less ? first : second;
     case EXPR_MAX:
@@ -210,7 +216,7 @@ const Expr *fold(Unit *unit, const Expr *model)
     default:
         break;
     }
-    if (model->kind < EXPR_ADD || model->kind > EXPR_OR)
+    if ((model->kind < EXPR_ADD || model->kind > EXPR_OR) && model->kind != EXPR_REMAINDER)
         return NULL;
     const Expr *left = operands[0], *right = operands[1], *folded = NULL;
     if (left->kind == EXPR_INTEGER && right->kind == EXPR_INTEGER)
