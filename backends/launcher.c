@@ -21,9 +21,9 @@ typedef struct {
     int most_temporaries;
 } Writer;
 
-static const char shared_text[] =
+static const char reserve_text[] =
     "/* Grows a temporary, which stays on the device from call to call. */\n"
-    "static inline int whet_reserve(@_state *state, int index, size_t bytes)\n"
+    "static int whet_reserve(@_state *state, int index, size_t bytes)\n"
     "{\n"
     "    if (state->temporaries[index] && state->temporary_bytes[index] >= bytes)\n"
     "        return 0;\n"
@@ -31,7 +31,9 @@ static const char shared_text[] =
     "    state->temporary_bytes[index] = bytes;\n"
     "    return whet_allocate(state, &state->temporaries[index], bytes);\n"
     "}\n"
-    "\n"
+    "\n";
+
+static const char host_arrays_text[] =
     "typedef struct {\n"
     "    const void *before;\n"
     "    void *after; /* NULL for an input */\n"
@@ -399,7 +401,8 @@ Launcher launcher_write(Arena *arena, const Device *device, const char *name,
         append_template(&writer, &text, *part);
     }
     text_append(&text, "\n");
-    append_template(&writer, &text, shared_text);
+    append_template(&writer, &text, writer.most_temporaries ? reserve_text : "");
+    append_template(&writer, &text, host_arrays_text);
     text_append(&text, "\n%s",
                 print_file(arena, &(Source){writer.helpers, text_string(&entries) + 1}, 1));
     launcher.definitions = text_string(&text);

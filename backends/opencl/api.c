@@ -87,10 +87,11 @@ static const char *words(Arena *arena, OpenclQuery *query, Handle object, uint32
 
 static Target describe_target(const Opencl *api, Handle device, const char *extensions)
 {
+    int64_t type = number(api, device, OPENCL_DEVICE_TYPE); /* a simulator claims every type */
     Target target = {
         .family = FAMILY_GPU,
         .language = LANGUAGE_OPENCL,
-        .is_cpu = number(api, device, OPENCL_DEVICE_TYPE) & OPENCL_DEVICE_TYPE_CPU,
+        .is_cpu = (type & OPENCL_DEVICE_TYPE_CPU) && !(type & OPENCL_DEVICE_TYPE_GPU),
         .threads = (int)number(api, device, OPENCL_DEVICE_MAX_COMPUTE_UNITS),
         .vector_bytes = 16,
         .registers = 255,

@@ -94,12 +94,34 @@ static void the_comparing_kernel_builds(void **state)
     bench_close(&bench);
 }
 
+static void the_exported_launcher_runs(void **state)
+{
+    (void)state;
+    use_stand_in();
+    Subject subject;
+    subject_open(&subject,
+                 "local n = k:size('n', 9)\n"
+                 "local x, y = k:input('x', whet.f32, {n}), k:output('y', whet.f32, {n})\n"
+                 "k:algorithm(function() for i in loop('i', 0, n) do y[i] = 2 * x[i] end end)\n"
+                 "k:schedule('gpu', {apply = function(s)\n"
+                 "  local group, item = s:split('i', 32)\n"
+                 "  s:bind(group, 'group.x') s:bind(item, 'item.x')\n"
+                 "end})");
+    Device device;
+    assert_true(target_find("cuda", 0, &device, &subject.diagnostic));
+    assert_true(subject_pose(&subject, (int64_t[]){77}, NULL));
+    Outcome outcome = subject_check_launcher(&subject, &device, (int64_t[]){100});
+    assert_outcome(&outcome, STATUS_OK, "");
+    subject_close(&subject);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_device_is_described),
         cmocka_unit_test(faults_cost_one_variant),
         cmocka_unit_test(the_comparing_kernel_builds),
+        cmocka_unit_test(the_exported_launcher_runs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
