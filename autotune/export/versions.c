@@ -59,7 +59,7 @@ static bool make_first(Chooser *chooser, const Variants *variants, PointList poi
 static bool add_tuned(Chooser *chooser, const Variants *variants, History *history)
 {
     PointList points = {0};
-    LIST_PUSH(&history->arena, points, *history_point(history, history->winner));
+    LIST_PUSH(&history->arena, points, entry_point(history->winner));
     Version version;
     if (!make_first(chooser, variants, points, variants->sizes, &version))
         return false;
@@ -72,7 +72,7 @@ static bool add_tuned(Chooser *chooser, const Variants *variants, History *histo
 
     EntryList ranking = history_by_speed(history, &history->arena);
     for (int i = 0; i < ranking.count && i < MOST_GENERAL_TRIES; i++)
-        LIST_PUSH(&history->arena, points, *history_point(history, ranking.items[i]));
+        LIST_PUSH(&history->arena, points, entry_point(ranking.items[i]));
     if (!make_first(chooser, variants, points, NULL, &version))
         return false;
     if (version.program) {

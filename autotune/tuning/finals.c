@@ -23,10 +23,10 @@ static bool choose_finalists(Round *round, const History *history, const Variant
         double margin = i < FEWEST_FINALISTS ? widest_margin : usual_margin;
         if (ranking.items[i]->seconds > margin * ranking.items[0]->seconds)
             break;
+        Point point = entry_point(ranking.items[i]);
         Generated generated;
         if (!setup_continues(variants->setup, "choosing the finalists") ||
-            !variants_generate(variants, &round->arena, history_point(history, ranking.items[i]),
-                               &generated))
+            !variants_generate(variants, &round->arena, &point, &generated))
             return false;
         if (!generated.code || !key_equal(&generated.key, &ranking.items[i]->code))
             return diagnose(variants->setup->diagnostic, variants->setup->kernel->position,

@@ -23,13 +23,16 @@ static void note_time(History *history, const Entry *entry)
 
 void history_add(History *history, const Point *point, const VariantRecord *record, bool cached)
 {
-    if (!point_set_add(&history->points, point))
-        return;
+    uint8_t count = POINT_MAX_KNOBS;
+    while (count > 1 && point->choice[count - 1] == 0)
+        count--;
     Entry entry = {
         .id = record->id,
         .code = record->code,
         .status = record->outcome.status,
         .seconds = record->outcome.timing.seconds,
+        .choices = arena_copy(&history->arena, point->choice, count * sizeof *point->choice),
+        .choice_count = count,
         .cached = cached,
         .ranked = record->ranked,
     };
@@ -61,7 +64,6 @@ bool history_load(History *history, Database *database, const ProblemRecord *pro
 {
     history->database = database;
     history->problem = *problem;
-    history->points.arena = &history->arena;
 
     Key stamp = setup_stamp(variants->setup);
     VariantRecord record = {0};
@@ -206,7 +208,9 @@ EntryList history_by_speed(const History *history, Arena *arena)
     return ranking;
 }
 
-const Point *history_point(const History *history, const Entry *entry)
+Point entry_point(const Entry *entry)
 {
-    return &history->points.points.items[entry - history->entries.items];
+    Point point = {0};
+    memcpy(point.choice, entry->choices, entry->choice_count * sizeof *entry->choices);
+    return point;
 }

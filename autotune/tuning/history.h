@@ -12,18 +12,19 @@ typedef struct {
     Key code;
     Status status;
     double seconds;
+    const uint16_t *choices; /* of its point, up to the last that is not 0 */
+    uint8_t choice_count;
     bool cached; /* an earlier run recorded it */
     bool ranked;
     bool tied; /* with the winner */
 } Entry;
 
-/* A zeroed History is empty. It must not move once it is loaded. */
+/* A zeroed History is empty. */
 typedef struct {
     Arena arena;
     Database *database;
     ProblemRecord problem;
     LIST(Entry) entries; /* in the order tried */
-    PointSet points;     /* numbered as the entries are */
     double spent;        /* seconds that tuning them took */
     double best_seconds; /* the least among them; 0 if none has a time */
 
@@ -58,6 +59,6 @@ bool history_select(History *history, SelectionRecord *selection);
 typedef LIST(const Entry *) EntryList;
 EntryList history_by_speed(const History *history, Arena *arena);
 
-const Point *history_point(const History *history, const Entry *entry);
+Point entry_point(const Entry *entry);
 
 #endif

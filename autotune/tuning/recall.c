@@ -189,8 +189,8 @@ bool recall_into_search(Search *search, const History *history, Variants *varian
 
     for (int i = 0; i < history->entries.count; i++) {
         const Entry *entry = &history->entries.items[i];
-        search_report(search, history_point(history, entry),
-                      entry->status == STATUS_OK ? entry->seconds : SEARCH_FAILED);
+        Point point = entry_point(entry);
+        search_report(search, &point, entry->status == STATUS_OK ? entry->seconds : SEARCH_FAILED);
     }
     return read;
 }
@@ -226,7 +226,7 @@ bool recall_choice(Database *database, Variants *variants, Choice *choice)
     bool chosen = recall_history(&history, database, variants, RECALL_ANY_DATA);
     choice->tuned = history.winner;
     if (chosen && history.winner)
-        choice->point = *history_point(&history, history.winner);
+        choice->point = entry_point(history.winner);
     else if (chosen)
         chosen = choose_guess(variants, &history.arena, choice);
     history_release(&history);

@@ -5,7 +5,7 @@ static Diagnostic diagnostic;
 
 static History *start(History *history, Database *database)
 {
-    *history = (History){.database = database, .points.arena = &history->arena};
+    *history = (History){.database = database};
     history->problem = (ProblemRecord){
         .key = {"p"}, .kernel = "k", .target = "cpu", .device = "", .driver = "", .sizes = "{}"};
     assert_true(records_save_problem(database, &history->problem));
@@ -38,7 +38,7 @@ static void add(History *history, int number, int code, double seconds)
 static int winner(History *history)
 {
     assert_true(history_judge(history));
-    return history_point(history, history->winner)->choice[0];
+    return entry_point(history->winner).choice[0];
 }
 
 static void finals_outrank_a_lucky_timing(void **state)
