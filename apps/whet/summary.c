@@ -51,6 +51,8 @@ static void print_winner(Arena *arena, const History *history, json_t *row)
         printf("  gain      %s times the reference (%s, unscheduled, on one CPU thread)\n",
                words_figure(arena, problem->reference_seconds / seconds),
                words_time(arena, problem->reference_seconds));
+    else
+        puts("  gain      unknown: the unscheduled algorithm was too slow to time");
     if (!history->selected)
         puts("  so far    the fastest have not been timed side by side; `whet tune` does that");
 }

@@ -17,6 +17,15 @@ static const char contraction[] = "#if defined(__clang__)\n"
                                   "#pragma GCC optimize(\"fp-contract=fast\")\n"
                                   "#endif\n";
 
+/* Without AVX, GCC warns of vector helpers that it has cloned, at no line that a pragma covers. */
+static const char quietness[] =
+    "#if defined(__x86_64__) && !defined(__AVX__) && !defined(__clang__)\n"
+    "#pragma GCC optimize(\"no-ipa-cp\", \"no-ipa-sra\")\n"
+    "#endif\n"
+    "#ifndef _OPENMP\n"
+    "#pragma GCC diagnostic ignored \"-Wunknown-pragmas\"\n"
+    "#endif\n";
+
 typedef struct {
     Arena *arena;
     const Setup *setup;
@@ -80,7 +89,7 @@ static const char *cpu_definitions(const Writer *writer)
             arena_format(writer->arena, "static int %s(%s);\n%s", entry,
                          print_parameters(writer->unit, writer->kernel), sources[i].code);
     }
-    return arena_format(writer->arena, "%s\n%s\n%s", contraction,
+    return arena_format(writer->arena, "%s%s\n%s\n%s", contraction, quietness,
                         print_file(writer->arena, sources, writer->versions.count),
                         dispatcher(writer));
 }

@@ -30,6 +30,13 @@ for compiler in "${compilers[@]}"; do
     has out vfmadd
   fi
 done
+# Vectors and threads draw no warning either, whatever the flags.
+expect 0 whet export laplace --size width=100,height=20 --out .
+for compiler in "${compilers[@]}"; do
+  expect 0 "$compiler" -std=c11 "${strict[@]}" -c laplace.c
+  expect 0 "$compiler" -march=native -fopenmp "${strict[@]}" -c laplace.c
+done
+
 expect 0 cc "${strict[@]}" -c 'the export/scale.c'
 expect 0 c++ "${strict[@]}" -x c++ caller.c -x none scale.o -o caller
 expect 0 ./caller
