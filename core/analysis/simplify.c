@@ -113,11 +113,27 @@ static const Expr *simplify_index(Unit *unit, const Facts *facts, const Expr *ex
     }
 }
 
+/* `8 * i + j < 64` is `i < 8` if j stays below 8, and then holds for all j alike. */
+static const Expr *without_low_digits(Unit *unit, const Facts *facts, const Expr *margin)
+{
+    Polynomial polynomial = polynomial_of(unit, margin);
+    for (int i = 0; polynomial.count > 1 && i < polynomial.count; i++) {
+        int64_t weight = greatest_common_divisor(polynomial.terms[i].coefficient, 0);
+        const Expr *high = whole_quotient(unit, margin, weight),
+                   *low = index_subtract(unit, margin, index_times(unit, high, weight));
+        Interval carry = facts_interval(
+            facts, expr_binary(unit, EXPR_FLOOR_DIVIDE, low, expr_index(unit, weight)));
+        if (carry.low == carry.high && !expr_is_constant(low))
+            return without_low_digits(unit, facts, index_plus(unit, high, carry.low));
+    }
+    return margin;
+}
+
 static const Expr *simplify_comparison(Unit *unit, const Facts *facts, const Expr *expr)
 {
     const Expr *margin = condition_margin(unit, expr);
     if (margin)
-        expr = condition_from_margin(unit, margin);
+        expr = condition_from_margin(unit, without_low_digits(unit, facts, margin));
     if (facts_prove(unit, facts, expr))
         return expr_bool(unit, true);
     return facts_prove(unit, facts, condition_not(unit, expr)) ? expr_bool(unit, false) : expr;

@@ -4,9 +4,10 @@
 
 typedef struct {
     Unit *unit;
-    const Facts *facts; /* outside the statement */
-    StmtList tiles;     /* the unrolled and vector loops around what is being looked at */
-    SymbolList serial;  /* the counters of its other loops */
+    const Facts *facts;  /* outside the statement */
+    const Facts *inside; /* at what is being looked at */
+    StmtList tiles;      /* the unrolled and vector loops around what is being looked at */
+    SymbolList serial;   /* the counters of its other loops */
     SymbolList
         nearest; /* the innermost serial loop, inside the statement or not, and a vector in it */
     ExprList hopes;
@@ -36,6 +37,15 @@ static void hope_for(Hoping *hoping, const Expr *condition, bool is_guard)
         expr_list_add(unit, &hoping->hopes, worst.items[i]);
 }
 
+/* Such a remainder is a digit of its dividend, and no boundary. */
+static bool wraps_often(const Facts *facts, const Expr *modulo)
+{
+    Interval range = facts_interval(facts, modulo->operands[0]);
+    const Expr *divisor = modulo->operands[1];
+    return expr_is_constant(divisor) &&
+           (double)range.high - (double)range.low >= 2.0 * (double)divisor->integer - 1;
+}
+
 static bool hope_in_subscript(const Expr *expr, void *context)
 {
     Hoping *hoping = context;
@@ -43,7 +53,7 @@ static bool hope_in_subscript(const Expr *expr, void *context)
     if (expr->type != TYPE_INDEX || expr->count != 2)
         return false;
     const Expr *left = expr->operands[0], *right = expr->operands[1];
-    if (expr->kind == EXPR_MODULO && expr_is_of_sizes(right))
+    if (expr->kind == EXPR_MODULO && expr_is_of_sizes(right) && !wraps_often(hoping->inside, expr))
         hope_for(hoping, condition_within(unit, left, expr_index(unit, 0), right), false);
     if ((expr->kind == EXPR_MIN || expr->kind == EXPR_MAX) &&
         expr_is_of_sizes(left) != expr_is_of_sizes(right)) {
@@ -86,6 +96,7 @@ static void gather_hopes(Hoping *hoping, const Stmt *stmt)
         expr_find(stmt->value, hope_in_value, hoping);
     for (int i = 0; i < stmt->count; i++)
         gather_hopes(hoping, stmt->children[i]);
+    hoping->inside = facts_in_body(hoping->unit, hoping->inside, stmt);
     if (stmt->body)
         gather_hopes(hoping, stmt->body);
     outside.hopes = hoping->hopes;
@@ -116,7 +127,7 @@ static const Stmt *specialise_within(Unit *unit, const Facts *facts, const Stmt 
 {
     if (stmt->kind == STMT_BLOCK || serial_depth(stmt) > 1 || stmt_find(stmt, is_collective, NULL))
         return facts_map_children(unit, facts, stmt, specialise_within, unused);
-    Hoping hoping = {.unit = unit, .facts = facts};
+    Hoping hoping = {.unit = unit, .facts = facts, .inside = facts};
     for (const Facts *link = facts; link && !hoping.nearest.count; link = link->outer)
         if (link->loop && !is_tile_loop(link->loop))
             UNIT_PUSH(unit, hoping.nearest, link->loop->symbol);

@@ -141,7 +141,15 @@ static void share_run(Sharer *sharer, const Stmt *sequence, int first, int end)
         stmt_find_expr(stmt, forget_if_changing, sharer);
         count_statement(sharer, stmt, i);
         sharer->owner = stmt->array ? stmt->array->name : NULL;
+        /* A variable's declaration stays next to its first value. */
+        bool follows_declaration = i > first && stmt->kind == STMT_STORE &&
+                                   stmt_at(sequence, i - 1)->kind == STMT_DECLARE &&
+                                   stmt_at(sequence, i - 1)->array == stmt->array &&
+                                   !stmt_reads(stmt, stmt->array);
+        sharer->result.count -= follows_declaration;
         stmt = stmt_map_exprs(unit, stmt, share, sharer);
+        if (follows_declaration)
+            UNIT_PUSH(unit, sharer->result, stmt_at(sequence, i - 1));
         UNIT_PUSH(unit, sharer->result, stmt);
     }
 }

@@ -132,18 +132,23 @@ static void bar_arrays(Widener *widener, AccessList accesses)
     }
 }
 
-/* The value waits in a variable until the last store of its piece. */
-static const Stmt *delay_store(Widener *widener, const Stmt *store, Window *window, int position)
+/* The value waits, in a variable if it could change, until the last store of its piece. */
+static const Stmt *delay_store(Widener *widener, const Stmt *store, const Stmt *later,
+                               Window *window, int position)
 {
     Unit *unit = widener->unit;
     int length = piece_length(unit, window, position, true), first = position / length * length;
     if (length == 1)
         return store;
     const Array *held = variable_new(unit, store->array, "held", 1);
-    window->values[position] = variable_read(unit, held);
+    const Expr *value = store->value,
+               *source = value->kind == EXPR_LANE ? value->operands[0] : value;
+    bool keeps = (expr_is_load(source) || !source->count) && !stmt_changes(later, value);
+    window->values[position] = keeps ? value : variable_read(unit, held);
     window->pending &= ~(1U << position);
     const Stmt *hold =
-        stmt_pair(unit, stmt_declare(unit, held), variable_write(unit, held, store->value));
+        keeps ? stmt_empty(unit)
+              : stmt_pair(unit, stmt_declare(unit, held), variable_write(unit, held, store->value));
     if (window->pending >> first & ((1U << length) - 1))
         return hold;
     return stmt_pair(unit, hold,
@@ -185,7 +190,8 @@ static const Stmt *widen_run(Unit *unit, const Stmt *run)
                 continue;
         UNIT_PUSH(unit, result,
                   stmt->kind == STMT_STORE && windows[access]
-                      ? delay_store(&widener, stmt, windows[access], positions[access])
+                      ? delay_store(&widener, stmt, stmt_slice(unit, run, i, stmt_length(run)),
+                                    windows[access], positions[access])
                       : stmt);
     }
     return stmt_block(unit, result.items, result.count);
