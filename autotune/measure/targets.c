@@ -2,6 +2,7 @@
 
 #include "autotune/worker/worker.h"
 #include "core/base/text.h"
+#include "core/ir/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +42,7 @@ bool target_list(const Backend *backend, Arena *arena, DeviceList *devices, Diag
     return listed;
 }
 
-void target_note_choices(Diagnostic *diagnostic, bool with_fp64)
+static void note_choices(Diagnostic *diagnostic, bool with_fp64)
 {
     Arena arena = {0};
     DeviceList devices = {0};
@@ -92,8 +93,24 @@ bool target_find(const char *name, int threads, Device *device, Diagnostic *diag
     bool found = find(name, &arena, device, diagnostic);
     arena_release(&arena);
     if (!found)
-        target_note_choices(diagnostic, false);
+        note_choices(diagnostic, false);
     else if (threads && device->target.family == FAMILY_CPU)
         device->target.threads = threads;
     return found;
+}
+
+static bool is_f64(const Expr *expr, void *context)
+{
+    (void)context;
+    return expr->type == TYPE_F64;
+}
+
+bool target_suits(const Device *device, const Kernel *kernel, Diagnostic *diagnostic)
+{
+    if (device->target.fp64 || !stmt_find_expr(kernel->body, is_f64, NULL))
+        return true;
+    diagnose(diagnostic, kernel->position, "%s uses f64, which %s:%d (%s) lacks", kernel->name,
+             device->backend, device->index, device->model);
+    note_choices(diagnostic, true);
+    return false;
 }

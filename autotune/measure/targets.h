@@ -11,7 +11,7 @@ bool target_find(const char *name, int threads, Device *device, Diagnostic *diag
 /* Adds the backend's devices. With none, it fails and says what to install. */
 bool target_list(const Backend *backend, Arena *arena, DeviceList *devices, Diagnostic *diagnostic);
 
-/* Adds to an error a line that lists this machine's targets, or those that can compute in f64. */
-void target_note_choices(Diagnostic *diagnostic, bool with_fp64);
+/* Fails for a kernel that uses f64 on a device without it, and lists the targets that have it. */
+bool target_suits(const Device *device, const Kernel *kernel, Diagnostic *diagnostic);
 
 #endif

@@ -1,7 +1,6 @@
 #include "autotune/measure/tester.h"
 
 #include "autotune/measure/statistics.h"
-#include "autotune/measure/targets.h"
 #include "autotune/measure/trial.h"
 #include "backends/build.h"
 #include "backends/cpu/cpu.h"
@@ -22,18 +21,6 @@ static const double LONG_CALL_SECONDS = 5e-3, SLOW_CALL_SECONDS = 0.1;
 static const double SAMPLING_SECONDS = 0.1; /* for a contender, beyond its least samples */
 enum { FIRST_SAMPLES = 2, LEAST_SAMPLES = 3, MOST_SAMPLES = 9 };
 
-static bool check_precision(const Device *device, const Problem *problem, Diagnostic *diagnostic)
-{
-    for (int i = 0; i < problem->slot_count && !device->target.fp64; i++)
-        if (problem->slots[i].type == TYPE_F64) {
-            diagnose(diagnostic, NO_POSITION, "'%s' has the type f64, which %s:%d (%s) lacks",
-                     problem->slots[i].name, device->backend, device->index, device->model);
-            target_note_choices(diagnostic, true);
-            return false;
-        }
-    return true;
-}
-
 Tester *tester_open(const Device *device, Problem *problem, const TesterOptions *options,
                     Diagnostic *diagnostic)
 {
@@ -46,8 +33,7 @@ Tester *tester_open(const Device *device, Problem *problem, const TesterOptions 
     tester->has_own_cores =
         device->target.family == FAMILY_CPU && device->target.threads <= cpu_usable_threads();
     tester->retake_seconds = MOST_RETAKE_SECONDS;
-    if (check_precision(device, problem, diagnostic) && cache_open(&tester->cache, diagnostic) &&
-        lock_open(&tester->lock, diagnostic))
+    if (cache_open(&tester->cache, diagnostic) && lock_open(&tester->lock, diagnostic))
         return tester;
     free(tester);
     return NULL;

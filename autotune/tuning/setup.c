@@ -32,7 +32,7 @@ bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnosti
         return false;
     setup->kernel = kernel_file_signature(setup->file);
     return target_find(options->target, options->threads, &setup->device, diagnostic) &&
-           settle_sizes(setup);
+           target_suits(&setup->device, setup->kernel, diagnostic) && settle_sizes(setup);
 }
 
 void setup_close(Setup *setup)

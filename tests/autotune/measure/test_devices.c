@@ -94,9 +94,12 @@ static void a_device_without_f64_is_refused(void **target)
     Bench bench;
     bench_open(&bench, (BenchOptions){.target = *target, .size = 10});
     bench.device.target.fp64 = false;
-    bench.problem.slots[1].type = TYPE_F64;
-    assert_null(tester_open(&bench.device, &bench.problem, &(TesterOptions){0}, &bench.diagnostic));
-    assert_contains(bench.diagnostic.text, "'x' has the type f64");
+    assert_true(target_suits(&bench.device, &bench.kernel, &bench.diagnostic));
+    const Array *variable = array_new(&bench.unit, ARRAY_TEMPORARY, TYPE_F64, "v", 0, NULL);
+    bench.kernel.body = stmt_store(&bench.unit, NO_POSITION, variable, NULL, UPDATE_NONE,
+                                   expr_real(&bench.unit, TYPE_F64, 1));
+    assert_false(target_suits(&bench.device, &bench.kernel, &bench.diagnostic));
+    assert_contains(bench.diagnostic.text, "twice uses f64, which opencl:0");
     assert_contains(bench.diagnostic.text, "with f64 are cpu (");
     bench_close(&bench);
 }

@@ -66,14 +66,10 @@ static void finalists_of_both_compilers_are_ranked_and_faults_drop_out(void **st
     assert_true(tester_compare(bench.tester, (const Code *const *)codes, COUNT_OF(codes), 0.5,
                                outcomes, &bench.diagnostic));
     assert_outcome(&outcomes[2], STATUS_CRASHED, "SIGABRT");
-    assert_int_not_equal(outcomes[3].status, STATUS_BUILD_FAILED);
+    assert_outcome(&outcomes[3], STATUS_WRONG, "was not written");
     assert_true(outcomes[1].timing.seconds < outcomes[0].timing.seconds);
     assert_false(outcomes[0].tied);
     assert_true(outcomes[1].timing.samples >= 5);
-
-    assert_true(tester_compare(bench.tester, (const Code *[]){codes[3], codes[1]}, 2, 0, outcomes,
-                               &bench.diagnostic));
-    assert_outcome(&outcomes[0], STATUS_WRONG, "was not written");
     assert_true(outcomes[1].tied);
     bench_close(&bench);
 }
