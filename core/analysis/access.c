@@ -179,6 +179,7 @@ static const Stmt *redirect_store(Unit *unit, const Stmt *stmt, void *context)
     if (stmt->kind == STMT_PREFETCH)
         return stmt_empty(unit);
     Stmt moved = *stmt;
+    moved.ahead = false; /* whatever takes it on from the new place runs in this iteration */
     moved.subscripts = move_subscripts(unit, redirection, stmt->array, stmt->subscripts);
     moved.array = redirection->to;
     moved.rank = redirection->to->rank;

@@ -9,13 +9,20 @@ bool copy_loop_is_free(const Stmt *stmt)
     return stmt->kind == STMT_LOOP && stmt->plan.is_copy && stmt->plan.mode == LOOP_SERIAL;
 }
 
+/* A later primitive has put work of its own among the copy's. */
+static bool is_foreign(const Stmt *stmt, void *copy)
+{
+    return stmt->kind == STMT_LOOP || (stmt->array && stmt->array != ((const Stmt *)copy)->array);
+}
+
 StmtList copy_loops_of(Unit *unit, const Stmt *stmt, const Stmt **body)
 {
     StmtList loops = {0};
     for (; copy_loop_is_free(stmt); stmt = stmt->body)
         UNIT_PUSH(unit, loops, stmt);
     *body = stmt;
-    return stmt_find_kind(stmt, STMT_LOOP) ? (StmtList){0} : loops;
+    const Stmt *copy = loops.count ? stmt_find_kind(stmt, STMT_STORE) : NULL;
+    return copy && !stmt_find(stmt, is_foreign, (void *)copy) ? loops : (StmtList){0};
 }
 
 bool copy_runs_along(Unit *unit, const Access *access, const Symbol *counter)

@@ -42,7 +42,9 @@ static const Stmt *fuse_pair(const Fusion *fusion, const Facts *facts, const Stm
         simplify_expr(unit, facts, expr_binary(unit, EXPR_MIN, first->first, second->first));
     const Expr *to =
         simplify_expr(unit, facts, expr_binary(unit, EXPR_MAX, first->end, second->end));
-    const Stmt *fused = stmt_with_range(unit, first, from, to, first->body);
+    Stmt joint = *first;
+    joint.plan.is_copy = false;
+    const Stmt *fused = stmt_with_range(unit, stmt_new(unit, &joint), from, to, first->body);
     const Stmt *earlier = within_own_range(unit, first, fused),
                *later = within_own_range(unit, second, fused);
     fused = stmt_with_body(unit, fused, stmt_pair(unit, earlier, later));

@@ -92,9 +92,11 @@ static const Stmt *prefetch_twin(Unit *unit, const Facts *facts, const Stmt *loo
 bool schedule_prefetch(Schedule *schedule, const char *array, const char *loop, int64_t distance)
 {
     const Symbol *counter = edit_find_loop(schedule, loop);
-    if (!counter || !edit_find_array(schedule, array) ||
-        !edit_check_factor(schedule, "the distance", distance, 0))
+    const Array *named = counter ? edit_find_array(schedule, array) : NULL;
+    if (!named || !edit_check_factor(schedule, "the distance", distance, 0))
         return false;
+    if (array_storage(named)->kind == ARRAY_CONSTANT)
+        return REFUSE(schedule, "cannot prefetch '%s', a constant; prefetch an argument", array);
     const Stmt *body = edit_twins(schedule, schedule->kernel->body, counter, prefetch_twin,
                                   &(Prefetch){schedule, array, distance});
     if (body == schedule->kernel->body)
