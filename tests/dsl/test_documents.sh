@@ -27,7 +27,7 @@ for block in tutorial/*; do
   file=${heading##* }
   case $block:$heading in
   *.sh:*opencl*)
-    whet targets | grep -q 'opencl:0' || continue
+    whet targets | grep 'opencl:0' >/dev/null || continue
     ;&
   *.sh:*)
     expect 0 bash -e "$block"

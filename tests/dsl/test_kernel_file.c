@@ -169,6 +169,21 @@ static void space(void **state)
     kernel_file_close(file);
 }
 
+static void knobs_bring_their_constraints(void **state)
+{
+    (void)state;
+    KernelFile *file = open_text(
+        fixture_top("k:schedule('cpu', {where = function(n) return n > 1 end, knobs = function() "
+                    "return {tile = {2, 4}}, {function(tile) return tile > 2 end} end})"));
+    Diagnostic diagnostic = {0};
+    KernelSpace *found = kernel_file_space(file, &fixture_cpu, sizes, &diagnostic);
+    assert_int_equal(found->constraints.count, 2);
+    assert_int_equal(ask(&found->constraints.items[0], 2, 0), CONSTRAINT_BROKEN);
+    assert_int_equal(found->constraints.items[1].count, 0);
+    kernel_space_release(found);
+    kernel_file_close(file);
+}
+
 static const char *as_schedule(const char *text)
 {
     static char call[1024];
@@ -267,6 +282,7 @@ int main(void)
         cmocka_unit_test(a_view_that_may_not_fit_restricts_the_sizes),
         cmocka_unit_test(shipped_kernels_open_by_name),
         cmocka_unit_test(space),
+        cmocka_unit_test(knobs_bring_their_constraints),
         cmocka_unit_test(mistakes_in_a_space),
         cmocka_unit_test(data),
     };

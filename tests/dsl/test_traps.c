@@ -126,6 +126,7 @@ static const char plain_program[] =
     "('ab'):len())\n"
     "local i = 1 i, t[i] = i + 1, 20 t[i], t.x.y[1], i = two() say(i, t[1], t[2], t.x.y[1])\n"
     "t\n  .x . z --[[ ]] = t.x.z == nil say(t.x.z) t[1], t[2] = t[2], t[1] say(t[1], t[2])\n"
+    "local one, other one, other = two() one, t[1], other = other, 0, one say(one, other)\n"
     "local same = i == 1\n"
     "(say)(same) local list = {} ;(say)(#list) local u = {{}} u[1][1] = {} u[1][1].a = 3 "
     "say(u[1][1].a)\n"

@@ -14,6 +14,7 @@ typedef struct {
 } Machine;
 
 static Cell evaluate(Machine *machine, const Expr *expr);
+static void execute(Machine *machine, const Stmt *stmt);
 
 static void report(Machine *machine, const char *what, const char *name)
 {
@@ -229,6 +230,19 @@ static bool has_stopped(const Machine *machine)
     return machine->result.fault || machine->work < 0;
 }
 
+/* Iterations that may run together are run backwards, which shows if they depend on each other. */
+static void run_loop(Machine *machine, const Stmt *loop)
+{
+    int64_t first = decide(machine, loop->first), end = decide(machine, loop->end);
+    Cell *counter = &machine->symbols[loop->symbol->id];
+    for (int64_t i = first; i < end && !has_stopped(machine); i++) {
+        int64_t value = loop->plan.mode >= LOOP_VECTOR ? first + end - 1 - i : i;
+        *counter = (Cell){.integer = value, .is_defined = true};
+        execute(machine, loop->body);
+    }
+    *counter = (Cell){0};
+}
+
 static void execute(Machine *machine, const Stmt *stmt)
 {
     if (!stmt || has_stopped(machine))
@@ -245,12 +259,7 @@ static void execute(Machine *machine, const Stmt *stmt)
         store(machine, stmt);
         break;
     case STMT_LOOP:
-        for (int64_t i = decide(machine, stmt->first), end = decide(machine, stmt->end); i < end;
-             i++) {
-            machine->symbols[stmt->symbol->id] = (Cell){.integer = i, .is_defined = true};
-            execute(machine, stmt->body);
-        }
-        machine->symbols[stmt->symbol->id] = (Cell){0};
+        run_loop(machine, stmt);
         break;
     case STMT_IF:
         execute(machine, decide(machine, stmt->condition) ? stmt->body : stmt->otherwise);

@@ -1,5 +1,6 @@
 /* The code of random kernels under random schedules gives what the interpreter gives for the plain
- * kernel: for fixed sizes and for any, by GCC, by Clang and on an OpenCL device. */
+ * kernel: for fixed sizes and for any, by GCC, by Clang, on the OpenCL device, and in Oclgrind,
+ * which also finds races. */
 #include "backends/build.h"
 #include "tests/property/execute.h"
 #include "tests/support/support.h"
@@ -11,13 +12,15 @@
 enum {
     CPU_TRIALS = 40,
     CPU_BATCH = 20,
-    DEVICE_TRIALS = 8,
+    DEVICE_TRIALS = 5,
+    SIMULATED_TRIALS = 60,
     FEWEST_TO_JUDGE = 40,
     BUILD_SECONDS = 600
 };
 
 typedef struct {
-    const char *backend, *compiler;
+    const char *name, *backend, *compiler;
+    const char *simulator; /* an OpenCL library that logs what it finds wrong */
 } Platform;
 
 typedef struct {
@@ -44,8 +47,10 @@ static void generate(Variant *variant, Tally *tally, uint64_t seed, const Device
 {
     Trial *trial = &variant->trial;
     variant->target = vary_target(device->target, seed);
+    /* A device refuses most random schedules only when they are lowered. */
+    bool must_lower = device->target.family == FAMILY_GPU && seed % 4;
     if (!trial_open(trial, tally, seed, &variant->target, false) || !trial->expected[0] ||
-        !trial_schedule(trial))
+        !trial_schedule(trial, must_lower))
         return;
     trial_focus(trial, 0);
     variant->is_general = chance(&trial->random, 50);
@@ -105,6 +110,21 @@ static bool build_together(const Device *device, const Cache *cache, Variant *va
     return true;
 }
 
+static void choose_simulator(const char *library)
+{
+    setenv("OCL_ICD_VENDORS", library, true);
+    setenv("OCLGRIND_DATA_RACES", "1", true);
+    setenv("OCLGRIND_NUM_THREADS", "1", true);
+    /* The optimiser makes calls that the simulator does not know. */
+    setenv("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable", true);
+    setenv("OCLGRIND_LOG", scratch_write("oclgrind.log", ""), true);
+}
+
+static const char *simulator_log(void)
+{
+    return support_read(scratch_path("oclgrind.log"));
+}
+
 static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *context)
 {
     const Platform *platform = context;
@@ -114,6 +134,8 @@ static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *
     Cache cache;
     setenv("OMP_NUM_THREADS", "3", true);
     setenv("OMP_WAIT_POLICY", "passive", true);
+    if (platform->simulator)
+        choose_simulator(platform->simulator);
     if (!runner.backend->describe(&arena, &devices, &runner.diagnostic) ||
         (platform->compiler && !device_compiler(&devices.items[0], platform->compiler)))
         return;
@@ -128,16 +150,21 @@ static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *
         trial_fail(&variants[0].trial, runner.diagnostic.text);
         return;
     }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
+        size_t logged = platform->simulator ? strlen(simulator_log()) : 0;
         if (variants[i].code)
             run(&runner, &cache, &variants[i]);
+        if (platform->simulator && simulator_log()[logged])
+            trial_fail(&variants[i].trial,
+                       arena_format(&arena, "%.900s", simulator_log() + logged));
+    }
 }
 
-/* WHET_PROPERTY_ONLY names the one platform to run: gcc, clang or opencl. */
+/* WHET_PROPERTY_ONLY names the one platform to run: gcc, clang, opencl or oclgrind. */
 static void check_platform(Platform platform, int trials)
 {
     const char *only = getenv("WHET_PROPERTY_ONLY");
-    if (only && strcmp(only, platform.compiler ? platform.compiler : platform.backend) != 0)
+    if (only && strcmp(only, platform.name) != 0)
         skip();
     Tally tally = trial_campaign(trials, CPU_BATCH, run_batch, &platform);
     if (!tally.trials)
@@ -149,24 +176,31 @@ static void check_platform(Platform platform, int trials)
 static void by_gcc(void **state)
 {
     (void)state;
-    check_platform((Platform){"cpu", "gcc"}, CPU_TRIALS);
+    check_platform((Platform){"gcc", "cpu", "gcc", NULL}, CPU_TRIALS);
 }
 
 static void by_clang(void **state)
 {
     (void)state;
-    check_platform((Platform){"cpu", "clang"}, CPU_TRIALS);
+    check_platform((Platform){"clang", "cpu", "clang", NULL}, CPU_TRIALS);
 }
 
 static void on_opencl(void **state)
 {
     (void)state;
-    check_platform((Platform){"opencl", NULL}, DEVICE_TRIALS);
+    check_platform((Platform){"opencl", "opencl", NULL, NULL}, DEVICE_TRIALS);
+}
+
+static void in_oclgrind(void **state)
+{
+    (void)state;
+    const char *library = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
+    check_platform((Platform){"oclgrind", "opencl", NULL, library}, SIMULATED_TRIALS);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(by_gcc), cmocka_unit_test(by_clang),
-                                       cmocka_unit_test(on_opencl)};
+                                       cmocka_unit_test(on_opencl), cmocka_unit_test(in_oclgrind)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

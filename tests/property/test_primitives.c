@@ -10,7 +10,7 @@ static void interpret_batch(Tally *tally, uint64_t first_seed, int count, const 
     for (int i = 0; i < count; i++) {
         Trial trial;
         if (trial_open(&trial, tally, first_seed + (uint64_t)i, target, false) &&
-            trial_schedule(&trial))
+            trial_schedule(&trial, false))
             tally->compared += trial.expected[0] != NULL;
         trial_close(&trial);
     }

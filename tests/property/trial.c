@@ -1,5 +1,6 @@
 #include "tests/property/trial.h"
 
+#include "core/lower/lower.h"
 #include "tests/support/support.h"
 
 #include <inttypes.h>
@@ -131,7 +132,22 @@ static bool fail_earliest(Trial *trial, int set, const Stage *stages)
     return trial_fail(trial, arena_format(&trial->unit.arena, "as scheduled, %s", difference));
 }
 
-bool trial_schedule(Trial *trial)
+static bool try_step(Trial *trial, StepKind kind, bool must_lower)
+{
+    Schedule *schedule = trial->schedule, before = *schedule;
+    const Stmt *body = schedule->kernel->body;
+    if (!steps_try(schedule, &trial->random, kind, trial->sizes, trial->tally->attempt,
+                   sizeof trial->tally->attempt))
+        return false;
+    if (!must_lower || lower(schedule, &(LowerOptions){0}))
+        return true;
+    trial->unit.diagnostic = (Diagnostic){0};
+    *schedule = before;
+    schedule->kernel->body = body;
+    return false;
+}
+
+bool trial_schedule(Trial *trial, bool must_lower)
 {
     Tally *tally = trial->tally;
     Schedule *schedule = trial->schedule;
@@ -142,8 +158,7 @@ bool trial_schedule(Trial *trial)
         trial_focus(trial, 0);
         bool accepted = false;
         for (int attempt = 0; attempt < ATTEMPTS && !accepted; attempt++)
-            accepted = steps_try(schedule, &trial->random, kinds[i], trial->sizes, tally->attempt,
-                                 sizeof tally->attempt);
+            accepted = try_step(trial, kinds[i], must_lower);
         if (accepted)
             text_append(&trial->steps, "  %s\n", tally->attempt);
         tally->accepted[kinds[i]] += accepted;

@@ -34,8 +34,9 @@ typedef struct {
 /* Makes and traces the kernel, and interprets it. These return false after reporting a failure. */
 bool trial_open(Trial *trial, Tally *tally, uint64_t seed, const Target *target, bool only_i64);
 
-/* Schedules it, and interprets the result. */
-bool trial_schedule(Trial *trial);
+/* Schedules it, and interprets the result. With `must_lower`, a step that lowering would refuse is
+ * undone. */
+bool trial_schedule(Trial *trial, bool must_lower);
 void trial_close(Trial *trial);
 
 /* Makes this the trial, and the set of sizes, that a failure or a crash is reported for. */

@@ -121,7 +121,7 @@
 ---@field schedule fun(self, family: whet.Family, definition?: whet.Definition): whet.Definition?
 
 ---@class whet.Definition
----@field knobs? whet.Knobs|fun(target: whet.Target, sizes: whet.Sizes): whet.Knobs
+---@field knobs? whet.Knobs|fun(target: whet.Target, sizes: whet.Sizes): whet.Knobs, table?
 ---@field where? function|(function|table)[]
 ---@field start? whet.Choice|whet.Choice[]|fun(target: whet.Target, sizes: whet.Sizes): table
 ---@field apply? fun(s: whet.Schedule, knob: whet.Choice, target: whet.Target, sizes: whet.Sizes)
