@@ -99,9 +99,7 @@ static bool parse_option(Parser *parser, const char *option)
 bool sizes_parse(const Kernel *kernel, NameList options, int64_t *sizes, bool *fixed,
                  Diagnostic *diagnostic)
 {
-    Parser parser = {.kernel = kernel, .diagnostic = diagnostic};
-    parser.sizes = sizes;
-    parser.fixed = fixed;
+    Parser parser = {.kernel = kernel, .sizes = sizes, .fixed = fixed, .diagnostic = diagnostic};
     bool parsed = true;
     for (int i = 0; parsed && i < options.count; i++)
         parsed = parse_option(&parser, options.items[i]);
