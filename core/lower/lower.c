@@ -35,6 +35,7 @@ static const struct {
     {"vectors", make_vectors, CPU | GPU},
     {"flatten", flatten_arrays, CPU | GPU},
     {"registers", promote_registers, CPU | GPU},
+    {"interleave", interleave_sums, CPU | GPU},
     {"widen", widen_accesses, GPU},
     {"limits", check_device_limits, GPU},
     {"divisions", cheapen_divisions, CPU | GPU},

@@ -20,7 +20,7 @@ typedef const Stmt *Pass(Lowering *lowering, const Stmt *body);
 
 Pass specialise_sizes, insert_bounds_checks, lower_reductions, schedule_copies, tile_long_vectors,
     lower_tails, specialise_interiors, sink_lanes, unroll_loops, make_vectors, flatten_arrays,
-    promote_registers, cheapen_divisions, share_values, allocate_scratch;
+    promote_registers, interleave_sums, cheapen_divisions, share_values, allocate_scratch;
 
 /* For the gpu family. */
 Pass form_launches, share_out_copies, place_device_arrays, place_barriers, remove_item_loops,

@@ -129,7 +129,7 @@ static void share_run(Sharer *sharer, const Stmt *sequence, int first, int end)
     Unit *unit = sharer->unit;
     sharer->uses = sharer->written = (Map){.arena = &unit->arena};
     for (int i = first; i < end; i++)
-        if (stmt_at(sequence, i)->array)
+        if (stmt_at(sequence, i)->kind != STMT_PREFETCH)
             map_put(&sharer->written, stmt_at(sequence, i)->array, sequence);
     sharer->recounting = false;
     for (int i = first; i < end; i++)

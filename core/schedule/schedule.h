@@ -93,8 +93,10 @@ bool schedule_stage(Schedule *schedule, const char *array, const char *loop,
 bool schedule_compute_at(Schedule *schedule, const char *array, const char *loop);
 bool schedule_place(Schedule *schedule, const char *array, Memory memory);
 
-/* Each iteration of `loop` asks for what the one `distance` later will touch. */
-bool schedule_prefetch(Schedule *schedule, const char *array, const char *loop, int64_t distance);
+/* Each iteration of `loop` asks for what the one `distance` later will touch: at its start, or
+ * a share in each iteration of the inner loop `along`, which may be NULL. */
+bool schedule_prefetch(Schedule *schedule, const char *array, const char *loop, int64_t distance,
+                       const char *along);
 bool schedule_stream(Schedule *schedule, const char *array);
 
 /* The choices must live in the unit. */

@@ -75,10 +75,11 @@ static int place(lua_State *lua)
 
 static int prefetch(lua_State *lua)
 {
-    Schedule *schedule = binding_begin(lua, 3, "s:prefetch(array, loop, distance)");
+    Schedule *schedule = binding_begin(lua, 4, "s:prefetch(array, loop, distance, along)");
     const char *array = binding_array(lua, 2), *loop = binding_loop(lua, 3);
     int64_t distance = lua_isnil(lua, 4) ? 1 : binding_integer(lua, 4, "the distance");
-    binding_check(lua, schedule_prefetch(schedule, array, loop, distance));
+    const char *along = lua_isnil(lua, 5) ? NULL : binding_loop(lua, 5);
+    binding_check(lua, schedule_prefetch(schedule, array, loop, distance, along));
     return 0;
 }
 

@@ -20,8 +20,18 @@ k:algorithm(function()
 end)
 
 k:schedule("cpu", {
-  knobs = {lines = {8, 16, 32, 64}, lanes = {4, 8, 16}, rows = {1, 2, 4}},
-  where = {function(lines, lanes) return lines % lanes == 0 end},
+  knobs = {
+    lines = {8, 16, 32, 64}, lanes = {4, 8, 16, 32}, rows = {1, 2, 3, 4, 5, 6, 8},
+    stream = {true, false}, ahead = {1, 2, 0},
+  },
+  where = {
+    function(lines, lanes) return lines % lanes == 0 end,
+    function(lanes, rows, target) return lanes * rows <= target.registers * target.lanes(f64) end,
+  },
+  start = function(target)
+    local lanes = 2 * target.lanes(f64)
+    return {{lines = lanes, lanes = lanes, rows = 4}, {lines = 16, lanes = 8, rows = 4}}
+  end,
   apply = function(s, knob)
     local block, line = s:split("j", knob.lines)
     local group, lane = s:split(line, knob.lanes)
@@ -30,7 +40,8 @@ k:schedule("cpu", {
     s:stage(x, block, {order = {2, 1}}) -- a transposed copy, wrapped edges included
     s:unroll(row)
     s:vectorize(lane)
-    s:stream(y)
+    if knob.ahead > 0 then s:prefetch(x, block, knob.ahead, strip) end
+    if knob.stream then s:stream(y) end
     s:parallel(block)
   end,
 })
@@ -38,8 +49,14 @@ k:schedule("cpu", {
 k:schedule("gpu", {
   knobs = function(target)
     if target.is_cpu then return {lines = {16, 32, 64}, lanes = {8, 16}, rows = {2, 4}} end
-    return {lines = {8, 16, 32, 64}, strips = {2, 4, 8, 16, 32}, rows = {2, 4, 8}, turns = {1, 2, 4}},
-      {function(lines, strips) return lines * strips >= 64 and lines * strips <= 512 end}
+    return {
+      lines = {8, 16, 32, 64}, strips = {2, 4, 8, 16, 32}, rows = {2, 4, 8}, turns = {1, 2, 4},
+    }, {
+      function(lines, strips) return lines * strips >= 64 and lines * strips <= 512 end,
+      function(lines, strips, rows, turns)
+        return (lines + 1) * (strips * rows * turns + 15) * f64.bytes <= target.local_memory
+      end,
+    }
   end,
   apply = function(s, knob, target)
     local block, line = s:split("j", knob.lines)

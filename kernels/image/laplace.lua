@@ -35,7 +35,9 @@ k:schedule("cpu", {
 k:schedule("gpu", {
   knobs = function(target)
     if target.is_cpu then return {bytes = {16, 32, 64}, rows = {1, 2, 4}} end
-    return {bytes = {4, 8, 16}, rows = {1, 2, 4, 6, 8}, across = {32, 64, 96, 160}, down = {1, 2, 4}}
+    return {
+      bytes = {4, 8, 16}, rows = {1, 2, 4, 6, 8}, across = {32, 64, 96, 160}, down = {1, 2, 4},
+    }
   end,
   apply = function(s, knob, target)
     -- Tiles start at the border pixel, so that they are as aligned as the rows are.

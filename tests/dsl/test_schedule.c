@@ -71,7 +71,7 @@ static void every_primitive_arrives(void **state)
         {"s:parallel(s:collapse('j', 'i'), {reduce = 'atomic', dynamic = true})", "parallel"},
         {"s:parallel('j', {reduce = {[a] = 'private'}})", "for j in 0 .. m parallel"},
         {"s:assume{independent = 'j', array = a} s:parallel('j')", "for j in 0 .. m parallel"},
-        {"s:assume(whet.eq(n % 4, 0)) s:stream(a) s:prefetch(w, 'j', 2)", "+ 2]["},
+        {"s:assume(whet.eq(n % 4, 0)) s:stream(a) s:prefetch(w, 'j', 2)", "prefetch w["},
         {"local buffer, rows, columns = s:stage(w, nil, {order = {2, 1}, pad = 1, memory = "
          "'heap'}) "
          "assert(buffer.shape[1].name == 'n' and rows) s:unroll(columns, 3)",

@@ -262,7 +262,7 @@ static bool prefetch(Step *step)
     int distance = 1 + BELOW(8);
     if (!array)
         return false;
-    SAY("s:prefetch(\"%s\", \"%s\", %d)", array->name, loop->symbol->name, distance);
+    SAY("s:prefetch(\"%s\", \"%s\", %d)", array->name, loop->symbol->name, distance, NULL);
     return schedule_prefetch(step->schedule, array->name, loop->symbol->name, distance);
 }
 

@@ -111,8 +111,7 @@ function product.cpu(p)
       }
     end,
     where = {
-      -- The tile, a row of `right` and an element of `left` must fit the registers, and a tile much
-      -- smaller than they allow cannot keep the multipliers busy.
+      -- The tile, a row of `right` and an element of `left` must fit the registers.
       function(rows, vectors, target) return (rows + 1) * vectors + 1 <= target.registers end,
       function(pack_left, bands) return not pack_left or bands == 1 end,
     },
@@ -139,8 +138,8 @@ function product.cpu(p)
   }
 end
 
---- Splits a loop into tiles for groups, warps, an item's repeats, the items of a warp, and an item's
---- run of neighbours, so that the items of a warp load adjacent runs.
+--- Splits a loop into tiles for groups, warps, an item's repeats, the items of a warp, and an
+--- item's run of neighbours, so that the items of a warp load adjacent runs.
 ---@param s whet.Schedule
 ---@param loop string
 ---@param warps integer

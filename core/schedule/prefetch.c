@@ -1,0 +1,141 @@
+/* `prefetch`: hints for each cache line of what a later iteration will touch. */
+#include "core/analysis/region.h"
+#include "core/schedule/edit.h"
+#include "core/schedule/nest.h"
+
+/* More hints than this in a row stay a loop. */
+enum { UNROLLED_HINTS = 16 };
+
+typedef struct {
+    Schedule *schedule;
+    const char *name;
+    int64_t distance;
+    const Symbol *along; /* or NULL */
+
+    /* The lines of one twin: `count` of them, numbered by `line`. */
+    const Symbol *line;
+    const Expr *count;
+    const Stmt *hint;
+} Prefetch;
+
+/* Rows that are touched in full follow one another in memory, and so count as one. */
+static void plan_hints(Prefetch *prefetch, const Facts *facts, const Array *array,
+                       const Region *region)
+{
+    Unit *unit = prefetch->schedule->unit;
+    const Expr **firsts = UNIT_NEW(unit, const Expr *, array->rank), *run = expr_index(unit, 1);
+    int rows = array->rank;
+    for (int i = 0; i < array->rank; i++)
+        firsts[i] = region->spans[i].first;
+    for (bool whole = true; whole && rows;) {
+        const Span *span = &region->spans[--rows];
+        whole = rows &&
+                facts_prove(unit, facts, condition_at_most(unit, array->shape[rows], span->extent));
+        firsts[rows] = whole ? expr_index(unit, 0) : firsts[rows];
+        run = index_multiply(unit, whole ? array->shape[rows] : span->extent, array->strides[rows]);
+    }
+    int line_bytes = prefetch->schedule->target->cache_line,
+        element_bytes = type_bytes(array->type);
+    int64_t step = line_bytes > element_bytes ? line_bytes / element_bytes : 1;
+    const Expr *rest = expr_symbol(unit, prefetch->line),
+               *offset = array_offset(unit, array, firsts);
+    prefetch->count = expr_index(unit, 1);
+    for (int i = rows; i >= 0; i--) {
+        const Expr *extent =
+            i == rows ? index_ceiling_divide(unit, run, step) : region->spans[i].extent;
+        const Expr *radix = expr_binary(unit, EXPR_MAX, extent, expr_index(unit, 1));
+        const Expr *digit = i ? expr_binary(unit, EXPR_MODULO, rest, radix) : rest;
+        offset = index_add(
+            unit, offset,
+            index_multiply(unit, digit, i == rows ? expr_index(unit, step) : array->strides[i]));
+        rest = expr_binary(unit, EXPR_FLOOR_DIVIDE, rest, radix);
+        prefetch->count = index_multiply(unit, prefetch->count, extent);
+    }
+    const Expr *elements = array_elements(unit, array);
+    Array *flat = array_new(unit, ARRAY_VIEW, array->type, array->name, 1, &elements);
+    flat->base = array_storage(array);
+    prefetch->hint = stmt_new(unit, &(Stmt){.kind = STMT_PREFETCH,
+                                            .position = prefetch->schedule->request,
+                                            .array = flat,
+                                            .rank = 1,
+                                            .subscripts = &offset});
+}
+
+static const Stmt *hint_loop(const Prefetch *prefetch, const Expr *first, const Expr *count)
+{
+    Unit *unit = prefetch->schedule->unit;
+    const Stmt *hint = stmt_substitute(unit, prefetch->hint, prefetch->line,
+                                       index_add(unit, first, expr_symbol(unit, prefetch->line)));
+    return nest_loops(unit, 1, &prefetch->line, &count,
+                      (LoopPlan){.unroll = UNROLLED_HINTS, .request = prefetch->schedule->request},
+                      hint);
+}
+
+static const Stmt *spread_along(Unit *unit, const Stmt *loop, void *context)
+{
+    const Prefetch *prefetch = context;
+    if (loop->symbol != prefetch->along)
+        return loop;
+    const Expr *turns = expr_binary(unit, EXPR_MAX, loop_extent(unit, loop), expr_index(unit, 1));
+    const Expr *each =
+        expr_binary(unit, EXPR_FLOOR_DIVIDE,
+                    index_plus(unit, index_add(unit, prefetch->count, turns), -1), turns);
+    if (!expr_is_of_sizes(each))
+        REFUSE(prefetch->schedule,
+               "cannot spread a prefetch along loop '%s', whose extent varies; choose another loop",
+               loop->symbol->name);
+    const Expr *first = index_multiply(
+        unit, index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first), each);
+    return stmt_with_body(unit, loop,
+                          stmt_pair(unit, hint_loop(prefetch, first, each), loop->body));
+}
+
+static const Stmt *prefetch_twin(Unit *unit, const Facts *facts, const Stmt *loop, void *context)
+{
+    Prefetch *prefetch = context;
+    const Array *array = edit_array_in(unit, loop->body, prefetch->name);
+    if (!array || stmt_declares(loop->body, array))
+        return loop;
+    facts = facts_in_body(unit, facts, loop);
+    AccessList all = accesses_collect(unit, facts, loop->body, array), accesses = {0};
+    for (int i = 0; i < all.count; i++)
+        if (all.items[i].array == array)
+            UNIT_PUSH(unit, accesses, all.items[i]);
+    if (!accesses.count)
+        return loop;
+    Region region = region_of(unit, facts, accesses, true);
+    plan_hints(prefetch, facts, array, &region);
+    prefetch->hint =
+        stmt_substitute(unit, prefetch->hint, loop->symbol,
+                        index_plus(unit, expr_symbol(unit, loop->symbol), prefetch->distance));
+    return stmt_with_body(
+        unit, loop,
+        prefetch->along ? stmt_rewrite(unit, loop->body, spread_along, prefetch)
+                        : stmt_pair(unit, hint_loop(prefetch, expr_index(unit, 0), prefetch->count),
+                                    loop->body));
+}
+
+bool schedule_prefetch(Schedule *schedule, const char *array, const char *loop, int64_t distance,
+                       const char *along)
+{
+    const Symbol *counter = edit_find_loop(schedule, loop);
+    Prefetch prefetch = {.schedule = schedule,
+                         .name = array,
+                         .distance = distance,
+                         .along = along ? edit_find_loop(schedule, along) : NULL,
+                         .line = edit_new_counter(schedule, array, "prefetch", "line")};
+    const Array *named = edit_find_array(schedule, array);
+    if (!counter || (along && !prefetch.along) || !named ||
+        !edit_check_factor(schedule, "the distance", distance, 0))
+        return false;
+    if (array_storage(named)->kind == ARRAY_CONSTANT)
+        return REFUSE(schedule, "cannot prefetch '%s', a constant; prefetch an argument", array);
+    const Stmt *body =
+        edit_twins(schedule, schedule->kernel->body, counter, prefetch_twin, &prefetch);
+    if (body == schedule->kernel->body)
+        return REFUSE(schedule, "cannot prefetch '%s' in loop '%s', which %s; choose another loop",
+                      array, loop,
+                      prefetch.hint ? "does not hold the loop to spread it along"
+                                    : "does not access it or declares it");
+    return edit_commit(schedule, body);
+}
