@@ -49,13 +49,14 @@ static const Stmt *reduce_threads(Lowering *lowering, const Facts *facts, const 
     for (int i = 0; i < arrays.count && !unit->diagnostic.failed; i++) {
         const Array *array = arrays.items[i];
         ReduceMethod method = concurrency_method(loop, array);
-        /* A copy of the whole array for each item or group would not fit. */
+        /* A copy of the whole array for each group would not fit, and items that could have
+         * partial results have them by now. */
         if (method == REDUCE_PRIVATE && loop->plan.mode == LOOP_BOUND &&
-            !reduce_has_fixed_targets(unit, loop, array))
+            (stmt_is_item_loop(loop) || !reduce_has_fixed_targets(unit, loop, array)))
             method = REDUCE_ATOMIC;
         if (method == REDUCE_ATOMIC)
             loop = reduce_map_updates(unit, loop, array, make_atomic, NULL);
-        if (method == REDUCE_PRIVATE && !stmt_is_item_loop(loop))
+        if (method == REDUCE_PRIVATE)
             UNIT_PUSH(unit, private, array);
         if (method == REDUCE_COLOUR)
             UNIT_PUSH(unit, coloured, array);

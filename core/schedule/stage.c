@@ -197,6 +197,8 @@ static const Stmt *stage_place(Placement *placement, const Facts *facts, const S
         !(staging.layout.count ? staging_plan_layout(&staging) : staging_plan_box(&staging)))
         return whole;
     placement->request.counters = staging.counters;
+    if (!staging.layout.count) /* a twin's array may have been expanded to more dimensions */
+        staging.counters.count = staging.array->rank;
     return carried ? assemble_carried(&staging) : assemble(&staging);
 }
 

@@ -12,3 +12,10 @@ for kernel in "$TEST_SOURCE_DIR"/tests/property/regressions/*.lua; do
   expect 0 whet check "$kernel" --target $target --budget 1 --json
   holds '.variants[0].status == "ok"'
 done
+
+# A device that runs a group's items one by one would hide this race.
+if whet targets | grep 'opencl:0' >/dev/null; then
+  expect 0 whet show "$TEST_SOURCE_DIR/tests/property/regressions/items_of_varying_number.lua" \
+    --target opencl
+  has out atomic
+fi
