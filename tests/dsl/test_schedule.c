@@ -67,6 +67,7 @@ static void every_primitive_arrives(void **state)
         {"local main, last, none = s:peel('i', {last = 1}) assert(main.name == 'i' and not none) "
          "s:unroll(last, 2)",
          "unroll 2"},
+        {"s:prefetch(w, 'j', nil, 'i')", "prefetch w["},
         {"s:peel('i', 2)", "for i in 2 .. n"},
         {"s:parallel(s:collapse('j', 'i'), {reduce = 'atomic', dynamic = true})", "parallel"},
         {"s:parallel('j', {reduce = {[a] = 'private'}})", "for j in 0 .. m parallel"},

@@ -262,8 +262,11 @@ static bool prefetch(Step *step)
     int distance = 1 + BELOW(8);
     if (!array)
         return false;
-    SAY("s:prefetch(\"%s\", \"%s\", %d)", array->name, loop->symbol->name, distance, NULL);
-    return schedule_prefetch(step->schedule, array->name, loop->symbol->name, distance);
+    const Stmt *inner = CHANCE(50) ? pick_inside(step, loop) : NULL;
+    const char *along = inner ? inner->symbol->name : NULL;
+    SAY("s:prefetch(\"%s\", \"%s\", %d, %s)", array->name, loop->symbol->name, distance,
+        along ? FORMAT("\"%s\"", along) : "nil");
+    return schedule_prefetch(step->schedule, array->name, loop->symbol->name, distance, along);
 }
 
 static bool stream(Step *step)

@@ -174,7 +174,7 @@
 ---@field stage fun(self, array: whet.Data, loop?: whet.Loop, how?: whet.Staging): whet.Array, ...
 ---@field compute_at fun(self, array: whet.Data, loop: whet.Loop)
 ---@field place fun(self, array: whet.Data, memory: whet.Memory)
----@field prefetch fun(self, array: whet.Data, loop: whet.Loop, distance?: integer)
+---@field prefetch fun(self, array: whet.Data, loop: whet.Loop, by?: integer, along?: whet.Loop)
 ---@field stream fun(self, array: whet.Data)
 ---@field vectorize fun(self, loop: whet.Loop, options?: whet.Reduce)
 ---@field parallel fun(self, loop: whet.Loop, options?: whet.Reduce)
