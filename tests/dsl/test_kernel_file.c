@@ -1,7 +1,7 @@
 /* Opening files, and what they say beside the algorithm: signature, space and data. */
 #include "core/ir/dump.h"
 #include "dsl/state/sources.h"
-#include "tests/dsl/fixture.h"
+#include "tests/support/fixture.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Each mistake in a declaration or an algorithm is reported at its line. */
-#include "tests/dsl/fixture.h"
+#include "tests/support/fixture.h"
 
 #define CHECK(wrap, cases) fixture_check_mistakes(wrap, cases, COUNT_OF(cases))
 

@@ -1,5 +1,5 @@
 /* The bindings of the primitives. */
-#include "tests/dsl/fixture.h"
+#include "tests/support/fixture.h"
 
 #include <stdio.h>
 

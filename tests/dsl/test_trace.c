@@ -1,5 +1,5 @@
 /* What algorithms trace to. */
-#include "tests/dsl/fixture.h"
+#include "tests/support/fixture.h"
 
 #define CHECK(cases) fixture_check_ir(fixture_algorithm, cases, COUNT_OF(cases))
 

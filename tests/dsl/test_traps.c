@@ -1,6 +1,6 @@
 /* What Lua would let pass in silence either works or is an error at its line, and the guards that
  * see to this leave plain Lua as it is. */
-#include "tests/dsl/fixture.h"
+#include "tests/support/fixture.h"
 
 #include <lauxlib.h>
 #include <lualib.h>

@@ -1,4 +1,4 @@
-#include "tests/dsl/fixture.h"
+#include "tests/support/fixture.h"
 
 #include "core/ir/dump.h"
 

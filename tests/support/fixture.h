@@ -1,6 +1,6 @@
 /* Tracing small kernels that are given as text. */
-#ifndef WHET_TESTS_DSL_FIXTURE_H
-#define WHET_TESTS_DSL_FIXTURE_H
+#ifndef WHET_TESTS_FIXTURE_H
+#define WHET_TESTS_FIXTURE_H
 
 #include "dsl/kernel_file.h"
 #include "tests/support/support.h"
