@@ -1,6 +1,7 @@
 #include "dsl/guard/checks.h"
 
 #include "dsl/state/session.h"
+#include "dsl/trace/slice.h"
 #include "dsl/trace/value.h"
 
 #include <string.h>
@@ -35,7 +36,9 @@ _Noreturn static void fail_truth(lua_State *lua, const char *keyword)
 
 static int check_truth(lua_State *lua)
 {
-    if (test_traced(lua, 1))
+    const Slice *slice = slice_test(lua, 1);
+    bool is_variable = slice && slice->given == slice->array->rank && tracer_of(lua)->block;
+    if (is_variable || test_traced(lua, 1))
         fail_truth(lua, lua_tostring(lua, 2));
     lua_settop(lua, 1);
     return 1;

@@ -20,6 +20,7 @@ static void traps_are_errors(void **state)
         {IN_LOOP "\ny[math.min(i, n)] = 1 end", 2, "use whet.lt, le, gt, ge, min or max"},
         {"\ny[0] = math.sqrt(c)", 2, "such as whet.sqrt"},
         {"\nif whet.lt(c, 0) then end", 2, "use whet.when"},
+        {"local done = whet.var(i32)\nif done then end", 2, "use whet.when"},
         {"if false then\nelseif p[0] then end", 2, "use whet.when"},
         {"\nif true and (p[0]) then end", 2, "use whet.when"},
         {"\nwhile whet.lt(c, 0) do end", 2, "use whet.repeat_while"},

@@ -15,6 +15,7 @@ enum {
     DEVICE_TRIALS = 5,
     SIMULATED_TRIALS = 60,
     FEWEST_TO_JUDGE = 40,
+    LARGEST_GROUP = 128, /* more items take the simulator minutes */
     BUILD_SECONDS = 600
 };
 
@@ -39,6 +40,8 @@ static Target vary_target(Target target, uint64_t seed)
         return target;
     }
     target.is_cpu &= seed % 3 == 0;
+    if (target.group_size > LARGEST_GROUP)
+        target.group_size = LARGEST_GROUP;
     return target;
 }
 
