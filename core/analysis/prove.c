@@ -30,6 +30,7 @@ static void define_division(Problem *problem, const Expr *atom)
         index_subtract(unit, dividend, expr_binary(unit, EXPR_MULTIPLY, quotient, divisor));
     if (atom->kind == EXPR_MODULO) {
         add_constraint(problem, expr_binary(unit, EXPR_SUBTRACT, rest, atom), true);
+        add_order(problem, index_plus(unit, atom, 1), divisor);
     } else {
         add_constraint(problem, rest, false);
         add_order(problem, index_plus(unit, rest, 1), divisor);

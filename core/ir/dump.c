@@ -1,5 +1,6 @@
 #include "core/ir/dump.h"
 
+#include "core/base/map.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>
@@ -66,15 +67,33 @@ typedef struct {
     Unit *unit;
     Text text;
     size_t limit;
+    Map labels;
+    LIST(const char *) names;
 } Dumper;
+
+/* Lowering makes many things of one name. The second is name'2. */
+static const char *label(Dumper *dumper, const void *object, const char *name)
+{
+    if (!map_get(&dumper->labels, object)) {
+        int number = 1;
+        for (int i = 0; i < dumper->names.count; i++)
+            number += !strcmp(dumper->names.items[i], name);
+        UNIT_PUSH(dumper->unit, dumper->names, name);
+        dumper->labels.arena = &dumper->unit->arena;
+        map_put(&dumper->labels, object,
+                number == 1 ? name : arena_format(&dumper->unit->arena, "%s'%d", name, number));
+    }
+    return map_get(&dumper->labels, object);
+}
 
 static void write_expr(Dumper *dumper, const Expr *expr, int context);
 
 static void write_element(Dumper *dumper, const Array *array, const Expr *const *subscripts,
                           int count)
 {
-    text_append(&dumper->text, "%s", array->name);
-    for (int i = 0; i < count; i++) {
+    text_append(&dumper->text, "%s",
+                array->kind == ARRAY_TEMPORARY ? label(dumper, array, array->name) : array->name);
+    for (int i = 0; !array->lanes && i < count; i++) {
         text_append(&dumper->text, "[");
         write_expr(dumper, subscripts[i], 0);
         text_append(&dumper->text, "]");
@@ -141,7 +160,7 @@ static void write_expr(Dumper *dumper, const Expr *expr, int context)
     else if (expr->kind == EXPR_REAL)
         text_append(text, "%s", dump_real(dumper->unit, expr));
     else if (expr->kind == EXPR_SYMBOL)
-        text_append(text, "%s", expr->symbol->name);
+        text_append(text, "%s", label(dumper, expr->symbol, expr->symbol->name));
     else if (expr_is_load(expr))
         write_load(dumper, expr);
     else
@@ -157,7 +176,7 @@ static void write_after(Dumper *dumper, const char *lead, const Expr *expr)
 static void write_loop_head(Dumper *dumper, const Stmt *loop)
 {
     static const char *const modes[] = {"", " unrolled", " vector", " parallel", " on "};
-    text_append(&dumper->text, "for %s", loop->symbol->name);
+    text_append(&dumper->text, "for %s", label(dumper, loop->symbol, loop->symbol->name));
     write_after(dumper, " in ", loop->first);
     write_after(dumper, " .. ", loop->end);
     text_append(&dumper->text, "%s%s", modes[loop->plan.mode],
@@ -174,6 +193,7 @@ static void write_head(Dumper *dumper, const Stmt *stmt)
     case STMT_DECLARE:
         text_append(text, "%s ", type_name(stmt->array->type));
         write_element(dumper, stmt->array, stmt->array->shape, stmt->array->rank);
+        write_lanes(dumper, stmt->array->lanes ? stmt->array->lanes : 1, NULL);
         if (stmt->array->memory != MEMORY_AUTOMATIC)
             text_append(text, " %s", memory_name(stmt->array->memory));
         text_append(text, "%s", stmt->zeroed ? " zeroed" : "");
@@ -189,7 +209,7 @@ static void write_head(Dumper *dumper, const Stmt *stmt)
         write_element(dumper, stmt->array, stmt->subscripts, stmt->rank);
         break;
     case STMT_LET:
-        text_append(text, "let %s", stmt->symbol->name);
+        text_append(text, "let %s", label(dumper, stmt->symbol, stmt->symbol->name));
         write_after(dumper, " = ", stmt->value);
         break;
     case STMT_LOOP:
@@ -231,14 +251,14 @@ static void write_stmt(Dumper *dumper, const Stmt *sequence, int indent)
 
 const char *dump_expr(Unit *unit, const Expr *expr)
 {
-    Dumper dumper = {unit, {.arena = &unit->arena}, LONGEST_EXPRESSION};
+    Dumper dumper = {.unit = unit, .text = {.arena = &unit->arena}, .limit = LONGEST_EXPRESSION};
     write_expr(&dumper, expr, 0);
     return text_string(&dumper.text);
 }
 
 const char *dump_stmt(Unit *unit, const Stmt *stmt)
 {
-    Dumper dumper = {unit, {.arena = &unit->arena}, 0};
+    Dumper dumper = {.unit = unit, .text = {.arena = &unit->arena}};
     write_stmt(&dumper, stmt, 0);
     return text_string(&dumper.text);
 }

@@ -44,7 +44,7 @@ static const Stmt *size_store(Unit *unit, const Stmt *stmt, void *context)
     Sizing *sizing = context;
     if (!stmt->array)
         return stmt;
-    if (stmt->kind == STMT_PREFETCH && sizing->lowering->target->family != FAMILY_CPU)
+    if (stmt->kind == STMT_PREFETCH && !sizing->lowering->target->is_cpu)
         return stmt_empty(unit);
     Stmt sized = *stmt;
     sized.array = sized_array(unit, sizing, stmt->array);

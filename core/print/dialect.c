@@ -70,6 +70,7 @@ static const Form c_forms[FORM_COUNT] = {
         "#endif\n"
         "    __builtin_memcpy(to, &value, sizeof value);\n"
         "}"},
+    [FORM_PREFETCH] = {"__builtin_prefetch($0)"},
     [FORM_FENCE] = {"finish_streaming()",
         "$F void finish_streaming(void)\n"
         "{\n"
@@ -156,6 +157,33 @@ static const Form opencl_forms[FORM_COUNT] = {
     [FORM_VECTOR_TYPE] = {"$E$N"},
     [FORM_LOAD] = {"vload$N(0, $0)"},
     [FORM_STORE] = {"vstore$N($1, 0, $0)"},
+    [FORM_STREAM] = {"stream_$P$S($0, $1)",
+        "/* Past the caches, where the address is aligned. */\n"
+        "$F void stream_$P$S($A$E *to, $T value)\n"
+        "{\n"
+        "#if defined __clang__ && defined __x86_64__\n"
+        "    if ((size_t)to % sizeof value == 0) {\n"
+        "        __builtin_nontemporal_store(value, ($A$T *)to);\n"
+        "        __asm__ volatile(\"\"); /* or the two stores are merged, as a plain one */\n"
+        "        return;\n"
+        "    }\n"
+        "#endif\n"
+        "    vstore$N(value, 0, to);\n"
+        "}"},
+    [FORM_FENCE] = {"finish_streaming()",
+        "$F void finish_streaming(void)\n"
+        "{\n"
+        "#if defined __clang__ && defined __x86_64__\n"
+        "    __builtin_ia32_sfence();\n"
+        "#endif\n"
+        "}"},
+    [FORM_PREFETCH] = {"prefetch_line((size_t)$0)",
+        "$F void prefetch_line(size_t address)\n"
+        "{\n"
+        "#ifdef __clang__\n"
+        "    __builtin_prefetch((const void *)address);\n"
+        "#endif\n"
+        "}"},
     [FORM_LOAD_PART] = {"load_part_$P$S($0, $1)",
         "$F $T load_part_$P$S($Aconst $E *from, long count)\n"
         "{\n"

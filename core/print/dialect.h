@@ -43,6 +43,7 @@ typedef enum {
     FORM_NAN,
     FORM_MATH,
     FORM_FENCE,
+    FORM_PREFETCH,
     FORM_ALLOCATE,
     FORM_THREADS,
     FORM_COUNT

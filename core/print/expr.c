@@ -294,9 +294,6 @@ static Piece spell(Printer *printer, const Expr *expr)
     }
 }
 
-/* Values under a select cannot always be named, and a graph of them can print without end. */
-enum { MOST_NODES_IN_A_STATEMENT = 100000 };
-
 static Piece piece_of(Printer *printer, const Expr *expr)
 {
     if (!printer->budget)

@@ -4,27 +4,28 @@
 #include <ctype.h>
 #include <string.h>
 
-static const char reserved_words[] = " alignas alignof and and_eq asm auto bitand bitor bool break "
-                                     "case catch char class compl concept const"
-                                     " const_cast consteval constexpr constinit continue decltype "
-                                     "default delete do double dynamic_cast"
-                                     " else enum explicit export extern false float for friend "
-                                     "goto if inline int long mutable namespace new"
-                                     " noexcept not not_eq nullptr operator or or_eq private "
-                                     "protected public register reinterpret_cast"
-                                     " requires restrict return short signed sizeof static "
-                                     "static_assert static_cast struct switch template"
-                                     " this thread_local throw true try typedef typeid typename "
-                                     "typeof union unsigned using virtual void"
-                                     " volatile while xor xor_eq global local constant kernel "
-                                     "generic read_only write_only read_write uniform pipe"
-                                     " half quad complex imaginary uchar ushort uint ulong barrier "
-                                     "select shuffle2 blockIdx threadIdx blockDim"
-                                     " gridDim warpSize atomicAdd atomicCAS linux unix i386 errno "
-                                     "assert stdin stdout stderr main free fabs"
-                                     " fabsf status checked thread_count thread_number "
-                                     "allocate_scratch finish_streaming math_errhandling"
-                                     " NULL NAN INFINITY EOF BUFSIZ MAXFLOAT ";
+static const char reserved_words[] =
+    " alignas alignof and and_eq asm auto bitand bitor bool break "
+    "case catch char class compl concept const"
+    " const_cast consteval constexpr constinit continue decltype "
+    "default delete do double dynamic_cast"
+    " else enum explicit export extern false float for friend "
+    "goto if inline int long mutable namespace new"
+    " noexcept not not_eq nullptr operator or or_eq private "
+    "protected public register reinterpret_cast"
+    " requires restrict return short signed sizeof static "
+    "static_assert static_cast struct switch template"
+    " this thread_local throw true try typedef typeid typename "
+    "typeof union unsigned using virtual void"
+    " volatile while xor xor_eq global local constant kernel "
+    "generic read_only write_only read_write uniform pipe"
+    " half quad complex imaginary uchar ushort uint ulong barrier "
+    "select shuffle2 blockIdx threadIdx blockDim"
+    " gridDim warpSize atomicAdd atomicCAS linux unix i386 errno "
+    "assert stdin stdout stderr main free fabs"
+    " fabsf status checked thread_count thread_number "
+    "allocate_scratch finish_streaming prefetch_line math_errhandling"
+    " NULL NAN INFINITY EOF BUFSIZ MAXFLOAT ";
 
 static const char *const reserved_prefixes[] = {
     "load_",   "store_", "stream_", "broadcast_", "select_", "atomic_", "convert_", "floor_divide_",
@@ -109,6 +110,7 @@ Printer printer_new(Unit *unit, const Kernel *kernel, const Program *program, Na
                        .program = program,
                        .definitions = definitions,
                        .dialect = dialect_of(program ? program->target->language : LANGUAGE_C),
+                       .budget = MOST_NODES_IN_A_STATEMENT,
                        .text = {.arena = &unit->arena},
                        .names = {.arena = &unit->arena}};
     for (int i = 0; i < kernel->arguments.count; i++) {

@@ -191,6 +191,7 @@ static void print_pass(Printer *printer, const char *entry, int number)
     printer->indent++;
     stmt_find_expr(pass->body, print_table, printer);
     printer_stmts(printer, pass->body);
+    printer_fence(printer, pass->body);
     printer->indent--;
     printer_line(printer, "}");
 }

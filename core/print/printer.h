@@ -7,6 +7,9 @@
 #include "core/print/dialect.h"
 #include "core/print/print.h"
 
+/* Values under a select cannot always be named, and a graph of them can print without end. */
+enum { MOST_NODES_IN_A_STATEMENT = 100000 };
+
 typedef struct {
     const char *name, *stem;
     int number;

@@ -142,8 +142,7 @@ static bool is_streamed(const Stmt *store, void *printer)
         store->array->lanes)
         return false;
     int bytes = store->value->lanes * type_bytes(store->value->type);
-    return bytes >= 16 && bytes <= 64 &&
-           dialect_form(((Printer *)printer)->dialect, FORM_STREAM)->use;
+    return bytes >= 16 && bytes <= 64 && ((Printer *)printer)->program->target->is_cpu;
 }
 
 static bool is_own_element(const Stmt *store, const Expr *expr)
@@ -275,9 +274,10 @@ void printer_stmts(Printer *printer, const Stmt *sequence)
             printer_line(printer, "%s;", printer->dialect->barriers[stmt->fences_global]);
             break;
         case STMT_PREFETCH:
-            printer_line(printer, "__builtin_prefetch(&%s[%s]);",
-                         printer_array(printer, stmt->array),
-                         printer_expr(printer, stmt->subscripts[0]));
+            printer_line(printer, "%s;",
+                         printer_form(printer, FORM_PREFETCH, (Shape){0},
+                                      ARGUMENTS(printer_address(printer, stmt->array,
+                                                                stmt->subscripts[0]))));
             break;
         default:
             print_branches(printer, stmt);

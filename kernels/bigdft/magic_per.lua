@@ -19,36 +19,63 @@ k:algorithm(function()
   end
 end)
 
-k:schedule("cpu", {
-  knobs = {
+-- A block of lines is turned in the first cache, so that a vector holds one point of several lines.
+-- `spread` gives the blocks to threads, or to the work-groups of a processor.
+local function for_processor(s, knob, spread)
+  local block, line = s:split("j", knob.lines)
+  local group, lane = s:split(line, knob.lanes)
+  local strip, row = s:split("i", knob.rows)
+  s:reorder(block, strip, group, row, lane)
+  s:stage(x, block, {order = {2, 1}}) -- a transposed copy, wrapped edges included
+  s:unroll(row)
+  s:vectorize(lane)
+  if knob.ahead > 0 then s:prefetch(x, block, knob.ahead, strip) end
+  if knob.stream then s:stream(y) end
+  spread(block)
+end
+
+local function processor_knobs(target)
+  return {
     lines = {8, 16, 32, 64}, lanes = {4, 8, 16, 32}, rows = {1, 2, 3, 4, 5, 6, 8},
     stream = {true, false}, ahead = {1, 2, 0},
-  },
-  where = {
+  }, {
     function(lines, lanes) return lines % lanes == 0 end,
-    function(lanes, rows, target) return lanes * rows <= target.registers * target.lanes(f64) end,
-  },
-  start = function(target)
-    local lanes = 2 * target.lanes(f64)
-    return {{lines = lanes, lanes = lanes, rows = 4}, {lines = 16, lanes = 8, rows = 4}}
-  end,
+    function(lanes, rows) return lanes * rows <= target.registers * target.lanes(f64) end,
+  }
+end
+
+local function processor_guesses(target)
+  local lanes = math.max(8, 2 * target.lanes(f64))
+  return {{lines = lanes, lanes = lanes, rows = 4}, {lines = 16, lanes = 8, rows = 4}}
+end
+
+k:schedule("cpu", {
+  knobs = processor_knobs,
+  start = processor_guesses,
   apply = function(s, knob)
-    local block, line = s:split("j", knob.lines)
-    local group, lane = s:split(line, knob.lanes)
-    local strip, row = s:split("i", knob.rows)
-    s:reorder(block, strip, group, row, lane)
-    s:stage(x, block, {order = {2, 1}}) -- a transposed copy, wrapped edges included
-    s:unroll(row)
-    s:vectorize(lane)
-    if knob.ahead > 0 then s:prefetch(x, block, knob.ahead, strip) end
-    if knob.stream then s:stream(y) end
-    s:parallel(block)
+    for_processor(s, knob, function(block) s:parallel(block) end)
   end,
 })
 
+-- Neighbouring items take neighbouring lines, so they store together; local memory lets them load
+-- together too.
+local function for_graphics(s, knob)
+  local block, line = s:split("j", knob.lines)
+  local strip, row = s:split("i", knob.rows)
+  local span, in_span = s:split(strip, knob.strips * knob.turns)
+  local turn, own = s:split(in_span, knob.strips)
+  s:reorder(block, span, own, line, turn, row)
+  s:bind(block, "group.x")
+  s:bind(span, "group.y")
+  s:bind(own, "item.y")
+  s:bind(line, "item.x")
+  s:stage(x, span, {memory = "local", order = {2, 1}, pad = 1})
+  s:unroll(row)
+end
+
 k:schedule("gpu", {
   knobs = function(target)
-    if target.is_cpu then return {lines = {16, 32, 64}, lanes = {8, 16}, rows = {2, 4}} end
+    if target.is_cpu then return processor_knobs(target) end
     return {
       lines = {8, 16, 32, 64}, strips = {2, 4, 8, 16, 32}, rows = {2, 4, 8}, turns = {1, 2, 4},
     }, {
@@ -58,25 +85,13 @@ k:schedule("gpu", {
       end,
     }
   end,
+  start = function(target)
+    if target.is_cpu then return processor_guesses(target) end
+    return {lines = 32, strips = 16, rows = 8, turns = 1}
+  end,
   apply = function(s, knob, target)
-    local block, line = s:split("j", knob.lines)
-    local strip, row = s:split("i", knob.rows)
-    s:bind(block, "group.x")
-    s:unroll(row)
-    if target.is_cpu then -- a group is a thread
-      local group, lane = s:split(line, knob.lanes)
-      s:reorder(strip, group, row, lane)
-      s:stage(x, block, {order = {2, 1}})
-      s:vectorize(lane)
-      return
-    end
-    local span, in_span = s:split(strip, knob.strips * knob.turns)
-    local turn, own = s:split(in_span, knob.strips)
-    s:reorder(span, own, line, turn, row)
-    s:bind(span, "group.y")
-    s:bind(own, "item.y")
-    s:bind(line, "item.x")
-    s:stage(x, span, {memory = "local", order = {2, 1}, pad = 1})
+    if not target.is_cpu then return for_graphics(s, knob) end
+    for_processor(s, knob, function(block) s:bind((s:split(block, 32)), "group.x") end)
   end,
 })
 

@@ -20,39 +20,51 @@ k:algorithm(function()
   end
 end)
 
+-- A few rows advance together, so each sum across a row serves three of them. Chunks start at the
+-- border pixel, which makes them as aligned as the rows are.
+local function tile(s, knob)
+  local chunk, byte = s:split(s:collapse("x", "c"), {size = knob.bytes, shift = 3})
+  local band, row = s:split("y", knob.rows)
+  s:reorder(band, chunk, row, byte)
+  s:unroll(row)
+  s:vectorize(byte)
+  return band, chunk
+end
+
+local processor_knobs = {
+  bytes = {16, 32, 64}, rows = {1, 2, 3, 4, 6}, stream = {true, false}, ahead = {0, 8, 16},
+}
+local processor_guesses = {{bytes = 64, rows = 2}, {bytes = 32, rows = 4, stream = false}}
+
+local function for_processor(s, knob)
+  local band, chunk = tile(s, knob)
+  if knob.ahead > 0 then s:prefetch(src, chunk, knob.ahead) end
+  if knob.stream then s:stream(dst) end
+  return band
+end
+
 k:schedule("cpu", {
-  knobs = {lanes = {16, 32, 64}, rows = {1, 2, 4}},
-  apply = function(s, knob)
-    local chunk, lane = s:split(s:collapse("x", "c"), knob.lanes)
-    local band, row = s:split("y", knob.rows)
-    s:reorder(band, chunk, row, lane)
-    s:unroll(row)
-    s:vectorize(lane)
-    s:parallel(band)
-  end,
+  knobs = processor_knobs,
+  start = processor_guesses,
+  apply = function(s, knob) s:parallel(for_processor(s, knob)) end,
 })
 
 k:schedule("gpu", {
   knobs = function(target)
-    if target.is_cpu then return {bytes = {16, 32, 64}, rows = {1, 2, 4}} end
+    if target.is_cpu then return processor_knobs end
     return {
       bytes = {4, 8, 16}, rows = {1, 2, 4, 6, 8}, across = {32, 64, 96, 160}, down = {1, 2, 4},
     }
   end,
+  start = function(target)
+    return target.is_cpu and processor_guesses or {bytes = 16, rows = 8, across = 32, down = 4}
+  end,
   apply = function(s, knob, target)
-    -- Tiles start at the border pixel, so that they are as aligned as the rows are.
-    local chunk, byte = s:split(s:collapse("x", "c"), {size = knob.bytes, shift = 3})
-    local band, row = s:split("y", knob.rows)
-    s:unroll(row)
-    s:vectorize(byte)
-    if target.is_cpu then -- a group is a thread
-      s:reorder(band, chunk, row)
-      s:bind(band, "group.x")
-      return
-    end
+    if target.is_cpu then return s:bind(for_processor(s, knob), "group.x") end
+    local band, chunk = tile(s, knob)
     local span, across = s:split(chunk, knob.across)
     local slab, down = s:split(band, knob.down)
-    s:reorder(slab, span, down, across, row)
+    s:reorder(slab, span, down, across)
     s:bind(slab, "group.y")
     s:bind(span, "group.x")
     s:bind(down, "item.y")

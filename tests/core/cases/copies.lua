@@ -1,0 +1,11 @@
+return require "case" {
+  arrays = "w turned", m = 16, n = 12,
+  algorithm = function(t, loop)
+    for i in loop("i", 0, t.n) do
+      for j in loop("j", 0, t.m) do t.turned[i][j] = t.w[j][i] end
+    end
+  end,
+  cpu = function(s)
+    s:stage("w", nil, {order = {2, 1}})
+  end,
+}
