@@ -66,6 +66,10 @@ static bool compile(Sources *sources, Script *script, Diagnostic *diagnostic)
     if (strlen(text) != script->file.length)
         return diagnose(diagnostic, (Position){name, 0},
                         "this file holds zero bytes, so it is not Lua text; save it as UTF-8");
+    if (text[0] == LUA_SIGNATURE[0])
+        return diagnose(diagnostic, (Position){name, 1},
+                        "this file starts with an escape character, as compiled Lua and text "
+                        "copied with terminal colours do; save the plain source");
     text += starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
     text += text[0] == '#' ? strcspn(text, "\r\n") : 0;
 

@@ -13,6 +13,7 @@ static void files(void **state)
     (void)state;
     static const MistakeCase cases[] = {
         {"local a = 1\nlocal b = = 2", 2, "unexpected symbol"},
+        {"\033[1mlocal", 1, "starts with an escape character"},
         {"", 0, "does not return a kernel"},
         {"\nreturn require('whet').kernel 'k'", 2, "has no algorithm"},
         {"\nlocal k = require('whet').kernel 'k'\nk:algorithm(print) return k", 2, "has no result"},
