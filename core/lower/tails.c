@@ -130,13 +130,35 @@ static bool spares_padding(Unit *unit, const Scope *scope, const Stmt *store, co
     return by_element;
 }
 
+static bool is_indexed_by(const Access *access, const Stmt *loop)
+{
+    for (int i = 0; i < access->array->rank; i++)
+        if (access->subscripts[i]->kind == EXPR_SYMBOL &&
+            access->subscripts[i]->symbol == loop->symbol)
+            return true;
+    return false;
+}
+
+/* Without its guard, a load could meet the store of another thread or item. */
+static bool may_race(const Access *access)
+{
+    for (const Facts *link = access->facts; link; link = link->outer) {
+        const Stmt *loop = link->loop;
+        if (loop && loop->plan.mode >= LOOP_PARALLEL && stmt_writes(loop, access->array) &&
+            !stmt_declares(loop, access->array) &&
+            !(access->array->kind == ARRAY_TEMPORARY && is_indexed_by(access, loop)))
+            return true;
+    }
+    return false;
+}
+
 static bool is_safe(Unit *unit, const Facts *facts, const Stmt *store)
 {
     AccessList accesses = accesses_collect(unit, facts, store, NULL);
     for (int i = 0; i < accesses.count; i++) {
         const Access *access = &accesses.items[i];
         const Expr *inside = condition_in_bounds(unit, access->array, access->subscripts);
-        if (expr_may_fault(inside) || !facts_prove(unit, facts, inside))
+        if (expr_may_fault(inside) || may_race(access) || !facts_prove(unit, facts, inside))
             return false;
     }
     return !expr_may_divide_by_zero(store->value);
@@ -174,11 +196,7 @@ static bool is_kept_apart(const Access *access)
 {
     for (int i = 0; !access->load && i < access->loops.count; i++) {
         const Stmt *loop = access->loops.items[i];
-        bool apart = loop->plan.mode < LOOP_PARALLEL;
-        for (int j = 0; j < access->array->rank; j++)
-            apart |= access->subscripts[j]->kind == EXPR_SYMBOL &&
-                     access->subscripts[j]->symbol == loop->symbol;
-        if (!apart)
+        if (loop->plan.mode >= LOOP_PARALLEL && !is_indexed_by(access, loop))
             return false;
     }
     return true;
