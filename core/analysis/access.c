@@ -119,6 +119,12 @@ ArrayList shared_arrays_written(Unit *unit, const Stmt *stmt)
 const Expr *margin_by_element(Unit *unit, const Expr *margin, SymbolList counters, int rank,
                               const Expr *const *subscripts, const Expr *const *coordinates)
 {
+    /* A counter that is a whole subscript can be replaced wherever it stands, even in a quotient.
+     */
+    for (int i = 0; i < rank; i++)
+        if (subscripts[i]->kind == EXPR_SYMBOL && expr_uses_any(subscripts[i], counters) &&
+            !expr_uses_any(coordinates[i], counters))
+            margin = expr_substitute(unit, margin, subscripts[i]->symbol, coordinates[i]);
     const Expr *restated = expr_index(unit, 0);
     for (int i = 0; i < rank; i++) {
         Polynomial varying = polynomial_of(unit, index_part(unit, subscripts[i], counters));
