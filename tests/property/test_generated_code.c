@@ -118,7 +118,6 @@ static void choose_simulator(const char *library)
     setenv("OCL_ICD_VENDORS", library, true);
     setenv("OCLGRIND_DATA_RACES", "1", true);
     setenv("OCLGRIND_NUM_THREADS", "1", true);
-    setenv("OCLGRIND_MAX_ERRORS", "1000000", true);
     /* The optimiser makes calls that the simulator does not know. */
     setenv("OCLGRIND_BUILD_OPTIONS", "-cl-opt-disable", true);
     setenv("OCLGRIND_LOG", scratch_write("oclgrind.log", ""), true);
@@ -127,17 +126,6 @@ static void choose_simulator(const char *library)
 static const char *simulator_log(void)
 {
     return support_read(scratch_path("oclgrind.log"));
-}
-
-/* Tiles are read whole, and what another item owns is then dropped, so such a read is no fault. One
- * whose value counts gives a wrong result, as the simulator runs the items in turn. */
-static const char *first_finding(const char *log)
-{
-    static const char harmless[] = "Read-write data race at global memory";
-    for (const char *line = log; *line; line += strcspn(line, "\n"), line += *line != 0)
-        if (!strchr(" \t\n", *line) && strncmp(line, harmless, strlen(harmless)) != 0)
-            return line;
-    return NULL;
 }
 
 static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *context)
@@ -169,8 +157,8 @@ static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *
         size_t logged = platform->simulator ? strlen(simulator_log()) : 0;
         if (variants[i].code)
             run(&runner, &cache, &variants[i]);
-        const char *finding = platform->simulator ? first_finding(simulator_log() + logged) : NULL;
-        if (finding)
+        const char *finding = platform->simulator ? simulator_log() + logged : "";
+        if (*finding)
             trial_fail(&variants[i].trial, arena_format(&arena, "%.900s", finding));
     }
 }

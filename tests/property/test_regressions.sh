@@ -13,9 +13,12 @@ for kernel in "$TEST_SOURCE_DIR"/tests/property/regressions/*.lua; do
   holds '.variants[0].status == "ok"'
 done
 
-# A device that runs a group's items one by one would hide this race.
+# A device that runs its items one by one would hide these races.
 if whet targets | grep 'opencl:0' >/dev/null; then
-  expect 0 whet show "$TEST_SOURCE_DIR/tests/property/regressions/items_of_varying_number.lua" \
-    --target opencl
-  has out atomic
+  cd "$TEST_SOURCE_DIR/tests/property/regressions"
+  expect 0 whet show items_of_varying_number.lua --target opencl
+  has "$scratch/out" atomic
+  expect 0 whet show tile_wider_than_its_share.lua --target opencl --stage barriers
+  grep -B1 '= a\[' "$scratch/out" >"$scratch/copy_in"
+  has "$scratch/copy_in" 'guard a_local.copy1 < 2'
 fi
