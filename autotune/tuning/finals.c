@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 
-enum { MOST_ROUNDS = 3, FEWEST_FINALISTS = 4 };
+enum { MOST_ROUNDS = 3, FEWEST_FINALISTS = 4, SHORTEST_PERIOD = 4 };
 
 /* One timing on a busy machine can be far out, so the first few get in from further behind. */
 static const double usual_margin = 1.3, widest_margin = 2;
@@ -15,14 +15,40 @@ typedef struct {
     int winner; /* -1: none is valid */
 } Round;
 
+/* A machine's speed drifts, and whatever was timed in a slow spell looks slow. So half of the
+ * places go to the best of each period of the run, and the rest to the best of all. */
+EntryList finals_entrants(const History *history, Arena *arena, int most)
+{
+    EntryList ranking = history_by_speed(history, arena), entrants = {0};
+    int periods = history->entries.count / SHORTEST_PERIOD < most / 2
+                      ? history->entries.count / SHORTEST_PERIOD
+                      : most / 2;
+    bool *has_best = ARENA_NEW(arena, bool, periods + 1),
+         *is_best = ARENA_NEW(arena, bool, ranking.count);
+    int open_places = most;
+    for (int i = 0; i < ranking.count &&
+                    ranking.items[i]->seconds <= widest_margin * ranking.items[0]->seconds;
+         i++) {
+        ptrdiff_t period =
+            (ranking.items[i] - history->entries.items) * periods / history->entries.count;
+        is_best[i] = !has_best[period];
+        has_best[period] = true;
+        open_places -= is_best[i];
+    }
+    for (int i = 0; i < ranking.count; i++) {
+        double margin = i < FEWEST_FINALISTS ? widest_margin : usual_margin;
+        if (is_best[i] ||
+            (ranking.items[i]->seconds <= margin * ranking.items[0]->seconds && open_places-- > 0))
+            LIST_PUSH(arena, entrants, ranking.items[i]);
+    }
+    return entrants;
+}
+
 static bool choose_finalists(Round *round, const History *history, const Variants *variants,
                              int most)
 {
-    EntryList ranking = history_by_speed(history, &round->arena);
-    for (int i = 0; i < ranking.count && i < most; i++) {
-        double margin = i < FEWEST_FINALISTS ? widest_margin : usual_margin;
-        if (ranking.items[i]->seconds > margin * ranking.items[0]->seconds)
-            break;
+    EntryList ranking = finals_entrants(history, &round->arena, most);
+    for (int i = 0; i < ranking.count; i++) {
         Point point = entry_point(ranking.items[i]);
         Generated generated;
         if (!setup_continues(variants->setup, "choosing the finalists") ||

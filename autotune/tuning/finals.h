@@ -12,4 +12,7 @@
 bool finals_hold(History *history, const Variants *variants, Tester *tester, const Pace *pace,
                  double deadline);
 
+/* The entries worth timing again, fastest first and `most` at most. */
+EntryList finals_entrants(const History *history, Arena *arena, int most);
+
 #endif

@@ -1,5 +1,7 @@
-#include "autotune/tuning/history.h"
+#include "autotune/tuning/finals.h"
 #include "tests/support/support.h"
+
+#include <stdlib.h>
 
 static Diagnostic diagnostic;
 
@@ -102,11 +104,29 @@ static void ranks_each_valid_code_once(void **state)
     database_close(database);
 }
 
+static void the_best_of_a_slow_spell_reaches_the_finals(void **state)
+{
+    (void)state;
+    Database *database = database_open(NULL, DATABASE_RECORD, (Watch){0}, &diagnostic);
+    History history;
+    start(&history, database);
+    for (int i = 0; i < 24; i++)
+        add(&history, i, i, (i < 8 ? 1.6 : i < 16 ? 3 : 1) + 0.01 * abs(i % 8 - 2));
+    EntryList entrants = finals_entrants(&history, &history.arena, 6);
+    assert_int_equal(entrants.count, 6);
+    assert_ptr_equal(entrants.items[0], &history.entries.items[18]);
+    assert_true(entrants.items[4]->seconds < 1.1);
+    assert_ptr_equal(entrants.items[5], &history.entries.items[2]);
+    history_release(&history);
+    database_close(database);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finals_outrank_a_lucky_timing),
         cmocka_unit_test(ranks_each_valid_code_once),
+        cmocka_unit_test(the_best_of_a_slow_spell_reaches_the_finals),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
