@@ -1,6 +1,6 @@
 /* The code of random kernels under random schedules gives what the interpreter gives for the plain
- * kernel: for fixed sizes and for any, by GCC, by Clang, on the OpenCL device, and in Oclgrind,
- * which also finds races. */
+ * kernel: for fixed sizes and for any, by GCC, by Clang, on the OpenCL and CUDA devices, and in
+ * Oclgrind, which also finds races. */
 #include "backends/build.h"
 #include "tests/property/execute.h"
 #include "tests/support/support.h"
@@ -163,7 +163,7 @@ static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *
     }
 }
 
-/* WHET_PROPERTY_ONLY names the one platform to run: gcc, clang, opencl or oclgrind. */
+/* WHET_PROPERTY_ONLY names the one platform to run: gcc, clang, opencl, cuda or oclgrind. */
 static void check_platform(Platform platform, int trials)
 {
     const char *only = getenv("WHET_PROPERTY_ONLY");
@@ -194,6 +194,12 @@ static void on_opencl(void **state)
     check_platform((Platform){"opencl", "opencl", NULL, NULL}, DEVICE_TRIALS);
 }
 
+static void on_cuda(void **state)
+{
+    (void)state;
+    check_platform((Platform){"cuda", "cuda", NULL, NULL}, SIMULATED_TRIALS);
+}
+
 static void in_oclgrind(void **state)
 {
     (void)state;
@@ -204,6 +210,7 @@ static void in_oclgrind(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(by_gcc), cmocka_unit_test(by_clang),
-                                       cmocka_unit_test(on_opencl), cmocka_unit_test(in_oclgrind)};
+                                       cmocka_unit_test(on_opencl), cmocka_unit_test(on_cuda),
+                                       cmocka_unit_test(in_oclgrind)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
