@@ -44,7 +44,10 @@ static void show(Progress *progress, const char *activity)
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
         fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : 79, line);
     } else {
-        fprintf(stderr, "%s\n", line);
+        bool bare = strcmp(line, activity) == 0;
+        if (!bare || !progress->said_activity)
+            fprintf(stderr, "%s\n", line);
+        progress->said_activity = bare;
     }
     arena_release(&arena);
 }

@@ -1,5 +1,5 @@
 /* The progress line, on standard error: rewritten in place on a terminal, and otherwise a plain
- * line every few seconds. */
+ * line every few seconds, or just one where there are no figures. */
 #ifndef WHET_APPS_PROGRESS_H
 #define WHET_APPS_PROGRESS_H
 
@@ -10,6 +10,7 @@ typedef struct {
     TuneProgress tuning;
     double next; /* when to show it */
     bool on_screen;
+    bool said_activity; /* in a plain line without figures */
 } Progress;
 
 /* A Watch's function, whose context is a Progress. */
