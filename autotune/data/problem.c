@@ -4,6 +4,7 @@
 #include "autotune/data/element.h"
 #include "autotune/data/folder.h"
 #include "core/ir/dump.h"
+#include "core/ir/walk.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -115,7 +116,8 @@ static bool describe_slots(Problem *problem, Unit *unit, const Kernel *kernel, c
                 slot->expected = reserve(problem, slot->bytes);
                 slot->result = reserve(problem, slot->bytes);
             }
-            problem->traffic_bytes += (int64_t)slot->bytes * (slot->role == ARRAY_INOUT ? 2 : 1);
+            bool both = slot->role == ARRAY_INOUT && stmt_reads(kernel->body, argument->array);
+            problem->traffic_bytes += (int64_t)slot->bytes * (both ? 2 : 1);
         }
     }
     return true;

@@ -34,7 +34,7 @@ bool records_save_problem(Database *database, ProblemRecord *problem)
         database,
         "INSERT INTO problems (key, kernel, algorithm_key, target, device, driver, threads, sizes,"
         " data, flops, bytes, reference_seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        " ON CONFLICT (key) DO UPDATE SET flops = excluded.flops,"
+        " ON CONFLICT (key) DO UPDATE SET flops = excluded.flops, bytes = excluded.bytes,"
         " reference_seconds = coalesce(excluded.reference_seconds, reference_seconds)"
         " RETURNING id, reference_seconds",
         "ttttttittrlr", problem->key.text, problem->kernel, problem->algorithm.text,

@@ -12,6 +12,7 @@ holds '.best == null and .variants == []'
 
 expect 0 whet tune scale.lua "${gcc[@]}" --budget 3 --json
 holds '.kernel == "scale" and .target == "cpu" and .sizes == {n: 1000} and .flops == 2000'
+holds '.bytes == 24000'
 holds '.variants | length == 3 and all(.status == "ok" and (.cached | not))'
 holds '.best | .validated and .basis == "measured" and .threads >= 1'
 holds '.best | 0 < .seconds_low and .seconds_low <= .seconds and .seconds <= .seconds_high'
