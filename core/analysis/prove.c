@@ -7,7 +7,7 @@ enum { MOST_CONSTRAINTS = 160, MOST_ATOMS = 64, MOST_CASE_SPLITS = 3 };
 typedef struct {
     Unit *unit;
     const Facts *facts;
-    Constraint constraints[MOST_CONSTRAINTS];
+    LinearConstraint constraints[MOST_CONSTRAINTS];
     const Expr *atoms[MOST_ATOMS];
     int count, atom_count;
 } Problem;
@@ -67,7 +67,7 @@ static void add_constraint(Problem *problem, const Expr *margin, bool exact)
     if (problem->count == MOST_CONSTRAINTS - MOST_CASE_SPLITS)
         return;
     Polynomial polynomial = polynomial_of(problem->unit, margin);
-    problem->constraints[problem->count++] = (Constraint){polynomial, exact};
+    problem->constraints[problem->count++] = (LinearConstraint){polynomial, exact};
     for (int i = 0; i < polynomial.count && problem->atom_count < MOST_ATOMS; i++) {
         const Expr *atom = polynomial.terms[i].atom;
         if (!has_atom(problem, atom)) {
@@ -108,7 +108,7 @@ static bool may_hold(Problem *problem, int atom, int end, int splits_left)
     for (int i = 0; i < 2; i++) {
         const Expr *gap = expr_binary(problem->unit, EXPR_SUBTRACT, extreme, extreme->operands[i]);
         problem->constraints[problem->count++] =
-            (Constraint){polynomial_of(problem->unit, gap), true};
+            (LinearConstraint){polynomial_of(problem->unit, gap), true};
         bool possible = may_hold(problem, atom + 1, end, splits_left - 1);
         problem->count--;
         if (possible)

@@ -127,7 +127,7 @@ static void eliminate_one(const System *system, System *next)
     }
 }
 
-static void add_constraint(System *system, const Expr **atoms, const Constraint *constraint)
+static void add_constraint(System *system, const Expr **atoms, const LinearConstraint *constraint)
 {
     Row row = {.constant = constraint->polynomial.constant, .exact = constraint->exact};
     if (row.constant <= -LARGEST_ENTRY || row.constant >= LARGEST_ENTRY)
@@ -147,7 +147,7 @@ static void add_constraint(System *system, const Expr **atoms, const Constraint 
     add_row(system, &row);
 }
 
-bool solver_may_hold(const Constraint *constraints, int count)
+bool solver_may_hold(const LinearConstraint *constraints, int count)
 {
     System systems[2], *system = systems;
     const Expr *atoms[MOST_UNKNOWNS];

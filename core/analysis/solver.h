@@ -8,9 +8,9 @@
 typedef struct {
     Polynomial polynomial;
     bool exact;
-} Constraint;
+} LinearConstraint;
 
 /* False is a proof that there is none. True may also mean that the system was too hard. */
-bool solver_may_hold(const Constraint *constraints, int count);
+bool solver_may_hold(const LinearConstraint *constraints, int count);
 
 #endif

@@ -39,6 +39,7 @@ static const struct {
     {"widen", widen_accesses, GPU},
     {"limits", check_device_limits, GPU},
     {"divisions", cheapen_divisions, CPU | GPU},
+    {"overflow", wrap_overflows, GPU},
     {"share", share_values, CPU | GPU},
     {"memory", allocate_scratch, CPU},
     {"outline", outline_passes, GPU},

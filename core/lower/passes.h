@@ -24,7 +24,7 @@ Pass specialise_sizes, insert_bounds_checks, lower_reductions, schedule_copies, 
 
 /* For the gpu family. */
 Pass form_launches, share_out_copies, place_device_arrays, place_barriers, remove_item_loops,
-    widen_accesses, check_device_limits, outline_passes;
+    widen_accesses, check_device_limits, wrap_overflows, outline_passes;
 
 /* Removes the temporaries that nothing reads. */
 const Stmt *drop_unread(Unit *unit, const Stmt *body);

@@ -101,7 +101,15 @@ static const Expr *piece_of_elements(Unit *unit, const Expr *const *values, int 
                             expr_integer(unit, TYPE_U32, (int64_t)8 * bytes * (i % each))));
         words[i / each] = part;
     }
-    return vector_of(unit, words, length / each);
+    /* A GPU has no shuffles: its vectors are loaded, or made of their lanes. */
+    const Expr *piece = vector_of(unit, words, length / each);
+    if (piece->kind != EXPR_SHUFFLE)
+        return piece;
+    return expr_intern(unit, &(Expr){.kind = EXPR_VECTOR,
+                                     .type = piece->type,
+                                     .lanes = piece->lanes,
+                                     .count = piece->lanes,
+                                     .operands = words});
 }
 
 /* A stored array's accesses may move only if its stores are to distinct elements, and each loads
