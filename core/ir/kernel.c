@@ -2,6 +2,8 @@
 
 #include "core/ir/walk.h"
 
+#include <string.h>
+
 int kernel_size_count(const Kernel *kernel)
 {
     int count = 0;
@@ -20,4 +22,26 @@ const Expr *kernel_evaluate(Unit *unit, const Kernel *kernel, const int64_t *siz
             map_put(&values, expr_symbol(unit, argument->symbol), expr_index(unit, *sizes++));
     }
     return expr_replace(unit, expr, &values);
+}
+
+static bool is_argument_use(const Expr *expr, void *context)
+{
+    const Argument *argument = context;
+    if (expr->kind == EXPR_SYMBOL)
+        return expr->symbol == argument->symbol;
+    return argument->array && expr_is_load(expr) && expr->array->kind <= ARRAY_INOUT &&
+           !strcmp(expr->array->name, argument->array->name);
+}
+
+static bool is_argument_store(const Stmt *stmt, void *context)
+{
+    const Argument *argument = context;
+    return argument->array && stmt->array && stmt->array->kind <= ARRAY_INOUT &&
+           !strcmp(stmt->array->name, argument->array->name);
+}
+
+bool stmt_uses_argument(const Stmt *stmt, const Argument *argument)
+{
+    return stmt_find_expr(stmt, is_argument_use, (void *)argument) ||
+           stmt_find(stmt, is_argument_store, (void *)argument);
 }

@@ -25,6 +25,9 @@ typedef struct {
     double tolerance;  /* 0: by the type */
 } Kernel;
 
+/* Goes by name, as lowering has its own copies of the arguments' arrays. */
+bool stmt_uses_argument(const Stmt *stmt, const Argument *argument);
+
 /* Throughout whet, `sizes` holds a value for each size argument, in the order declared. */
 int kernel_size_count(const Kernel *kernel);
 

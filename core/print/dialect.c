@@ -39,6 +39,21 @@ static const Form shared_forms[FORM_COUNT] = {
      "#endif\n"                                                                                    \
      "}"}
 
+/* The test is inside the assembly: a compiler that saw the branch would move each value's
+ * arithmetic down to its store, undoing the interleaving. */
+#define STREAM(plain)                                                                              \
+    {"stream_$P$S($0, $1)",                                                                        \
+     "/* Past the caches, where the address is aligned. */\n"                                      \
+     "$F void stream_$P$S($A$E *to, $T value)\n"                                                   \
+     "{\n"                                                                                         \
+     "#if defined __x86_64__ && (defined __AVX512VL__ || (defined __AVX__ && $B <= 32))\n"         \
+     "    __asm__(\"test %3, %b1; jnz 1f; vmovntps %2, (%1); jmp 2f; 1: vmovups %2, (%1); 2:\"\n"  \
+     "            : \"=m\"(*($A$E(*)[$N])to) : \"r\"(to), \"v\"(value), \"i\"($B - 1) : \"cc\");\n" \
+     "#else\n"                                                                                     \
+     "    " plain ";\n"                                                                            \
+     "#endif\n"                                                                                    \
+     "}"}
+
 static const Form c_forms[FORM_COUNT] = {
     [FORM_VECTOR_TYPE] = {"$S", "typedef $E $S __attribute__((vector_size($B)));"},
     [FORM_CHECKED] = {"checked($0, $1, $2, &status)",
@@ -58,18 +73,7 @@ static const Form c_forms[FORM_COUNT] = {
         "}"},
     [FORM_STORE] = {"store_$S($0, $1)",
         "$F void store_$S($E *to, $T value) { __builtin_memcpy(to, &value, sizeof value); }"},
-    [FORM_STREAM] = {"stream_$S($0, $1)",
-        "/* Past the caches, where the address is aligned. */\n"
-        "$F void stream_$S($E *to, $T value)\n"
-        "{\n"
-        "#if defined __AVX512F__ || (defined __AVX__ && $B <= 32)\n"
-        "    if (__builtin_expect((uintptr_t)to % sizeof value == 0, 1)) {\n"
-        "        __asm__(\"vmovntps %1, %0\" : \"=m\"(*($T *)to) : \"v\"(value));\n"
-        "        return;\n"
-        "    }\n"
-        "#endif\n"
-        "    __builtin_memcpy(to, &value, sizeof value);\n"
-        "}"},
+    [FORM_STREAM] = STREAM("__builtin_memcpy(to, &value, sizeof value)"),
     [FORM_PREFETCH] = {"__builtin_prefetch($0)"},
     [FORM_FENCE] = {"finish_streaming()",
         "$F void finish_streaming(void)\n"
@@ -157,19 +161,7 @@ static const Form opencl_forms[FORM_COUNT] = {
     [FORM_VECTOR_TYPE] = {"$E$N"},
     [FORM_LOAD] = {"vload$N(0, $0)"},
     [FORM_STORE] = {"vstore$N($1, 0, $0)"},
-    [FORM_STREAM] = {"stream_$P$S($0, $1)",
-        "/* Past the caches, where the address is aligned. */\n"
-        "$F void stream_$P$S($A$E *to, $T value)\n"
-        "{\n"
-        "#if defined __clang__ && defined __x86_64__\n"
-        "    if ((size_t)to % sizeof value == 0) {\n"
-        "        __builtin_nontemporal_store(value, ($A$T *)to);\n"
-        "        __asm__ volatile(\"\"); /* or the two stores are merged, as a plain one */\n"
-        "        return;\n"
-        "    }\n"
-        "#endif\n"
-        "    vstore$N(value, 0, to);\n"
-        "}"},
+    [FORM_STREAM] = STREAM("vstore$N(value, 0, to)"),
     [FORM_FENCE] = {"finish_streaming()",
         "$F void finish_streaming(void)\n"
         "{\n"

@@ -68,30 +68,12 @@ static bool print_table(const Expr *expr, void *context)
     return false;
 }
 
-static bool is_argument_use(const Expr *expr, void *context)
-{
-    const Argument *argument = context;
-    if (expr->kind == EXPR_SYMBOL)
-        return expr->symbol == argument->symbol;
-    return argument->array && expr_is_load(expr) && expr->array->kind <= ARRAY_INOUT &&
-           !strcmp(expr->array->name, argument->array->name);
-}
-
-static bool is_argument_store(const Stmt *stmt, void *context)
-{
-    const Argument *argument = context;
-    return argument->array && stmt->array && stmt->array->kind <= ARRAY_INOUT &&
-           !strcmp(stmt->array->name, argument->array->name);
-}
-
 static void print_entry_checks(Printer *printer)
 {
     const Program *program = printer->program;
     for (int i = 0; i < printer->kernel->arguments.count; i++) {
-        Argument *argument = &printer->kernel->arguments.items[i];
-        if (argument->kind != ARGUMENT_SIZE &&
-            !stmt_find_expr(program->body, is_argument_use, argument) &&
-            !stmt_find(program->body, is_argument_store, argument))
+        const Argument *argument = &printer->kernel->arguments.items[i];
+        if (argument->kind != ARGUMENT_SIZE && !stmt_uses_argument(program->body, argument))
             printer_line(printer, "(void)%s;", printer->argument_names.items[i]);
     }
     if (expr_is_constant(program->valid_sizes) && program->valid_sizes->integer)

@@ -196,6 +196,16 @@ void printer_fence(Printer *printer, const Stmt *body)
         printer_line(printer, "%s;", printer_form(printer, FORM_FENCE, (Shape){0}, NULL));
 }
 
+/* Clang loads a shared variable again after each store that might have changed it. */
+static const char *thread_copies(Printer *printer, const Stmt *loop)
+{
+    Text names = {.arena = &printer->unit->arena};
+    for (int i = 0; i < printer->kernel->arguments.count; i++)
+        if (stmt_uses_argument(loop->body, &printer->kernel->arguments.items[i]))
+            text_append(&names, "%s%s", names.length ? ", " : "", printer->argument_names.items[i]);
+    return names.length ? PRINTER_FORMAT(printer, " firstprivate(%s)", text_string(&names)) : "";
+}
+
 /* Each thread finishes its own streaming stores before others may read them. */
 static void print_loop(Printer *printer, const Stmt *loop)
 {
@@ -215,13 +225,13 @@ static void print_loop(Printer *printer, const Stmt *loop)
     bool fences = loop->plan.mode == LOOP_PARALLEL && stmt_find(loop, is_streamed, printer);
     const char *order = loop->plan.dynamic ? "dynamic" : "static";
     if (fences) {
-        printer_line(printer, "#pragma omp parallel");
+        printer_line(printer, "#pragma omp parallel%s", thread_copies(printer, loop));
         printer_line(printer, "{");
         printer->indent++;
     }
     if (loop->plan.mode == LOOP_PARALLEL)
         printer_line(printer, "#pragma omp %sfor schedule(%s)%s", fences ? "" : "parallel ", order,
-                     fences ? " nowait" : "");
+                     fences ? " nowait" : thread_copies(printer, loop));
     printer_line(printer, "for (%s %s = %s; %s < %s; %s++) {", type, name, first, name, end, name);
     print_block(printer, loop->body);
     printer_line(printer, "}");
