@@ -159,8 +159,27 @@ static const Form c_forms[FORM_COUNT] = {
 
 static const Form opencl_forms[FORM_COUNT] = {
     [FORM_VECTOR_TYPE] = {"$E$N"},
-    [FORM_LOAD] = {"vload$N(0, $0)"},
-    [FORM_STORE] = {"vstore$N($1, 0, $0)"},
+    /* PoCL's own vload, vstore and convert go lane by lane, and take long to compile. */
+    [FORM_LOAD] = {"load_$P$S($0)",
+        "$F $T load_$P$S($Aconst $E *from)\n"
+        "{\n"
+        "#ifdef __clang__\n"
+        "    typedef $T __attribute__((aligned(sizeof($E)), may_alias)) unaligned;\n"
+        "    return *($Aconst unaligned *)from;\n"
+        "#else\n"
+        "    return vload$N(0, from);\n"
+        "#endif\n"
+        "}"},
+    [FORM_STORE] = {"store_$P$S($0, $1)",
+        "$F void store_$P$S($A$E *to, $T value)\n"
+        "{\n"
+        "#ifdef __clang__\n"
+        "    typedef $T __attribute__((aligned(sizeof($E)), may_alias)) unaligned;\n"
+        "    *($Aunaligned *)to = value;\n"
+        "#else\n"
+        "    vstore$N(value, 0, to);\n"
+        "#endif\n"
+        "}"},
     [FORM_STREAM] = STREAM("vstore$N(value, 0, to)"),
     [FORM_FENCE] = {"finish_streaming()",
         "$F void finish_streaming(void)\n"
@@ -195,8 +214,18 @@ static const Form opencl_forms[FORM_COUNT] = {
     [FORM_BROADCAST] = {"($T)(($E)$0)"},
     [FORM_VECTOR] = {"($T)($0)"},
     [FORM_LANE] = {"$0.s$2"},
-    [FORM_SHUFFLE] = {"shuffle2($0, $1, ($U$N)($2))"},
-    [FORM_CONVERT] = {"convert_$T($0)"},
+    [FORM_SHUFFLE] = {"SHUFFLE($0, $1, $U$N, $2)",
+        "#ifdef __clang__\n"
+        "#define SHUFFLE(a, b, mask, ...) __builtin_shufflevector(a, b, __VA_ARGS__)\n"
+        "#else\n"
+        "#define SHUFFLE(a, b, mask, ...) shuffle2(a, b, (mask)(__VA_ARGS__))\n"
+        "#endif"},
+    [FORM_CONVERT] = {"CONVERT($0, $T)",
+        "#ifdef __clang__\n"
+        "#define CONVERT(value, type) __builtin_convertvector(value, type)\n"
+        "#else\n"
+        "#define CONVERT(value, type) convert_##type(value)\n"
+        "#endif"},
     [FORM_SELECT] = {"select($2, $1, $0)"},
     [FORM_VECTOR_MIN] = {"min_$S($0, $1)", "$F $T min_$S($T a, $T b) { return a < b ? a : b; }"},
     [FORM_VECTOR_MAX] = {"max_$S($0, $1)", "$F $T max_$S($T a, $T b) { return a > b ? a : b; }"},

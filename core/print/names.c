@@ -25,7 +25,7 @@ static const char reserved_words[] =
     "assert stdin stdout stderr main free fabs"
     " fabsf status checked thread_count thread_number "
     "allocate_scratch finish_streaming prefetch_line math_errhandling"
-    " NULL NAN INFINITY EOF BUFSIZ MAXFLOAT ";
+    " CONVERT SHUFFLE NULL NAN INFINITY EOF BUFSIZ MAXFLOAT ";
 
 static const char *const reserved_prefixes[] = {
     "load_",   "store_", "stream_", "broadcast_", "select_", "atomic_", "convert_", "floor_divide_",
