@@ -68,44 +68,6 @@ static const Stmt *wrap_in_lanes(Unit *unit, const Stmt *stmt, void *lanes)
     return stmt_with_body(unit, lanes, stmt);
 }
 
-static bool is_safe_everywhere(Unit *unit, const Facts *facts, const Stmt *stmt)
-{
-    AccessList accesses = accesses_collect(unit, facts, stmt, NULL);
-    for (int i = 0; i < accesses.count; i++)
-        if (!facts_prove(
-                unit, facts,
-                condition_in_bounds(unit, accesses.items[i].array, accesses.items[i].subscripts)))
-            return false;
-    return true;
-}
-
-/* Both branches store one element, or one branch stores a private one: a select does that. */
-static const Stmt *branch_as_select(Unit *unit, const Facts *facts, const Stmt *branch)
-{
-    const Stmt *store = branch->body, *other = branch->otherwise;
-    if (store->kind != STMT_STORE || store->atomic)
-        return NULL;
-    Stmt merged = *store;
-    if (other && other->kind == STMT_STORE && other->update == store->update &&
-        access_same_element(&(Access){.array = store->array, .subscripts = store->subscripts},
-                            &(Access){.array = other->array, .subscripts = other->subscripts})) {
-        merged.value = expr_select(unit, branch->condition, store->value, other->value);
-        return stmt_new(unit, &merged);
-    }
-    bool is_private = false;
-    for (const Facts *link = facts;
-         link && !is_private && !(link->loop && link->loop->plan.mode >= LOOP_PARALLEL);
-         link = link->outer)
-        is_private = link->loop && stmt_declares(link->loop, store->array);
-    if (other || !is_private || !is_safe_everywhere(unit, facts, store))
-        return NULL;
-    merged.value = expr_select(unit, branch->condition, store->value,
-                               store->update == UPDATE_NONE
-                                   ? expr_load(unit, store->array, store->subscripts)
-                                   : update_identity(unit, store->update, store->array->type));
-    return stmt_new(unit, &merged);
-}
-
 /* Each private array gets a last dimension for the lanes. */
 static const Stmt *sink_through_block(Unit *unit, const Facts *facts, const Stmt *lanes,
                                       void *lowering)
@@ -149,17 +111,9 @@ static const Stmt *sink(Unit *unit, const Facts *facts, const Stmt *lanes, void 
         if (!pushed->is_guard)
             return sink(unit, facts, stmt_with_body(unit, lanes, pushed), lowering);
     }
-    const Stmt *branch = body->is_guard ? body->body : body;
-    const Facts *inside = facts_in_body(unit, facts, lanes);
-    const Stmt *selected =
-        branch->kind == STMT_IF
-            ? branch_as_select(unit, body->is_guard ? facts_in_body(unit, inside, body) : inside,
-                               branch)
-            : NULL;
-    if (selected)
-        return stmt_with_body(unit, lanes,
-                              body->is_guard ? stmt_with_body(unit, body, selected) : selected);
-    return stmt_with_mode(unit, lanes, LOOP_SERIAL);
+    const Stmt *converged = converge_lanes(lowering, facts, lanes);
+    return converged ? sink_within(unit, facts, converged, lowering)
+                     : stmt_with_mode(unit, lanes, LOOP_SERIAL);
 }
 
 static const Stmt *sink_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *lowering)

@@ -38,6 +38,9 @@ const Expr *narrow_integers(Unit *unit, const Facts *facts, const Expr *value);
 /* The lanes of one register for the widest value that varies in the vector loop. */
 int vector_natural_lanes(const Lowering *lowering, const Facts *facts, const Stmt *loop);
 
+/* One step from a vector loop whose lanes take different ways towards selects, or NULL. */
+const Stmt *converge_lanes(const Lowering *lowering, const Facts *facts, const Stmt *lanes);
+
 /* A copy between rows and columns, in an unrolled loop around a vector loop, as shuffles of whole
  * rows; or NULL if `loop` is no such thing. */
 const Stmt *transpose_copy(const Lowering *lowering, const Facts *facts, const Stmt *loop);

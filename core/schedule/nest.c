@@ -15,6 +15,29 @@ const Stmt *nest_guard(Unit *unit, const Expr *condition, const Stmt *stmt)
     return guard_leaves(unit, stmt, (void *)condition);
 }
 
+static const Stmt *branch_within(Unit *unit, const Stmt *stmt, void *context)
+{
+    const Stmt *branch = context;
+    if (stmt->kind == STMT_DECLARE)
+        return stmt;
+    if (stmt->kind == STMT_BLOCK ||
+        (stmt->kind == STMT_LOOP && !expr_may_fault(stmt->first) && !expr_may_fault(stmt->end)))
+        return stmt_map_children(unit, stmt, branch_within, context);
+    return stmt_if(unit, branch->position, branch->condition, stmt, NULL);
+}
+
+const Stmt *nest_open_branches(Unit *unit, const Stmt *branch)
+{
+    if (branch->is_guard)
+        return nest_guard(unit, branch->condition, branch->body);
+    const Stmt *opened = branch_within(unit, branch->body, (void *)branch);
+    if (!branch->otherwise)
+        return opened;
+    Stmt opposite = {.position = branch->position,
+                     .condition = condition_not(unit, branch->condition)};
+    return stmt_pair(unit, opened, branch_within(unit, branch->otherwise, &opposite));
+}
+
 const Stmt *nest_loops(Unit *unit, int count, const Symbol *const *counters,
                        const Expr *const *extents, LoopPlan plan, const Stmt *body)
 {

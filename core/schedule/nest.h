@@ -7,6 +7,9 @@
 /* Guards each innermost statement, so that the nest stays as it is. */
 const Stmt *nest_guard(Unit *unit, const Expr *condition, const Stmt *stmt);
 
+/* The branches of a condition that they do not change, with the test moved in likewise. */
+const Stmt *nest_open_branches(Unit *unit, const Stmt *branch);
+
 /* Loops over `counters` from 0 to `extents`, outermost first. */
 const Stmt *nest_loops(Unit *unit, int count, const Symbol *const *counters,
                        const Expr *const *extents, LoopPlan plan, const Stmt *body);

@@ -137,30 +137,6 @@ static const Stmt *interchange(Schedule *schedule, const Facts *facts, const Stm
     return stmt_with_range(unit, inner, bounds[0], bounds[1], stmt_with_body(unit, outer, body));
 }
 
-static const Stmt *branch_within(Unit *unit, const Stmt *stmt, void *context)
-{
-    const Stmt *branch = context;
-    if (stmt->kind == STMT_DECLARE)
-        return stmt;
-    if (stmt->kind == STMT_BLOCK ||
-        (stmt->kind == STMT_LOOP && !expr_may_fault(stmt->first) && !expr_may_fault(stmt->end)))
-        return stmt_map_children(unit, stmt, branch_within, context);
-    return stmt_if(unit, branch->position, branch->condition, stmt, NULL);
-}
-
-/* The branches of a condition, with the test moved into their loops. */
-static const Stmt *open_branches(Unit *unit, const Stmt *branch)
-{
-    if (branch->is_guard)
-        return nest_guard(unit, branch->condition, branch->body);
-    const Stmt *opened = branch_within(unit, branch->body, (void *)branch);
-    if (!branch->otherwise)
-        return opened;
-    Stmt opposite = {.position = branch->position,
-                     .condition = condition_not(unit, branch->condition)};
-    return stmt_pair(unit, opened, branch_within(unit, branch->otherwise, &opposite));
-}
-
 static const Stmt *sink(Unit *unit, const Facts *facts, const Stmt *loop, void *context);
 
 static const Stmt *sink_twins(Unit *unit, const Facts *facts, const Stmt *stmt, void *context)
@@ -225,7 +201,7 @@ static const Stmt *sink(Unit *unit, const Facts *facts, const Stmt *loop, void *
                                        : facts_map_children(unit, facts, swapped, sink, context);
     }
     const Stmt *opened = body->kind == STMT_IF && !stmt_changes(body, body->condition)
-                             ? open_branches(unit, body)
+                             ? nest_open_branches(unit, body)
                              : body;
     if (opened->kind != STMT_LOOP && opened->kind != STMT_BLOCK) {
         REFUSE(schedule,
