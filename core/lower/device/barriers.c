@@ -126,11 +126,8 @@ static void check_uniform(const Fencer *fencer, const Facts *facts, const Stmt *
 {
     ExprList exprs = stmt_own_exprs(fencer->unit, stmt);
     for (int i = 0; i < exprs.count; i++) {
-        bool varies = expr_find(exprs.items[i], is_private_load, NULL);
-        for (const Facts *link = facts; link; link = link->outer)
-            varies |= link->loop && stmt_is_item_loop(link->loop) &&
-                      expr_uses(exprs.items[i], link->loop->symbol);
-        if (varies)
+        if (expr_find(exprs.items[i], is_private_load, NULL) ||
+            differs_by_item(facts, exprs.items[i]))
             diagnose(&fencer->unit->diagnostic, stmt->position,
                      "items would wait for one another inside this loop or condition, "
                      "which differs from item to item; bind the loops around it to groups, or "

@@ -103,6 +103,14 @@ static const Stmt *count_from_zero(Unit *unit, const Stmt *loop, const Expr *ext
         extent == own ? body : nest_guard(unit, condition_less(unit, counter, own), body));
 }
 
+bool differs_by_item(const Facts *facts, const Expr *expr)
+{
+    for (const Facts *link = facts; link; link = link->outer)
+        if (link->loop && stmt_is_item_loop(link->loop) && expr_uses(expr, link->loop->symbol))
+            return true;
+    return false;
+}
+
 static const Stmt *normalise_items(Unit *unit, const Facts *facts, const Stmt *stmt, void *context)
 {
     const Target *target = ((Lowering *)context)->target;
@@ -111,6 +119,10 @@ static const Stmt *normalise_items(Unit *unit, const Facts *facts, const Stmt *s
     if (stmt->kind == STMT_WHILE && has_item_loop(stmt))
         diagnose(&unit->diagnostic, stmt->position,
                  "a loop over items stands inside repeat_while; bind a loop outside it");
+    /* All the items must reach the barriers that may come to stand between its statements. */
+    if (stmt->kind == STMT_IF && has_item_loop(stmt) && differs_by_item(facts, stmt->condition) &&
+        !stmt_changes(stmt, stmt->condition))
+        return nest_open_branches(unit, stmt);
     if (!stmt_is_item_loop(stmt))
         return stmt;
     const Expr *extent = bound_by_sizes(unit, facts, loop_extent(unit, stmt));

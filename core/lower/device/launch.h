@@ -18,6 +18,9 @@ const Stmt *launches_rewrite(Lowering *lowering, const Stmt *body, GroupRewrite 
 Launch launch_measure(Lowering *lowering, const Stmt *stmt);
 bool has_item_loop(const Stmt *stmt);
 
+/* Whether it uses the counter of a loop over items around the place. */
+bool differs_by_item(const Facts *facts, const Expr *expr);
+
 /* The loop around an access that is bound to an item axis (0 to 2), or NULL: then item 0 of that
  * axis makes the access, unless it is collective. */
 const Stmt *access_item_loop(const Access *access, int axis);
