@@ -1,5 +1,7 @@
 #include "core/schedule/concurrency.h"
 
+#include "core/schedule/reorder.h"
+
 #include <string.h>
 
 ReduceMethod concurrency_method(const Stmt *loop, const Array *array)
@@ -112,12 +114,30 @@ static const Stmt *mark_twin(Unit *unit, const Facts *facts, const Stmt *loop, v
 {
     (void)facts;
     const Marking *marking = context;
-    if (!edit_check_plain(marking->schedule, loop, marking->action))
+    if (loop->plan.mode != LOOP_SERIAL || loop->plan.unroll > 1)
+        REFUSE(marking->schedule,
+               "cannot %s loop '%s': it is already %s; split it first, and use one part for each",
+               marking->action, loop->symbol->name,
+               loop_mode_name(loop->plan.mode == LOOP_SERIAL ? LOOP_UNROLLED : loop->plan.mode));
+    if (unit->diagnostic.failed ||
+        !edit_check_bounds_fixed(marking->schedule, loop, marking->action))
         return loop;
     Stmt marked = *loop;
     marked.plan = marking->plan;
     marked.plan.request = marking->schedule->request;
     return stmt_new(unit, &marked);
+}
+
+/* Loops over items go inside those over groups, in whatever order the author left them. */
+static const Stmt *groups_outside(Schedule *schedule, const Stmt *body)
+{
+    Unit *unit = schedule->unit;
+    StmtList loops = stmt_collect(unit, body, STMT_LOOP);
+    SymbolList levels[2] = {{0}, {0}};
+    for (int i = 0; i < loops.count; i++)
+        if (loops.items[i]->plan.mode == LOOP_BOUND)
+            UNIT_PUSH(unit, levels[stmt_is_item_loop(loops.items[i])], loops.items[i]->symbol);
+    return reorder_by_levels(schedule, body, (Levels){levels, 2, 2});
 }
 
 static bool mark(Schedule *schedule, const char *name, LoopPlan plan, const char *action)
@@ -126,9 +146,11 @@ static bool mark(Schedule *schedule, const char *name, LoopPlan plan, const char
     for (int i = 0; counter && i < plan.reduce.count; i++)
         if (plan.reduce.items[i].array && !edit_find_array(schedule, plan.reduce.items[i].array))
             return false;
-    return counter &&
-           edit_commit(schedule, edit_twins(schedule, schedule->kernel->body, counter, mark_twin,
-                                            &(Marking){schedule, plan, action}));
+    if (!counter)
+        return false;
+    const Stmt *body = edit_twins(schedule, schedule->kernel->body, counter, mark_twin,
+                                  &(Marking){schedule, plan, action});
+    return edit_commit(schedule, plan.mode == LOOP_BOUND ? groups_outside(schedule, body) : body);
 }
 
 bool schedule_vectorize(Schedule *schedule, const char *loop, ReduceChoices reduce)

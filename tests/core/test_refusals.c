@@ -55,6 +55,7 @@ static const Refusal on_cpu[] = {
     {EACH("i", "1", "n", "a[i] = a[i - 1]"), "", "s:vectorize('i', {reduce = 'private'})",
      "cannot vectorize loop 'i'", 2},
     {I("y[p[i]] = x[i]"), "", "s:parallel('i')", "say so with s:assume", 2},
+    {COPY, "s:vectorize('i')", "s:parallel('i')", "already vectorized; split it first", 2},
     {GRID, "s:parallel('j')", "s:parallel('i')", "which lies inside it", 2},
     {"local t = whet.array('t', f64, {m + 1, n + 1}) " J(
          I("t[j + 1][i + 1] = t[j][i]")) "y[0] = t[0][0]",
