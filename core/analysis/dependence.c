@@ -123,6 +123,15 @@ static const Facts *assume_second_run(Pairing *pairing, const Facts *facts, cons
     return facts;
 }
 
+static bool differ_in_a_constant(const Access *first, const Access *second)
+{
+    for (int i = 0; first->array == second->array && i < first->array->rank; i++)
+        if (first->subscripts[i] != second->subscripts[i] &&
+            expr_is_constant(first->subscripts[i]) && expr_is_constant(second->subscripts[i]))
+            return true;
+    return false;
+}
+
 static bool may_meet(Pairing *pairing, const Access *first, const Access *second, const Expr *order)
 {
     Unit *unit = pairing->unit;
@@ -173,7 +182,7 @@ Conflict pairing_conflict(Pairing *pairing, AccessList first, AccessList second,
             bool commute = updates_commute && access_update(left) != UPDATE_NONE &&
                            access_update(left) == access_update(right);
             if (!repeated[j] && !(left->load && right->load) && !commute &&
-                may_meet(pairing, left, right, order))
+                !differ_in_a_constant(left, right) && may_meet(pairing, left, right, order))
                 return (Conflict){left, right};
         }
     }

@@ -5,8 +5,23 @@ static const Facts *extend(Unit *unit, Facts link)
     return arena_copy(&unit->arena, &link, sizeof link);
 }
 
+Map *facts_answers(Unit *unit, Map *table, const Facts *facts)
+{
+    const void *key = facts ? (const void *)facts : unit;
+    Map *answers = (Map *)map_get(table, key);
+    if (!answers) {
+        answers = UNIT_NEW(unit, Map, 1);
+        answers->arena = table->arena = &unit->arena;
+        map_put(table, key, answers);
+    }
+    return answers;
+}
+
 const Facts *facts_assume(Unit *unit, const Facts *facts, const Expr *condition)
 {
+    Map *answers = facts_answers(unit, &unit->assumed, facts);
+    if (map_get(answers, condition))
+        return map_get(answers, condition);
     ExprList parts = condition_parts(unit, condition);
     for (int i = 0; i < parts.count; i++) {
         const Expr *part = parts.items[i];
@@ -20,6 +35,7 @@ const Facts *facts_assume(Unit *unit, const Facts *facts, const Expr *condition)
         if (margin && expr_is_stable(margin))
             facts = extend(unit, (Facts){.outer = facts, .margin = margin, .exact = exact});
     }
+    map_put(answers, condition, facts);
     return facts;
 }
 

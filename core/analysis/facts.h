@@ -19,7 +19,11 @@ typedef struct Facts {
     Interval range;     /* of the loop's counter */
 } Facts;
 
-/* Keeps the parts of the condition that compare stable indices. */
+/* What one of the unit's tables remembers for these facts, by expression. Unrolled bodies ask the
+ * same again and again. */
+Map *facts_answers(Unit *unit, Map *table, const Facts *facts);
+
+/* Keeps the parts of the condition that compare stable indices. Equal calls give one pointer. */
 const Facts *facts_assume(Unit *unit, const Facts *facts, const Expr *condition);
 
 /* The facts in the `body` of a statement, and in its `otherwise`. */

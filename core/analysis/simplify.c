@@ -4,7 +4,7 @@
 
 typedef struct {
     const Facts *facts;
-    Map done;
+    Map *done;
 } Simplifier;
 
 static const Expr *simplify(Unit *unit, const Expr *expr, void *context);
@@ -171,18 +171,19 @@ static const Expr *simplify(Unit *unit, const Expr *expr, void *context)
     Simplifier *simplifier = context;
     if (!expr->count)
         return expr;
-    const Expr *result = map_get(&simplifier->done, expr);
+    const Expr *result = map_get(simplifier->done, expr);
     if (!result) {
         result = simplify_node(unit, simplifier->facts,
                                expr_map_operands(unit, expr, simplify, context));
-        map_put(&simplifier->done, expr, result);
+        map_put(simplifier->done, expr, result);
     }
     return result;
 }
 
 const Expr *simplify_expr(Unit *unit, const Facts *facts, const Expr *expr)
 {
-    return simplify(unit, expr, &(Simplifier){facts, {.arena = &unit->arena}});
+    return simplify(unit, expr,
+                    &(Simplifier){facts, facts_answers(unit, &unit->simplified, facts)});
 }
 
 static const Stmt *simplify_in_scope(Unit *unit, const Stmt *stmt, void *context);
@@ -232,5 +233,6 @@ static const Stmt *simplify_in_scope(Unit *unit, const Stmt *stmt, void *context
 
 const Stmt *simplify_stmt(Unit *unit, const Facts *facts, const Stmt *stmt)
 {
-    return simplify_in_scope(unit, stmt, &(Simplifier){facts, {.arena = &unit->arena}});
+    return simplify_in_scope(unit, stmt,
+                             &(Simplifier){facts, facts_answers(unit, &unit->simplified, facts)});
 }

@@ -15,7 +15,7 @@ const char *dump_real(Unit *unit, const Expr *real)
     locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
     locale_t previous = uselocale(plain);
     char digits[40];
-    for (int precision = 6; precision <= 17; precision++) {
+    for (int precision = real->type == TYPE_F32 ? 6 : 15; precision <= 17; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, real->real);
         if ((real->type == TYPE_F32 ? strtof(digits, NULL) : strtod(digits, NULL)) == real->real)
             break;

@@ -23,7 +23,8 @@ typedef struct {
     const Expr **interned;
     size_t interned_count, interned_capacity;
     int symbol_count;
-    Map polynomials; /* the normal forms found so far, by expression */
+    Map polynomials;         /* the normal forms found so far, by expression */
+    Map assumed, simplified; /* see facts_answers */
 } Unit;
 
 #define UNIT_NEW(unit, type, count) ARENA_NEW(&(unit)->arena, type, count)

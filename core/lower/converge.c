@@ -118,14 +118,14 @@ static const Stmt *with_flags(Unit *unit, const Stmt *lanes, const Stmt *branch,
 {
     const Array *flags = new_flags(unit, lanes);
     const Expr *lane = expr_symbol(unit, lanes->symbol);
-    const Expr *active = is_raised(unit, expr_load(unit, flags, &lane));
+    const Expr *flag = expr_load(unit, flags, &lane), *active = is_raised(unit, flag);
     const Stmt *work = stmt_with_body(
         unit, lanes,
         stmt_guard(unit, guard,
                    stmt_if(unit, branch->position, active, branch->body, branch->otherwise)));
     if (branch->kind == STMT_WHILE) {
-        const Expr *any = expr_zero(unit, flags->type);
-        for (int64_t i = 0; i < lanes->end->integer; i++) {
+        const Expr *any = expr_substitute(unit, flag, lanes->symbol, expr_index(unit, 0));
+        for (int64_t i = 1; i < lanes->end->integer; i++) {
             const Expr *index = expr_index(unit, i);
             any = expr_binary(unit, EXPR_BIT_OR, any, expr_load(unit, flags, &index));
         }

@@ -118,15 +118,34 @@ static StmtList make_variables(Unit *unit, Promotion *promotion, int widest)
     return declarations;
 }
 
+static bool note_load(const Expr *expr, void *touched)
+{
+    if (expr_is_load(expr))
+        map_put(touched, expr->array, expr);
+    return false;
+}
+
+static bool note_store(const Stmt *stmt, void *touched)
+{
+    if (stmt->array)
+        map_put(touched, stmt->array, stmt);
+    return false;
+}
+
 /* Each variable is declared just before the first statement that needs it. */
 static const Stmt *declare_late(Unit *unit, StmtList declarations, const Stmt *scope)
 {
     StmtList result = {0};
+    Map touched = {.arena = &unit->arena};
     for (int i = 0; i < stmt_length(scope); i++) {
         const Stmt *stmt = stmt_at(scope, i);
+        if (declarations.count) {
+            stmt_find(stmt, note_store, &touched);
+            stmt_find_expr(stmt, note_load, &touched);
+        }
         int left = 0;
         for (int j = 0; j < declarations.count; j++)
-            if (stmt_touches(stmt, declarations.items[j]->array))
+            if (map_get(&touched, declarations.items[j]->array))
                 UNIT_PUSH(unit, result, declarations.items[j]);
             else
                 declarations.items[left++] = declarations.items[j];

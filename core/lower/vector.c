@@ -78,6 +78,10 @@ const Expr *vector_compare(Unit *unit, ExprKind kind, const Expr *left, const Ex
 const Expr *vector_select(Unit *unit, const Expr *mask, const Expr *chosen, const Expr *otherwise)
 {
     mask = expr_cast(unit, vector_mask_type(chosen->type), mask);
+    if (chosen->kind == EXPR_BROADCAST && otherwise->kind == EXPR_BROADCAST &&
+        chosen->type == mask->type && expr_is_integer(chosen->operands[0], -1) &&
+        expr_is_integer(otherwise->operands[0], 0))
+        return mask;
     return node(unit, EXPR_SELECT, chosen->type, chosen->lanes, 3,
                 (const Expr *[]){mask, chosen, otherwise});
 }

@@ -62,7 +62,8 @@ static bool check_independent(Schedule *schedule, const Facts *facts, const Stmt
         return edit_note_conflict(
             schedule, conflict,
             is_reduction ? "choose another loop, or a reduce method such as {reduce = \"private\"}"
-                         : "choose another loop, or if that never happens say so with s:assume");
+            : !array->rank ? "choose another loop, or declare the variable inside this one"
+                           : "choose another loop, or if that never happens say so with s:assume");
     }
     return true;
 }

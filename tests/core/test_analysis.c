@@ -122,6 +122,9 @@ static void what_schedules_rely_on_is_found(void **state)
     assert_true(facts_prove(
         unit, nest.facts,
         condition_less(unit, i, expr_binary(unit, EXPR_MIN, n, index_plus(unit, j, 3)))));
+    /* Statements under equal guards ask one question of the dependence test, not one each. */
+    assert_ptr_equal(facts_assume(unit, nest.facts, condition_less(unit, i, j)),
+                     facts_assume(unit, nest.facts, condition_less(unit, i, j)));
     /* True of integers alone. */
     const Facts *odd = facts_assume(unit, nest.facts,
                                     expr_binary(unit, EXPR_EQUAL, index_times(unit, i, 2),

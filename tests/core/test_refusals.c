@@ -54,6 +54,8 @@ static const Refusal on_cpu[] = {
     {SUM, "", "s:parallel('i')", "choose another loop, or a reduce method", 2},
     {EACH("i", "1", "n", "a[i] = a[i - 1]"), "", "s:vectorize('i', {reduce = 'private'})",
      "cannot vectorize loop 'i'", 2},
+    {"local t = whet.var(f64) " I("t.v = t.v + x[i] y[i] = t.v"), "", "s:vectorize('i')",
+     "declare the variable inside", 2},
     {I("y[p[i]] = x[i]"), "", "s:parallel('i')", "say so with s:assume", 2},
     {COPY, "s:vectorize('i')", "s:parallel('i')", "already vectorized; split it first", 2},
     {GRID, "s:parallel('j')", "s:parallel('i')", "which lies inside it", 2},
@@ -102,8 +104,7 @@ static const Refusal on_cpu[] = {
 
 static const Refusal on_gpu[] = {
     {COPY, "", "s:parallel('i')", "in a gpu schedule use bind", 2},
-    {GRID, "s:bind('j', 'item.x')", "s:bind('i', 'group.x')", "groups, items or threads, vector",
-     2},
+    {GRID, "s:vectorize('j')", "s:bind('i', 'group.x')", "groups, items or threads, vector", 2},
     {COPY, "local _, item = s:split('i', 2048)", "s:bind(item, 'item.x')",
      "constant extent of at most 1024", 2},
     {GRID,
