@@ -100,17 +100,15 @@ static const Stmt *tile_for_transposing(Unit *unit, const Facts *facts, const St
     return lane_tiles ? plain_loop(unit, lane_tiles, mode, rows) : rows;
 }
 
-static bool fits_registers(const Lowering *lowering, StmtList loops, const Stmt *store)
+static int64_t copied_elements(Unit *unit, StmtList loops)
 {
-    double bytes = type_bytes(store->array->type);
+    int64_t elements = 1;
     for (int i = 0; i < loops.count; i++) {
-        int64_t extent = constant_extent(lowering->unit, loops.items[i]);
-        if (extent < 0)
-            return false;
-        bytes *= (double)extent;
+        int64_t extent = constant_extent(unit, loops.items[i]);
+        if (extent < 0 || __builtin_mul_overflow(elements, extent, &elements))
+            return -1;
     }
-    const Target *target = lowering->target;
-    return bytes <= 2.0 * target->registers * (target->is_cpu ? target->vector_bytes : 4);
+    return elements;
 }
 
 static const Stmt *schedule_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *context)
@@ -122,7 +120,10 @@ static const Stmt *schedule_within(Unit *unit, const Facts *facts, const Stmt *s
         return facts_map_children(unit, facts, stmt, schedule_within, context);
 
     const Stmt *store = stmt_find_kind(body, STMT_STORE), *inner = loops.items[loops.count - 1];
-    LoopMode mode = fits_registers(lowering, loops, store) ? LOOP_UNROLLED : LOOP_SERIAL;
+    LoopMode mode =
+        fits_registers(lowering->target, store->array->type, copied_elements(unit, loops))
+            ? LOOP_UNROLLED
+            : LOOP_SERIAL;
     follow_the_array(unit, loops, body);
     bool in_vector = false;
     for (const Facts *link = facts; link; link = link->outer)

@@ -1,6 +1,7 @@
 /* Most tiles lie well inside their arrays, where no guard fails, no index wraps and no padding is
  * read. Such a tile gets a version of its own, behind one test. */
-#include "core/lower/passes.h"
+#include "core/lower/vector.h"
+#include "core/schedule/nest.h"
 
 typedef struct {
     Unit *unit;
@@ -122,11 +123,37 @@ static bool is_collective(const Stmt *stmt, void *unused)
            stmt->kind == STMT_LAUNCH;
 }
 
+static const Stmt *roll_up(Unit *unit, const Facts *facts, const Stmt *stmt, void *lowering)
+{
+    if (stmt->plan.mode == LOOP_VECTOR) {
+        int lanes = vector_natural_lanes(lowering, facts, stmt);
+        return constant_extent(unit, stmt) > lanes ? nest_tile(unit, facts, stmt, lanes) : stmt;
+    }
+    stmt = facts_map_children(unit, facts, stmt, roll_up, lowering);
+    return stmt->plan.mode == LOOP_UNROLLED ? stmt_with_mode(unit, stmt, LOOP_SERIAL) : stmt;
+}
+
+/* Edges are few, so on a processor they stay loops, which are quicker to compile and to read. Not
+ * so where that would keep a buffer out of the registers. */
+static const Stmt *edge_version(Lowering *lowering, const Facts *facts, const Stmt *stmt)
+{
+    Unit *unit = lowering->unit;
+    AccessList accesses = accesses_collect(unit, NULL, stmt, NULL);
+    for (int i = 0; i < accesses.count; i++) {
+        const Array *array = accesses.items[i].array;
+        if (array->kind == ARRAY_TEMPORARY &&
+            fits_registers(lowering->target, array->type, constant_elements(unit, array)))
+            return stmt;
+    }
+    return lowering->target->is_cpu ? roll_up(unit, facts, stmt, lowering) : stmt;
+}
+
 /* Only the interior is versioned again, which keeps the code linear in the depth of the nest. */
-static const Stmt *specialise_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *unused)
+static const Stmt *specialise_within(Unit *unit, const Facts *facts, const Stmt *stmt,
+                                     void *lowering)
 {
     if (stmt->kind == STMT_BLOCK || serial_depth(stmt) > 1 || stmt_find(stmt, is_collective, NULL))
-        return facts_map_children(unit, facts, stmt, specialise_within, unused);
+        return facts_map_children(unit, facts, stmt, specialise_within, lowering);
     Hoping hoping = {.unit = unit, .facts = facts, .inside = facts};
     for (const Facts *link = facts; link && !hoping.nearest.count; link = link->outer)
         if (link->loop && !is_tile_loop(link->loop))
@@ -136,13 +163,13 @@ static const Stmt *specialise_within(Unit *unit, const Facts *facts, const Stmt 
     const Facts *inside = facts_assume(unit, facts, interior);
     if (expr_is_constant(interior) || facts_contradict(unit, inside, facts))
         return has_serial_loop(stmt) && stmt->plan.mode != LOOP_VECTOR
-                   ? facts_map_children(unit, facts, stmt, specialise_within, unused)
+                   ? facts_map_children(unit, facts, stmt, specialise_within, lowering)
                    : stmt;
 
     const Stmt *quick = simplify_stmt(unit, inside, stmt);
     if (has_serial_loop(quick) && quick->plan.mode != LOOP_VECTOR)
-        quick = facts_map_children(unit, inside, quick, specialise_within, unused);
-    return stmt_if(unit, stmt->position, interior, quick, stmt);
+        quick = facts_map_children(unit, inside, quick, specialise_within, lowering);
+    return stmt_if(unit, stmt->position, interior, quick, edge_version(lowering, facts, stmt));
 }
 
 static bool is_scheduled(const Stmt *stmt, void *unused)
@@ -156,5 +183,5 @@ const Stmt *specialise_interiors(Lowering *lowering, const Stmt *body)
 {
     if (lowering->options->check_bounds || !stmt_find(body, is_scheduled, NULL))
         return body;
-    return specialise_within(lowering->unit, lowering->facts, body, NULL);
+    return specialise_within(lowering->unit, lowering->facts, body, lowering);
 }

@@ -105,6 +105,12 @@ int64_t constant_elements(Unit *unit, const Array *array)
     return count ? index_normal(unit, array_elements(unit, array))->integer : 0;
 }
 
+bool fits_registers(const Target *target, Type type, int64_t elements)
+{
+    int bytes = target->registers * (target->is_cpu ? target->vector_bytes : 4);
+    return elements >= 0 && elements <= 2 * bytes / type_bytes(type);
+}
+
 bool is_tile_loop(const Stmt *stmt)
 {
     return stmt->plan.mode == LOOP_UNROLLED || stmt->plan.mode == LOOP_VECTOR;

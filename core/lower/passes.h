@@ -33,6 +33,9 @@ const Stmt *drop_unread(Unit *unit, const Stmt *body);
 int64_t constant_extent(Unit *unit, const Stmt *loop);
 int64_t constant_elements(Unit *unit, const Array *array);
 
+/* Whether so many elements, -1 for unknown, are worth trying to keep in registers. */
+bool fits_registers(const Target *target, Type type, int64_t elements);
+
 /* Whether the loop becomes straight code: unrolled, or a vector. */
 bool is_tile_loop(const Stmt *stmt);
 bool has_serial_loop(const Stmt *stmt);
