@@ -1,7 +1,9 @@
 -- A test kernel of one variant. `t` has the sizes m and n, and the arrays that the case names.
 local whet = require "whet"
+local formulas = require "support.formulas"
 
 return function(case)
+  local formula = formulas[case.formula] or case
   local k = whet.kernel "example"
   local t = {m = k:size("m", case.m or 6), n = k:size("n", case.n or 10)}
   local element = case.type or whet.f64
@@ -15,8 +17,8 @@ return function(case)
     total = function() return k:inout("total", element, {1}) end,
     at = function() return k:input("at", whet.u8, {t.n}) end,
   }
-  for name in case.arrays:gmatch "%a+" do t[name] = declare[name]() end
-  k:algorithm(function() case.algorithm(t, whet.loop, whet) end)
+  for name in formula.arrays:gmatch "%a+" do t[name] = declare[name]() end
+  k:algorithm(function() formula.algorithm(t, whet.loop, whet) end)
   k:schedule(case.gpu and "gpu" or "cpu", {apply = case.gpu or case.cpu})
   return k
 end

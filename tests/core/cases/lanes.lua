@@ -1,8 +1,5 @@
 return require "case" {
-  arrays = "x y", n = 101,
-  algorithm = function(t, loop)
-    for i in loop("i", 0, t.n) do t.y[i] = 2 * t.x[i] end
-  end,
+  formula = "scaled", n = 101,
   cpu = function(s)
     s:vectorize("i")
   end,

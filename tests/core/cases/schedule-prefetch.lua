@@ -1,10 +1,5 @@
 return require "case" {
-  arrays = "w z",
-  algorithm = function(t, loop)
-    for j in loop("j", 0, t.m) do
-      for i in loop("i", 0, t.n) do t.z[j][i] = 2 * t.w[j][i] end
-    end
-  end,
+  formula = "scaled_rows",
   cpu = function(s)
     s:prefetch("w", "j", 2, (s:split("i", 8)))
   end,

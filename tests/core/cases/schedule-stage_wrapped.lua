@@ -1,8 +1,5 @@
 return require "case" {
-  arrays = "x y",
-  algorithm = function(t, loop)
-    for i in loop("i", 0, t.n) do t.y[i] = t.x[(i - 1) % t.n] + t.x[(i + 1) % t.n] end
-  end,
+  formula = "periodic",
   cpu = function(s)
     s:stage("x", (s:split("i", 4)))
   end,

@@ -1,12 +1,5 @@
 return require "case" {
-  arrays = "x y", n = 6,
-  algorithm = function(t, loop)
-    for i in loop("i", 0, t.n - 4) do
-      local sum = 0
-      for l = 0, 4 do sum = sum + (l + 2) * t.x[i + l] end
-      t.y[i] = sum
-    end
-  end,
+  formula = "taps", n = 6,
   cpu = function(s)
     s:unroll("i")
   end,

@@ -1,9 +1,5 @@
 return require "case" {
-  arrays = "x y",
-  algorithm = function(t, loop, whet)
-    local x = whet.padded(t.x, 5)
-    for i in loop("i", 0, t.n) do t.y[i] = x[i - 1] + x[i + 1] end
-  end,
+  formula = "padded",
   cpu = function(s)
     s:split("i", 5)
     s:stream("y")

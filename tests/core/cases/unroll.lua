@@ -1,8 +1,5 @@
 return require "case" {
-  arrays = "x y", n = 11,
-  algorithm = function(t, loop)
-    for i in loop("i", 0, t.n) do t.y[i] = 2 * t.x[i] end
-  end,
+  formula = "scaled", n = 11,
   cpu = function(s)
     s:unroll("i", 3)
   end,
