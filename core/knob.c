@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-bool knob_value_equal(KnobValue first, KnobValue second)
+static bool knob_value_equal(KnobValue first, KnobValue second)
 {
     if (first.kind != second.kind)
         return false;

@@ -38,8 +38,6 @@ typedef struct {
 typedef LIST(Knob) KnobList;
 typedef LIST(Constraint) ConstraintList;
 
-bool knob_value_equal(KnobValue first, KnobValue second);
-
 /* As a user types it: 16, true, private. */
 const char *knob_value_text(Arena *arena, KnobValue value);
 

@@ -114,12 +114,6 @@ Region region_of(Unit *unit, const Facts *facts, AccessList accesses, bool with_
     return region;
 }
 
-const Expr *region_offset(Unit *unit, const Region *region, int dimension, const Expr *subscript)
-{
-    const Span *span = &region->spans[dimension];
-    return index_subtract(unit, position_of(span, subscript), span->first);
-}
-
 const Expr *region_subscript(Unit *unit, const Region *region, int dimension, const Expr *offset)
 {
     const Span *span = &region->spans[dimension];
@@ -130,8 +124,9 @@ const Expr *region_subscript(Unit *unit, const Region *region, int dimension, co
 
 void region_move(Unit *unit, const Array *accessed, const Expr **subscripts, void *region)
 {
+    const Span *spans = ((const Region *)region)->spans;
     for (int i = 0; i < accessed->rank; i++)
-        subscripts[i] = region_offset(unit, region, i, subscripts[i]);
+        subscripts[i] = index_subtract(unit, position_of(&spans[i], subscripts[i]), spans[i].first);
 }
 
 /* The subscript must count like a number whose digits are loop counters, each used once. */

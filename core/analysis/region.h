@@ -25,8 +25,7 @@ const Expr *unbounded_subscript(const Expr *subscript);
 Region region_of(Unit *unit, const Facts *facts, AccessList accesses, bool with_halos);
 Span region_whole_span(Unit *unit, const Array *array, int dimension);
 
-/* How far from the span's first position an accessed subscript lies, and the reverse. */
-const Expr *region_offset(Unit *unit, const Region *region, int dimension, const Expr *subscript);
+/* The subscript that lies so far from the span's first position. */
 const Expr *region_subscript(Unit *unit, const Region *region, int dimension, const Expr *offset);
 
 /* A `move` for accesses_redirect, into a buffer that holds the Region given as its context. */

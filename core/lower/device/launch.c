@@ -37,7 +37,7 @@ bool access_is_collective(const Access *access)
     return has_item_loop(access->stmt);
 }
 
-Launch launch_measure(Lowering *lowering, const Stmt *stmt)
+static Launch launch_measure(Lowering *lowering, const Stmt *stmt)
 {
     Launch launch = {lowering, {1, 1, 1}, 1};
     StmtList loops = stmt_collect(lowering->unit, stmt, STMT_LOOP);

@@ -15,7 +15,6 @@ typedef struct {
 typedef const Stmt *GroupRewrite(const Launch *launch, const Facts *facts, const Stmt *body);
 const Stmt *launches_rewrite(Lowering *lowering, const Stmt *body, GroupRewrite *rewrite);
 
-Launch launch_measure(Lowering *lowering, const Stmt *stmt);
 bool has_item_loop(const Stmt *stmt);
 
 /* Whether it uses the counter of a loop over items around the place. */
