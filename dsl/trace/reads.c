@@ -170,6 +170,13 @@ const Stmt *reads_resolve(lua_State *lua, const Read *read, Map *resolved)
         map_put(resolved, read->placeholder, value);
         return NULL;
     }
+    const Read *twin = map_get(&tracer_of(lua)->captures, value);
+    if (twin && twin->block == read->block && twin->time == read->time) {
+        map_put(resolved, read->placeholder, map_get(resolved, twin->placeholder));
+        return NULL;
+    }
+    map_put(&tracer_of(lua)->captures, value, read);
+
     const char *name = read->placeholder->symbol->name, *dot = strrchr(name, '.');
     Type type = value->type == TYPE_BOOL    ? TYPE_I32
                 : value->type == TYPE_INDEX ? TYPE_I64

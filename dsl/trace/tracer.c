@@ -10,7 +10,7 @@ void tracer_start(lua_State *lua, const Kernel *kernel, Position position)
 {
     Tracer *tracer = tracer_of(lua);
     tracer->kernel = kernel;
-    tracer->placeholders.arena = &unit_of(lua)->arena;
+    tracer->placeholders.arena = tracer->captures.arena = &unit_of(lua)->arena;
     names_start(lua);
     tracer_open(lua, "the algorithm", false)->position = position;
 }

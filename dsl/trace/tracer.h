@@ -44,6 +44,7 @@ typedef struct {
     StmtList stores;
     LIST(Read *) reads;
     Map placeholders;
+    Map captures; /* by value, the latest read to be held in a variable */
 
     /* dsl/trace/names.h */
     const char *scope; /* "" or "pass1." */

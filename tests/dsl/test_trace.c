@@ -81,6 +81,8 @@ static void loads_keep_their_place(void **state)
     static const IrCase cases[] = {
         {"a[n - 1], a[0] = a[0], a[n - 1]",
          "f64 a_old\na_old = a[0]\na[0] = a[n - 1]\na[n - 1] = a_old\n"},
+        {"local t = a[0] * a[0] a[0] = 1 y[0] = t",
+         "f64 a_old\na_old = a[0]\na[0] = 1.0\ny[0] = a_old * a_old\n"},
         {"local t = a[0] a[1] = 1 y[0] = t", "a[1] = 1.0\ny[0] = a[0]\n"},
         {"local t = a[n - 1] a[n - 2] = 1 y[0] = t", "a[n - 2] = 1.0\ny[0] = a[n - 1]\n"},
         {"local t = a[0] for i in loop('i', 0, n) do a[i] = a[i] / t end",
