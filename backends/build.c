@@ -9,8 +9,9 @@
 
 enum {
     BATCH_CODES = 32,
-    BATCH_BYTES = 64 * 1024, /* of source: past it, a compiler's start hardly counts */
-    EXIT_NO_DEVICE = 3,      /* of a helper that could not begin, which is no variant's fault */
+    BATCH_BYTES = 64 * 1024,  /* of source: past it, a compiler's start hardly counts */
+    OPENING_BYTES = 8 * 1024, /* of source that builds in the time that a slow driver starts in */
+    EXIT_NO_DEVICE = 3,       /* of a helper that could not begin, which is no variant's fault */
 };
 
 typedef LIST(int) Job; /* indices of the codes that one process builds */
@@ -97,6 +98,8 @@ static void plan_jobs(Run *run, int count)
             weight += bytes > BATCH_BYTES / BATCH_CODES ? bytes : BATCH_BYTES / BATCH_CODES;
         }
         int share = (run->builder->processes * job.count + wanted / 2) / wanted;
+        if (run->builder->device->slow_to_open && share > divide_up(weight, OPENING_BYTES))
+            share = divide_up(weight, OPENING_BYTES);
         int least = divide_up(weight, BATCH_BYTES);
         queue_parts(run, job, share > 1 ? divide_up((size_t)least, (size_t)share) * share : least);
     }

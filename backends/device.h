@@ -26,7 +26,8 @@ typedef struct {
     char driver[256]; /* with its version; for a processor, its instruction sets */
     Target target;
     int64_t memory_bytes;
-    int architecture; /* of a CUDA device: 90 for sm_90 */
+    int architecture;  /* of a CUDA device: 90 for sm_90 */
+    bool slow_to_open; /* each process that builds for it takes its turn at starting the driver */
 
     /* The cpu backend's; the first is the default. With none, code can be emitted but not built. */
     Compiler compilers[LIMIT_COMPILERS];

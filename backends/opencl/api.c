@@ -135,6 +135,7 @@ Device opencl_describe_device(const Opencl *api, Handle handle, int index)
     device.memory_bytes = number(api, handle, OPENCL_DEVICE_GLOBAL_MEM_SIZE);
     device.target = describe_target(
         api, handle, words(&arena, api->GetDeviceInfo, handle, OPENCL_DEVICE_EXTENSIONS));
+    device.slow_to_open = !device.target.is_cpu;
     arena_release(&arena);
     return device;
 }

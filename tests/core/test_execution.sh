@@ -17,7 +17,7 @@ for kernel in "$TEST_SOURCE_DIR"/tests/core/cases/*.lua; do
   chosen=("${awkward[turn++ % 2]}")
   [[ -z ${WHET_TEST_FULL:-} ]] || chosen=("${awkward[@]}")
   for sizes in "${chosen[@]}"; do
-    expect 0 whet check "$kernel" --target $target --size "$sizes" --budget 1 --json
+    expect 0 whet check "$kernel" --target "$target" --size "$sizes" --budget 1 --json
     holds '.variants[0].status == "ok"'
   done
 done
