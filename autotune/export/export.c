@@ -109,21 +109,23 @@ static void add_file(Export *export, const char *stem, const char *extension, co
 }
 
 /* A function called `exp` would build, and take the place of the real one in the user's program. */
-static bool check_name(const Setup *setup)
+static bool check_name(Arena *arena, const Setup *setup)
 {
     void *libraries = dlopen(LIBM_SO, RTLD_LAZY);
-    bool taken = libraries && dlsym(libraries, setup->kernel->name);
+    bool taken = print_is_reserved(arena, setup->kernel->name) ||
+                 (libraries && dlsym(libraries, setup->kernel->name));
     if (libraries)
         dlclose(libraries);
     return !taken || diagnose(setup->diagnostic, setup->kernel->position,
-                              "the C library already has a '%s'; give the kernel another name",
+                              "C or its library already has a '%s'; give the kernel another name",
                               setup->kernel->name);
 }
 
 ExportStatus export_kernel(Export *export, const Setup *setup, Database *database,
                            const char *folder)
 {
-    if (!check_name(setup) || !versions_choose(&export->versions, &export->arena, setup, database))
+    if (!check_name(&export->arena, setup) ||
+        !versions_choose(&export->versions, &export->arena, setup, database))
         return EXPORT_FAILED;
     Library library = library_write(&export->arena, setup, export->versions);
     ExportStatus status = validate(export, setup, &library);

@@ -119,6 +119,36 @@ const Stmt *stmt_rewrite_exprs(Unit *unit, const Stmt *stmt, ExprRewrite *rewrit
     return rewrite_all_exprs(unit, stmt, &(ExprRewriter){rewrite, context, &done});
 }
 
+typedef struct {
+    ArrayRewrite *rewrite;
+    void *context;
+} ArrayRewriter;
+
+static const Expr *rewrite_loaded_array(Unit *unit, const Expr *expr, void *context)
+{
+    const ArrayRewriter *rewriter = context;
+    if (!expr_is_load(expr))
+        return expr;
+    Expr load = *expr;
+    load.array = rewriter->rewrite(unit, expr->array, rewriter->context);
+    return expr_intern(unit, &load);
+}
+
+static const Stmt *rewrite_own_array(Unit *unit, const Stmt *stmt, void *context)
+{
+    const ArrayRewriter *rewriter = context;
+    Stmt changed = *stmt;
+    changed.array = stmt->array ? rewriter->rewrite(unit, stmt->array, rewriter->context) : NULL;
+    return changed.array == stmt->array ? stmt : stmt_new(unit, &changed);
+}
+
+const Stmt *stmt_rewrite_arrays(Unit *unit, const Stmt *stmt, ArrayRewrite *rewrite, void *context)
+{
+    ArrayRewriter rewriter = {rewrite, context};
+    return stmt_rewrite(unit, stmt_rewrite_exprs(unit, stmt, rewrite_loaded_array, &rewriter),
+                        rewrite_own_array, &rewriter);
+}
+
 const Expr *expr_replace(Unit *unit, const Expr *expr, Map *replacements)
 {
     return rewrite_expr(unit, expr, &(ExprRewriter){.done = replacements});

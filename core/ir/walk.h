@@ -21,6 +21,10 @@ const Expr *expr_rewrite(Unit *unit, const Expr *expr, ExprRewrite *rewrite, voi
 const Stmt *stmt_rewrite(Unit *unit, const Stmt *stmt, StmtRewrite *rewrite, void *context);
 const Stmt *stmt_rewrite_exprs(Unit *unit, const Stmt *stmt, ExprRewrite *rewrite, void *context);
 
+/* Replaces the array of every load, store and declaration. */
+typedef const Array *ArrayRewrite(Unit *unit, const Array *array, void *context);
+const Stmt *stmt_rewrite_arrays(Unit *unit, const Stmt *stmt, ArrayRewrite *rewrite, void *context);
+
 /* Replaces whole subexpressions, the map's keys, by its values. It adds its work to the map. */
 const Expr *expr_replace(Unit *unit, const Expr *expr, Map *replacements);
 const Stmt *stmt_replace(Unit *unit, const Stmt *stmt, Map *replacements);

@@ -17,41 +17,36 @@ static const Expr **sized_exprs(Unit *unit, Sizing *sizing, const Expr *const *e
     return sized;
 }
 
-static const Array *sized_array(Unit *unit, Sizing *sizing, const Array *array)
+static const Array *sized_array(Unit *unit, const Array *array, void *context)
 {
+    Sizing *sizing = context;
     if (!map_get(&sizing->arrays, array)) {
         Array *sized = arena_copy(&unit->arena, array, sizeof *array);
         sized->shape = sized_exprs(unit, sizing, array->shape, array->rank);
         sized->strides = sized_exprs(unit, sizing, array->strides, array->rank);
-        sized->base = array->base ? sized_array(unit, sizing, array->base) : NULL;
+        sized->base = array->base ? sized_array(unit, array->base, sizing) : NULL;
         map_put(&sizing->arrays, array, sized);
     }
     return map_get(&sizing->arrays, array);
 }
 
-static const Expr *size_load(Unit *unit, const Expr *expr, void *sizing)
+static const Expr *spell_out_padding(Unit *unit, const Expr *expr, void *unused)
 {
-    if (!expr_is_load(expr))
-        return expr;
-    Expr load = *expr;
-    load.array = sized_array(unit, sizing, expr->array);
-    return load.kind == EXPR_PADDED_LOAD ? padded_load_as_select(unit, &load)
-                                         : expr_intern(unit, &load);
+    (void)unused;
+    return expr->kind == EXPR_PADDED_LOAD ? padded_load_as_select(unit, expr) : expr;
 }
 
-static const Stmt *size_store(Unit *unit, const Stmt *stmt, void *context)
+static const Stmt *apply_hints(Unit *unit, const Stmt *stmt, void *context)
 {
-    Sizing *sizing = context;
-    if (!stmt->array)
-        return stmt;
-    if (stmt->kind == STMT_PREFETCH && !sizing->lowering->target->is_cpu)
+    const Lowering *lowering = context;
+    if (stmt->kind == STMT_PREFETCH && !lowering->target->is_cpu)
         return stmt_empty(unit);
-    Stmt sized = *stmt;
-    sized.array = sized_array(unit, sizing, stmt->array);
-    sized.streaming =
-        stmt->kind == STMT_STORE && stmt->update == UPDATE_NONE &&
-        name_list_has(sizing->lowering->schedule->streamed, array_storage(stmt->array)->name);
-    return stmt_new(unit, &sized);
+    if (stmt->kind != STMT_STORE || stmt->update != UPDATE_NONE ||
+        !name_list_has(lowering->schedule->streamed, array_storage(stmt->array)->name))
+        return stmt;
+    Stmt streaming = *stmt;
+    streaming.streaming = true;
+    return stmt_new(unit, &streaming);
 }
 
 static const Expr *size_in_range(Unit *unit, const Symbol *size)
@@ -101,7 +96,9 @@ const Stmt *specialise_sizes(Lowering *lowering, const Stmt *body)
     Unit *unit = lowering->unit;
     Sizing sizing = {lowering, {.arena = &unit->arena}, {.arena = &unit->arena}};
     bind_sizes(&sizing);
-    body = stmt_rewrite_exprs(unit, stmt_replace(unit, body, &sizing.values), size_load, &sizing);
-    return drop_unread(
-        unit, simplify_stmt(unit, lowering->facts, stmt_rewrite(unit, body, size_store, &sizing)));
+    body =
+        stmt_rewrite_arrays(unit, stmt_replace(unit, body, &sizing.values), sized_array, &sizing);
+    body = stmt_rewrite(unit, stmt_rewrite_exprs(unit, body, spell_out_padding, NULL), apply_hints,
+                        lowering);
+    return drop_unread(unit, simplify_stmt(unit, lowering->facts, body));
 }

@@ -49,7 +49,7 @@ static bool is_vector_type(const char *name)
     return false;
 }
 
-static bool is_reserved(Arena *arena, const char *name)
+bool print_is_reserved(Arena *arena, const char *name)
 {
     size_t length = strlen(name);
     for (int i = 0; i < MATH_COUNT; i++) {
@@ -79,7 +79,7 @@ static bool is_taken(const Printer *printer, const char *name)
     for (int i = printer->scope.count - 1; i >= 0; i--)
         if (!strcmp(printer->scope.items[i].name, name))
             return true;
-    return is_reserved(&printer->unit->arena, name);
+    return print_is_reserved(&printer->unit->arena, name);
 }
 
 const char *printer_declare(Printer *printer, const void *object, const char *wish, bool numbered)
@@ -90,10 +90,10 @@ const char *printer_declare(Printer *printer, const void *object, const char *wi
         if (!strcmp(printer->scope.items[i].stem, entry.stem))
             entry.number = printer->scope.items[i].number;
     entry.name = entry.stem;
-    const char *joint =
-        isdigit((unsigned char)entry.stem[strlen(entry.stem) - 1]) || is_reserved(arena, entry.stem)
-            ? "_"
-            : "";
+    const char *joint = isdigit((unsigned char)entry.stem[strlen(entry.stem) - 1]) ||
+                                print_is_reserved(arena, entry.stem)
+                            ? "_"
+                            : "";
     if (numbered || is_taken(printer, entry.name))
         do
             entry.name = arena_format(arena, "%s%s%d", entry.stem, joint, ++entry.number);

@@ -20,6 +20,9 @@ const char *print_file(Arena *arena, const Source *sources, int count);
 
 const char *print_pass_name(Unit *unit, const Program *program, const char *entry, int pass);
 
+/* Whether a language, or generated code itself, has a claim on the name. */
+bool print_is_reserved(Arena *arena, const char *name);
+
 /* The arguments' names in generated code: the author's, unless a language reserves them. */
 NameList print_argument_names(Unit *unit, const Kernel *kernel);
 

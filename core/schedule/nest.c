@@ -203,41 +203,23 @@ typedef struct {
     Map placed; /* the array and its views */
 } Placing;
 
-static const Array *placed_array(Unit *unit, Placing *placing, const Array *array)
+static const Array *placed_array(Unit *unit, const Array *array, void *context)
 {
+    Placing *placing = context;
     if (array_storage(array) != placing->old)
         return array;
     if (!map_get(&placing->placed, array)) {
         Array *placed = arena_copy(&unit->arena, array, sizeof *array);
         placed->memory = placing->memory;
-        placed->base = array->base ? placed_array(unit, placing, array->base) : NULL;
+        placed->base = array->base ? placed_array(unit, array->base, placing) : NULL;
         map_put(&placing->placed, array, placed);
     }
     return map_get(&placing->placed, array);
 }
 
-static const Expr *place_load(Unit *unit, const Expr *expr, void *placing)
-{
-    if (!expr_is_load(expr))
-        return expr;
-    Expr load = *expr;
-    load.array = placed_array(unit, placing, expr->array);
-    return expr_intern(unit, &load);
-}
-
-static const Stmt *place_store(Unit *unit, const Stmt *stmt, void *placing)
-{
-    if (!stmt->array)
-        return stmt;
-    Stmt placed = *stmt;
-    placed.array = placed_array(unit, placing, stmt->array);
-    return stmt_new(unit, &placed);
-}
-
 const Stmt *nest_place(Unit *unit, const Stmt *stmt, const Array **array, Memory memory)
 {
     Placing placing = {*array, memory, {.arena = &unit->arena}};
-    *array = placed_array(unit, &placing, *array);
-    return stmt_rewrite(unit, stmt_rewrite_exprs(unit, stmt, place_load, &placing), place_store,
-                        &placing);
+    *array = placed_array(unit, *array, &placing);
+    return stmt_rewrite_arrays(unit, stmt, placed_array, &placing);
 }
