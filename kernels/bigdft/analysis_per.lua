@@ -1,0 +1,1 @@
+return require("bigdft.pass")("analysis_per", "wavelet", "periodic", "forward")

@@ -1,0 +1,1 @@
+return require("bigdft.pass")("analysis_shrink", "wavelet", "shrink", "forward")

@@ -1,0 +1,1 @@
+return require("bigdft.kinetic_shifted")("kinetic_per", {"periodic", "periodic", "periodic"})

@@ -1,0 +1,1 @@
+return require("bigdft.pass")("magic_per_t", "magic", "periodic", "adjoint")

@@ -1,0 +1,1 @@
+return require("bigdft.pass")("magic_shrink", "magic", "shrink", "adjoint")

@@ -1,0 +1,1 @@
+return require("bigdft.pass")("synthesis_grow", "wavelet", "grow", "adjoint")

@@ -1,0 +1,1 @@
+return require("bigdft.pass")("synthesis_per", "wavelet", "periodic", "adjoint")
