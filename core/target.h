@@ -2,12 +2,11 @@
 #ifndef WHET_CORE_TARGET_H
 #define WHET_CORE_TARGET_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/board.h"
 
 typedef enum { FAMILY_CPU, FAMILY_GPU, FAMILY_FPGA, FAMILY_COUNT } Family;
 
-typedef enum { LANGUAGE_C, LANGUAGE_OPENCL, LANGUAGE_CUDA } Language;
+typedef enum { LANGUAGE_C, LANGUAGE_OPENCL, LANGUAGE_CUDA, LANGUAGE_HLS } Language;
 
 typedef struct {
     Family family;
@@ -27,6 +26,8 @@ typedef struct {
     int64_t grid_extent[3]; /* most groups along each axis */
     int warp_size;
     bool atomics_64; /* compare-and-swap on 64 bits */
+
+    Board board; /* of the fpga family, whose language is HLS C++, or OpenCL on an Altera part */
 } Target;
 
 #endif

@@ -26,10 +26,71 @@ static void set_axes(lua_State *lua, const char *name, int64_t x, int64_t y, int
     lua_setfield(lua, -2, name);
 }
 
+static void set_integer(lua_State *lua, const char *name, int64_t value)
+{
+    lua_pushinteger(lua, value);
+    lua_setfield(lua, -2, name);
+}
+
+static void set_number(lua_State *lua, const char *name, double value)
+{
+    lua_pushnumber(lua, value);
+    lua_setfield(lua, -2, name);
+}
+
+static void set_string(lua_State *lua, const char *name, const char *value)
+{
+    lua_pushstring(lua, value);
+    lua_setfield(lua, -2, name);
+}
+
+static void push_resources(lua_State *lua, Resources resources)
+{
+    lua_createtable(lua, 0, RESOURCE_COUNT);
+    for (int i = 0; i < RESOURCE_COUNT; i++)
+        set_integer(lua, resource_names[i], resources.of[i]);
+}
+
+static void set_board(lua_State *lua, const Board *board)
+{
+    set_string(lua, "board", board->name);
+    set_string(lua, "vendor", vendor_names[board->vendor]);
+    set_number(lua, "clock_mhz", board->clock_mhz);
+    set_number(lua, "max_clock_mhz", board->max_clock_mhz);
+    set_integer(lua, "port_bits", board->port_bits);
+
+    Resources total = {0};
+    lua_createtable(lua, board->die_count, 0);
+    for (int i = 0; i < board->die_count; i++) {
+        Resources budget = board_budget(board, i);
+        resources_add(&total, budget, 1);
+        push_resources(lua, budget);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    lua_setfield(lua, -2, "dies");
+    push_resources(lua, total);
+    lua_setfield(lua, -2, "resources");
+
+    lua_createtable(lua, board->bank_count, 0);
+    for (int i = 0; i < board->bank_count; i++) {
+        const Bank *bank = &board->banks[i];
+        lua_createtable(lua, 0, 5);
+        set_string(lua, "name", bank->name);
+        set_string(lua, "kind", bank_kind_names[bank->kind]);
+        set_integer(lua, "die", bank->die + 1);
+        set_integer(lua, "bytes", bank->bytes);
+        set_number(lua, "bytes_per_second", bank->bytes_per_second);
+        lua_rawseti(lua, -2, i + 1);
+    }
+    lua_setfield(lua, -2, "banks");
+}
+
 void target_push(lua_State *lua, const Target *target)
 {
-    static const char *const languages[] = {
-        [LANGUAGE_C] = "c", [LANGUAGE_OPENCL] = "opencl", [LANGUAGE_CUDA] = "cuda"};
+    static const char *const languages[] = {[LANGUAGE_C] = "c",
+                                            [LANGUAGE_OPENCL] = "opencl",
+                                            [LANGUAGE_CUDA] = "cuda",
+                                            [LANGUAGE_HLS] = "hls"};
     const struct {
         const char *name;
         KnobKind kind;
@@ -54,10 +115,10 @@ void target_push(lua_State *lua, const Target *target)
         knobs_push_value(lua, (KnobValue){.kind = facts[i].kind, .integer = facts[i].value});
         lua_setfield(lua, -2, facts[i].name);
     }
-    lua_pushstring(lua, family_names[target->family]);
-    lua_setfield(lua, -2, "family");
-    lua_pushstring(lua, languages[target->language]);
-    lua_setfield(lua, -2, "language");
+    set_string(lua, "family", family_names[target->family]);
+    set_string(lua, "language", languages[target->language]);
+    if (target->family == FAMILY_FPGA)
+        set_board(lua, &target->board);
     set_axes(lua, "group_extent", target->group_extent[0], target->group_extent[1],
              target->group_extent[2]);
     set_axes(lua, "grid_extent", target->grid_extent[0], target->grid_extent[1],

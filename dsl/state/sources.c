@@ -122,7 +122,7 @@ static const Script *add(Sources *sources, SourceFile file, bool is_embedded,
     return script;
 }
 
-static const Script *add_from_disk(Sources *sources, const char *path, Diagnostic *diagnostic)
+const Script *sources_load_path(Sources *sources, const char *path, Diagnostic *diagnostic)
 {
     SourceFile file = {.name = arena_format(&sources->arena, "%s", path)};
     char *bytes = malloc(LIMIT_SOURCE_BYTES + 1);
@@ -145,11 +145,17 @@ static const Script *add_from_disk(Sources *sources, const char *path, Diagnosti
     return file.text ? add(sources, file, false, diagnostic) : NULL;
 }
 
+const Script *sources_load_embedded(Sources *sources, const SourceFile *file,
+                                    Diagnostic *diagnostic)
+{
+    return add(sources, *file, true, diagnostic);
+}
+
 const Script *sources_load_kernel(Sources *sources, const char *kernel, Diagnostic *diagnostic)
 {
     const SourceFile *shipped = sources_find_shipped(&sources->arena, kernel);
-    return shipped ? add(sources, *shipped, true, diagnostic)
-                   : add_from_disk(sources, kernel, diagnostic);
+    return shipped ? sources_load_embedded(sources, shipped, diagnostic)
+                   : sources_load_path(sources, kernel, diagnostic);
 }
 
 static const Script *find_module(Sources *sources, const char *name, Position request,
@@ -169,13 +175,13 @@ static const Script *find_module(Sources *sources, const char *name, Position re
     if (!file && kernel->is_embedded)
         file = find_embedded(beside);
     else if (!file && access(beside, F_OK) == 0)
-        return add_from_disk(sources, beside, diagnostic);
+        return sources_load_path(sources, beside, diagnostic);
     if (!file)
         file = find_embedded(arena_format(arena, KERNELS_FOLDER "%s.lua", stem));
     if (!file)
         file = sources_find_shipped(arena, name);
     if (file)
-        return add(sources, *file, true, diagnostic);
+        return sources_load_embedded(sources, file, diagnostic);
     diagnose(diagnostic, request,
              "there is no module '%s': no file %s, and none of that name among the shipped modules",
              name, beside);
