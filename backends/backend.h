@@ -6,22 +6,6 @@
 
 typedef struct Context Context; /* an open device, with one queue that works in order */
 typedef struct Module Module;   /* loaded code */
-typedef void *Buffer;           /* device memory; for the cpu backend, any host address */
-
-/* One argument of a launch, in the member of its type. */
-typedef union {
-    int8_t i8;
-    uint8_t u8;
-    int16_t i16;
-    uint16_t u16;
-    int32_t i32;
-    uint32_t u32;
-    int64_t i64;
-    uint64_t u64;
-    float f32;
-    double f64;
-    Buffer buffer;
-} Value;
 
 /* Compiling alone may need far less of a device, and be ready sooner. */
 typedef enum { PURPOSE_RUN, PURPOSE_COMPILE } Purpose;

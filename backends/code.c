@@ -48,6 +48,27 @@ static void pass_names(Packer *packer, NameList *names)
         pass_text(packer, &names->items[i]);
 }
 
+static void pass_foreign(Packer *packer, Code *code)
+{
+    pass_bytes(packer, code->ending, sizeof code->ending);
+    pass_names(packer, &code->glue);
+    pass_bytes(packer, &code->outside, sizeof code->outside);
+    pass_bytes(packer, &code->is_foreign, sizeof code->is_foreign);
+    pass_bytes(packer, &code->group_bytes, sizeof code->group_bytes);
+    code->bindings.items =
+        pass_list(packer, code->bindings.items, &code->bindings.count, sizeof(ParameterBinding));
+    pass_bytes(packer, code->bindings.items,
+               (size_t)code->bindings.count * sizeof(ParameterBinding));
+    code->symbols.items =
+        pass_list(packer, code->symbols.items, &code->symbols.count, sizeof(SymbolBinding));
+    for (int i = 0; i < code->symbols.count; i++) {
+        SymbolBinding *symbol = &code->symbols.items[i];
+        pass_text(packer, &symbol->name);
+        pass_bytes(packer, &symbol->index, sizeof symbol->index);
+        pass_bytes(packer, &symbol->bytes, sizeof symbol->bytes);
+    }
+}
+
 static void pass_code(Packer *packer, Code *code)
 {
     pass_bytes(packer, &code->key, sizeof code->key);
@@ -57,6 +78,7 @@ static void pass_code(Packer *packer, Code *code)
     pass_text(packer, &code->compiler);
     pass_names(packer, &code->flags);
     pass_bytes(packer, &code->alone, sizeof code->alone);
+    pass_foreign(packer, code);
 
     code->parameters.items =
         pass_list(packer, code->parameters.items, &code->parameters.count, sizeof(Type));
@@ -128,8 +150,7 @@ void code_set_key(Code *code, const Device *device)
         key_add_text(&code->key, compiler->identity.text);
 }
 
-static Code start_code(Arena *arena, const Device *device, const Kernel *kernel,
-                       const char *compiler)
+Code code_start(Arena *arena, const Device *device, const Kernel *kernel, const char *compiler)
 {
     Code code = {.compiler = ""};
     if (device->target.family == FAMILY_CPU)
@@ -145,7 +166,7 @@ static Code start_code(Arena *arena, const Device *device, const Kernel *kernel,
 const Code *code_emit(Arena *arena, const Device *device, Unit *unit, const Program *program,
                       const int64_t *sizes, const char *compiler)
 {
-    Code code = start_code(&unit->arena, device, program->kernel, compiler);
+    Code code = code_start(&unit->arena, device, program->kernel, compiler);
     code.entry = CODE_ENTRY;
     if (device->target.family == FAMILY_GPU && !plan_launches(&code, unit, program, sizes))
         return NULL;
@@ -154,14 +175,68 @@ const Code *code_emit(Arena *arena, const Device *device, Unit *unit, const Prog
     return code_copy(arena, &code);
 }
 
-const Code *code_from_c(Arena *arena, const Device *device, const Kernel *kernel, const char *text,
-                        const char *entry, const char *compiler, NameList flags)
+static const Code *from_text(Arena *arena, const Device *device, Code code, const char *text,
+                             const char *entry, NameList flags)
 {
-    Code code = start_code(arena, device, kernel, compiler);
     code.source.code = text;
     code.entry = entry;
     code.flags = flags;
     code.alone = true;
     code_set_key(&code, device);
     return code_copy(arena, &code);
+}
+
+const Code *code_from_c(Arena *arena, const Device *device, const Kernel *kernel, const char *text,
+                        const char *entry, const char *compiler, NameList flags)
+{
+    return from_text(arena, device, code_start(arena, device, kernel, compiler), text, entry,
+                     flags);
+}
+
+const Code *code_from_fortran(Arena *arena, const Device *device, const Kernel *kernel,
+                              const char *text, const char *entry, NameList flags)
+{
+    Code code = code_start(arena, device, kernel, FORTRAN_COMPILER);
+    memcpy(code.ending, "f90", sizeof code.ending);
+    return from_text(arena, device, code, text, entry, flags);
+}
+
+static int64_t whole_number(Value value, Type type)
+{
+    switch (type) {
+    case TYPE_I8:
+        return value.i8;
+    case TYPE_U8:
+        return value.u8;
+    case TYPE_I16:
+        return value.i16;
+    case TYPE_U16:
+        return value.u16;
+    case TYPE_I32:
+        return value.i32;
+    case TYPE_U32:
+        return value.u32;
+    default:
+        return value.i64;
+    }
+}
+
+/* Every host here is little-endian, so a narrower integer is the start of a wider one. */
+Value code_bind(const Code *code, const ParameterBinding *binding, const Value *arguments,
+                size_t *bytes)
+{
+    Type type = (Type)binding->type;
+    *bytes = type == PARAMETER_ARRAY ? sizeof(Buffer) : (size_t)type_bytes(type);
+    if (binding->kind != BINDING_ARGUMENT)
+        return binding->number;
+    Value value = arguments[binding->index];
+    if (type == PARAMETER_ARRAY)
+        return value;
+    Type given = code->parameters.items[binding->index];
+    if (!type_is_real(type))
+        return (Value){.i64 = whole_number(value, given)};
+    double real = given == TYPE_F32   ? value.f32
+                  : given == TYPE_F64 ? value.f64
+                                      : (double)whole_number(value, given);
+    return type == TYPE_F32 ? (Value){.f32 = (float)real} : (Value){.f64 = real};
 }

@@ -6,9 +6,26 @@
 #include "backends/system/files.h"
 #include "core/print/print.h"
 
+typedef void *Buffer; /* device memory; for the cpu backend, any host address */
+
+/* One argument of a launch, in the member of its type. */
+typedef union {
+    int8_t i8;
+    uint8_t u8;
+    int16_t i16;
+    uint16_t u16;
+    int32_t i32;
+    uint32_t u32;
+    int64_t i64;
+    uint64_t u64;
+    float f32;
+    double f64;
+    Buffer buffer;
+} Value;
+
 typedef struct {
     const char *name;
-    int items[3];
+    int items[3]; /* all 0: the OpenCL driver chooses, and a launch's `groups` count items */
     int counter_count;
 } Pass;
 
@@ -19,6 +36,24 @@ typedef struct {
     int64_t groups[3];
     int64_t counters[LIMIT_COUNTERS];
 } Launch;
+
+/* What an existing kernel gets for one of its own parameters. */
+typedef enum {
+    BINDING_ARGUMENT, /* argument `index`, converted to `type`; temporaries follow the kernel's */
+    BINDING_NUMBER,   /* `number`, as a `type` */
+    BINDING_LOCAL,    /* `number.i64` bytes of a work-group's memory */
+} BindingKind;
+
+typedef struct {
+    int64_t kind, index, type; /* of one width, as padding must not reach a key */
+    Value number;
+} ParameterBinding;
+
+/* A variable of a device's module that is given an input array's values. */
+typedef struct {
+    const char *name;
+    int64_t index, bytes;
+} SymbolBinding;
 
 typedef struct {
     /* Covers the source, the compiler and its flags, the device and its driver, and the launches.
@@ -33,6 +68,15 @@ typedef struct {
     LIST(Pass) passes;         /* the device's kernels, */
     LIST(Launch) launches;     /* their launches in one call, in order, */
     LIST(int64_t) temporaries; /* and the bytes of each buffer that follows the arguments */
+
+    /* Of source that whet did not write. All may stay zero. */
+    char ending[4];  /* of the file, on a cpu device, if it is not C: "cpp", "f90", "F90" or "F" */
+    NameList glue;   /* C that is built beside Fortran */
+    Key outside;     /* covers the files that the compiler reads for itself */
+    bool is_foreign; /* a pass takes `bindings` in place of the arguments */
+    LIST(ParameterBinding) bindings;
+    LIST(SymbolBinding) symbols;
+    int64_t group_bytes; /* of memory that CUDA gives each group at the launch */
 } Code;
 
 #define PARAMETER_ARRAY TYPE_COUNT
@@ -51,6 +95,18 @@ const Code *code_emit(Arena *arena, const Device *device, Unit *unit, const Prog
  * `text`, but no file that it includes. */
 const Code *code_from_c(Arena *arena, const Device *device, const Kernel *kernel, const char *text,
                         const char *entry, const char *compiler, NameList flags);
+
+/* The same from free-form Fortran, in which `entry` is the bind(C) name of a function that takes
+ * sizes and scalars by value and returns an integer(c_int). */
+const Code *code_from_fortran(Arena *arena, const Device *device, const Kernel *kernel,
+                              const char *text, const char *entry, NameList flags);
+
+/* Its compiler and parameters alone are set. `compiler` is NULL for the default. */
+Code code_start(Arena *arena, const Device *device, const Kernel *kernel, const char *compiler);
+
+/* The value that a binding gives a parameter, and its size. */
+Value code_bind(const Code *code, const ParameterBinding *binding, const Value *arguments,
+                size_t *bytes);
 
 /* For code put together by hand: sets its key from the rest. */
 void code_set_key(Code *code, const Device *device);

@@ -7,5 +7,5 @@ const Compiler *device_compiler(const Device *device, const char *name)
     for (int i = 0; i < device->compiler_count; i++)
         if (!name || !strcmp(device->compilers[i].name, name))
             return &device->compilers[i];
-    return NULL;
+    return name && *name && !strcmp(device->fortran.name, name) ? &device->fortran : NULL;
 }

@@ -9,9 +9,11 @@
 
 /* On a device with more than one compiler, the knob whose values are their names. */
 #define COMPILER_KNOB "compiler"
+#define FORTRAN_COMPILER "gfortran"
+#define FORTRAN_MISSING "no GNU Fortran was found; install gfortran, or name one in WHET_FC"
 
 typedef struct {
-    char name[16]; /* "gcc" or "clang" */
+    char name[16]; /* "gcc", "clang" or FORTRAN_COMPILER */
     char version[128];
     char path[1024];
     Key identity; /* changes when the compiler does */
@@ -33,6 +35,7 @@ typedef struct {
     Compiler compilers[LIMIT_COMPILERS];
     int compiler_count;
     Diagnostic missing; /* what to install, for a compiler that was not found */
+    Compiler fortran;   /* its name is empty if there is none */
 } Device;
 
 typedef LIST(Device) DeviceList;

@@ -35,6 +35,10 @@ static void print_device(const char *target, const Device *device)
            facts->fp64 ? "" : ", no f64");
     for (int i = 0; i < device->compiler_count; i++)
         printf("%9s %s: %s\n", "", device->compilers[i].name, device->compilers[i].version);
+    if (*device->fortran.name)
+        printf("%9s %s: %s\n", "", device->fortran.name, device->fortran.version);
+    else if (facts->family == FAMILY_CPU)
+        printf("%9s missing: %s\n", "", FORTRAN_MISSING);
     if (device->missing.failed)
         printf("%9s missing: %s\n", "", device->missing.text);
 }

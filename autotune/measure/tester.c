@@ -43,7 +43,7 @@ void tester_close(Tester *tester)
 {
     if (!tester)
         return;
-    for (int i = 0; i < LIMIT_COMPILERS; i++)
+    for (int i = 0; i < COUNT_OF(tester->stations); i++)
         station_close(&tester->stations[i]);
     lock_close(&tester->lock);
     free(tester);

@@ -27,6 +27,8 @@ Station *trial_station(const Trial *trial)
 {
     const Device *device = &trial->tester->device;
     const Compiler *compiler = device_compiler(device, trial->code->compiler);
+    if (compiler == &device->fortran)
+        return &trial->tester->stations[LIMIT_COMPILERS];
     return &trial->tester->stations[compiler ? compiler - device->compilers : 0];
 }
 

@@ -24,7 +24,7 @@ struct Tester {
     TesterOptions options;
     Cache cache;
     Lock lock;
-    Station stations[LIMIT_COMPILERS];
+    Station stations[LIMIT_COMPILERS + 1]; /* the last is for Fortran */
     double transfer_seconds;
     bool has_own_cores;    /* a worker's thread waits for a core only if another program has it */
     double retake_seconds; /* left for taking disturbed samples again */

@@ -67,6 +67,7 @@ Key setup_stamp(const Setup *setup)
     key_add(&stamp, &device->target, sizeof device->target);
     for (int i = 0; i < device->compiler_count; i++)
         key_add_text(&stamp, device->compilers[i].identity.text);
+    key_add_text(&stamp, device->fortran.identity.text);
     return stamp;
 }
 

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 
 const char *const compiler_flags[] = {
-    "-std=gnu11",
+    "-std=gnu11", /* first, as other languages go without it */
     "-O2",
 #if defined(__x86_64__)
     "-march=native",
@@ -36,7 +36,8 @@ static const char *const *command_line(Arena *arena, const Compiler *compiler, c
 {
     NameList line = {0};
     LIST_PUSH(arena, line, compiler->path);
-    for (const char *const *flag = compiler_flags; *flag; flag++)
+    bool is_c = !strcmp(strrchr(source, '.'), ".c");
+    for (const char *const *flag = compiler_flags + !is_c; *flag; flag++)
         LIST_PUSH(arena, line, *flag);
     LIST_PUSH(arena, line, "-o");
     LIST_PUSH(arena, line, output);
@@ -91,26 +92,43 @@ static bool builds_openmp(const Compiler *compiler, Diagnostic *diagnostic)
 }
 
 /* `problem` stays clear if there is no such program. */
+static bool identify(Compiler *compiler, const char *program, Diagnostic *problem)
+{
+    Process process;
+    struct stat facts;
+    if (!process_find_program(program, compiler->path, sizeof compiler->path) ||
+        stat(compiler->path, &facts) ||
+        !run((const char *[]){compiler->path, "--version", NULL}, &process, problem))
+        return false;
+    snprintf(compiler->name, sizeof compiler->name, "%s",
+             strstr(process.text, "GNU Fortran") ? FORTRAN_COMPILER
+             : strstr(process.text, "clang")     ? "clang"
+                                                 : "gcc");
+    snprintf(compiler->version, sizeof compiler->version, "%.*s", (int)strcspn(process.text, "\n"),
+             process.text);
+    key_add_text(&compiler->identity, compiler->version);
+    key_add(&compiler->identity, &facts.st_size, sizeof facts.st_size);
+    key_add(&compiler->identity, &facts.st_mtim, sizeof facts.st_mtim);
+    return true;
+}
+
 static bool add_compiler(Device *device, const char *program, Diagnostic *problem)
 {
     Compiler compiler = {0};
-    Process process;
-    struct stat facts;
-    if (!process_find_program(program, compiler.path, sizeof compiler.path) ||
-        stat(compiler.path, &facts) ||
-        !run((const char *[]){compiler.path, "--version", NULL}, &process, problem))
-        return false;
-    snprintf(compiler.name, sizeof compiler.name, "%s",
-             strstr(process.text, "clang") ? "clang" : "gcc");
-    snprintf(compiler.version, sizeof compiler.version, "%.*s", (int)strcspn(process.text, "\n"),
-             process.text);
-    key_add_text(&compiler.identity, compiler.version);
-    key_add(&compiler.identity, &facts.st_size, sizeof facts.st_size);
-    key_add(&compiler.identity, &facts.st_mtim, sizeof facts.st_mtim);
-    if (device_compiler(device, compiler.name) || !builds_openmp(&compiler, problem))
+    if (!identify(&compiler, program, problem) || device_compiler(device, compiler.name) ||
+        !builds_openmp(&compiler, problem))
         return false;
     device->compilers[device->compiler_count++] = compiler;
     return true;
+}
+
+static void find_fortran(Device *device)
+{
+    const char *named = getenv("WHET_FC");
+    Compiler compiler = {0};
+    if (identify(&compiler, named && *named ? named : FORTRAN_COMPILER, &(Diagnostic){0}) &&
+        !strcmp(compiler.name, FORTRAN_COMPILER))
+        device->fortran = compiler;
 }
 
 static bool add_clang(Device *device, Diagnostic *problem)
@@ -148,6 +166,7 @@ void compilers_find(Device *device)
     }
     if (device->missing.failed && problem.failed)
         diagnose_note(&device->missing, NO_POSITION, "%s", problem.text);
+    find_fortran(device);
 }
 
 const char *compiler_symbol(Arena *arena, const Code *code)
@@ -166,21 +185,50 @@ static void append_call(Text *text, const Code *code)
         [TYPE_I64] = "__INT64_TYPE__",  [TYPE_U64] = "__UINT64_TYPE__",
         [TYPE_F32] = "float",           [TYPE_F64] = "double",
         [PARAMETER_ARRAY] = "void *"};
-    text_append(text, "\nint " COMPILER_CALL "(void *entry, char *values)\n{\n");
+    text_append(text, "\n#ifdef __cplusplus\nextern \"C\"\n#endif\n");
+    text_append(text, "int " COMPILER_CALL "(void *whet_entry, char *whet_values)\n{\n");
     text_append(text, "    return ((int (*)(%s", code->parameters.count ? "" : "void");
     for (int i = 0; i < code->parameters.count; i++)
         text_append(text, "%s%s", i ? ", " : "", types[code->parameters.items[i]]);
-    text_append(text, "))entry)(");
+    text_append(text, "))whet_entry)(");
     for (int i = 0; i < code->parameters.count; i++)
-        text_append(text, "%s*(%s *)(values + %d)", i ? ", " : "", types[code->parameters.items[i]],
-                    8 * i);
+        text_append(text, "%s*(%s *)(whet_values + %d)", i ? ", " : "",
+                    types[code->parameters.items[i]], 8 * i);
     text_append(text, ");\n}\n");
+}
+
+/* The driver builds the call, which is C, along with the Fortran. */
+static const char *const *fortran_command(Arena *arena, const Device *device, const Code *code,
+                                          const char *folder, const char *output,
+                                          Diagnostic *diagnostic)
+{
+    if (!*device->fortran.name) {
+        diagnose(diagnostic, NO_POSITION, "%s", FORTRAN_MISSING);
+        return NULL;
+    }
+    Text call = {.arena = arena};
+    for (int i = 0; i < code->glue.count; i++)
+        text_append(&call, "%s", code->glue.items[i]);
+    append_call(&call, code);
+    NameList flags = {0};
+    LIST_PUSH(arena, flags, arena_format(arena, "%s/call.c", folder));
+    LIST_PUSH(arena, flags, arena_format(arena, "-J%s", folder));
+    LIST_PUSH(arena, flags, "-ffree-line-length-none");
+    for (int i = 0; i < code->flags.count; i++)
+        LIST_PUSH(arena, flags, code->flags.items[i]);
+    const char *source = arena_format(arena, "%s/variant.%s", folder, code->ending);
+    if (!file_write_text(source, code->source.code, diagnostic) ||
+        !file_write_text(flags.items[0], text_string(&call), diagnostic))
+        return NULL;
+    return command_line(arena, &device->fortran, source, output, flags);
 }
 
 const char *const *compiler_command(Arena *arena, const Device *device, const Code *const *codes,
                                     int count, const char *folder, const char *output,
                                     Diagnostic *diagnostic)
 {
+    if (!strcmp(codes[0]->compiler, FORTRAN_COMPILER))
+        return fortran_command(arena, device, codes[0], folder, output, diagnostic);
     const Compiler *compiler = device_compiler(device, codes[0]->compiler);
     if (!compiler) {
         if (device->missing.failed)
@@ -200,7 +248,8 @@ const char *const *compiler_command(Arena *arena, const Device *device, const Co
     text_append(&text, "%s",
                 codes[0]->alone ? codes[0]->source.code : print_file(arena, sources, count));
     append_call(&text, codes[0]);
-    const char *source = arena_format(arena, "%s/variant.c", folder);
+    const char *source =
+        arena_format(arena, "%s/variant.%s", folder, *codes[0]->ending ? codes[0]->ending : "c");
     if (!file_write_text(source, text_string(&text), diagnostic))
         return NULL;
     return command_line(arena, compiler, source, output, codes[0]->flags);

@@ -1,4 +1,4 @@
-/* The host's C compilers, and the translation units that they get. */
+/* The host's compilers, and the translation units that they get. */
 #ifndef WHET_BACKENDS_COMPILERS_H
 #define WHET_BACKENDS_COMPILERS_H
 
@@ -7,7 +7,7 @@
 extern const char *const compiler_flags[];
 
 /* Sets the device's compilers, and its `missing`: $WHET_CC alone if that is set, and otherwise the
- * newest Clang and the GCC that can build OpenMP code. */
+ * newest Clang and the GCC that can build OpenMP code. For Fortran it is $WHET_FC or gfortran. */
 void compilers_find(Device *device);
 
 /* A backend's `command`. The library defines compiler_symbol for each code, and COMPILER_CALL. */

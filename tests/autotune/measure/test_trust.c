@@ -57,6 +57,39 @@ static void in_place_calls_start_from_the_same_data(void **state)
     bench_close(&bench);
 }
 
+static const Code *fortran_variant(Bench *bench, const char *body)
+{
+    const char *text =
+        arena_format(&bench->unit.arena,
+                     "module twice\n use iso_c_binding\ncontains\n"
+                     "integer(c_int) function k(n, x, y) bind(c)\n"
+                     " integer(c_int64_t), value :: n\n real(c_float) :: x(n), y(n)\n"
+                     " %s\n k = 0\nend function\nend module\n",
+                     body);
+    return code_from_fortran(&bench->unit.arena, &bench->device, &bench->kernel, text, "k",
+                             (NameList){0});
+}
+
+static void fortran_builds_and_runs(void **state)
+{
+    (void)state;
+    Bench bench;
+    bench_open(&bench, (BenchOptions){.threads = 1, .size = 100});
+    bool has_fortran = device_compiler(&bench.device, FORTRAN_COMPILER);
+    static const Case cases[] = {
+        {"y = 2 * x", STATUS_OK, ""},
+        {"y(2:) = 2 * x(2:)", STATUS_WRONG, "y[0] was not written"},
+        {"y = = x", STATUS_BUILD_FAILED, "Error"},
+    };
+    for (int i = 0; has_fortran && i < COUNT_OF(cases); i++) {
+        Outcome outcome = bench_check(&bench, fortran_variant(&bench, cases[i].body));
+        assert_outcome(&outcome, cases[i].status, cases[i].message_part);
+    }
+    bench_close(&bench);
+    if (!has_fortran)
+        skip();
+}
+
 static Tester *with_timeout(Bench *bench, double seconds)
 {
     tester_close(bench->tester);
@@ -179,6 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(faults_get_their_status),
         cmocka_unit_test(in_place_calls_start_from_the_same_data),
+        cmocka_unit_test(fortran_builds_and_runs),
         cmocka_unit_test(hangs_end_at_the_time_limit),
         cmocka_unit_test(a_far_slower_variant_is_cut_off),
         cmocka_unit_test(pointers_are_aligned_for_timing_and_misaligned_for_checking),
