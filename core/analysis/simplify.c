@@ -200,8 +200,9 @@ static const Stmt *simplify_loop(Unit *unit, const Stmt *loop, Simplifier *simpl
     if (facts_prove(unit, facts, condition_at_most(unit, loop->end, loop->first)))
         return stmt_empty(unit);
     int64_t extent = 0;
-    if (loop->plan.mode != LOOP_BOUND && expr_is_stable(loop->first) &&
-        index_distance(unit, loop->end, loop->first, &extent) && extent == 1)
+    if (loop->plan.mode < LOOP_BOUND && !loop->plan.dataflow && loop->plan.pipeline <= 0 &&
+        expr_is_stable(loop->first) && index_distance(unit, loop->end, loop->first, &extent) &&
+        extent == 1)
         return simplify_in_scope(unit, stmt_substitute(unit, loop->body, loop->symbol, loop->first),
                                  simplifier);
     loop = facts_map_children(unit, facts, loop, simplify_child, NULL);

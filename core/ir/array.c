@@ -49,6 +49,13 @@ const Expr *array_offset(Unit *unit, const Array *array, const Expr *const *subs
 
 const char *memory_name(Memory memory)
 {
-    static const char *const names[MEMORY_COUNT] = {"automatic", "private", "local", "global"};
+    static const char *const names[MEMORY_COUNT] = {"automatic", "private", "local", "global",
+                                                    "bram",      "uram",    "lutram"};
     return names[memory];
+}
+
+const char *partition_kind_name(PartitionKind kind)
+{
+    static const char *const names[] = {"none", "cyclic", "block", "complete"};
+    return names[kind];
 }

@@ -11,6 +11,7 @@ typedef enum {
     ARRAY_TEMPORARY, /* lives from its STMT_DECLARE to the end of that block */
     ARRAY_CONSTANT,  /* a table of constant shape, which needs no declaration */
     ARRAY_VIEW,      /* the memory of `base`, in another shape */
+    ARRAY_STREAM,    /* between two processes of an FPGA: `depth` words of shape[0] elements */
 } ArrayKind;
 
 typedef enum {
@@ -18,8 +19,28 @@ typedef enum {
     MEMORY_PRIVATE,   /* registers, or else a thread's stack or a work-item's memory */
     MEMORY_LOCAL,     /* work-group memory; on a CPU, as automatic */
     MEMORY_GLOBAL,    /* the heap, or device memory */
+
+    /* On an FPGA, where lowering leaves nothing automatic: private is registers, and local is
+     * whichever RAM the vendor's tool chooses. */
+    MEMORY_BRAM,
+    MEMORY_URAM,
+    MEMORY_LUTRAM,
     MEMORY_COUNT
 } Memory;
+
+typedef enum {
+    PARTITION_NONE,
+    PARTITION_CYCLIC,
+    PARTITION_BLOCK,
+    PARTITION_COMPLETE
+} PartitionKind;
+
+/* How one dimension is spread over an FPGA's memories. */
+typedef struct {
+    PartitionKind kind;
+    int64_t factor; /* the number of parts, also where it is complete */
+    bool reshaped;  /* the parts always share an address, so they are one memory of wide words */
+} Partition;
 
 /* Set its fields after array_new and before its first use; then it is immutable. */
 struct Array {
@@ -36,6 +57,12 @@ struct Array {
     Memory memory;
     bool is_buffer; /* made by `stage`, so nothing the author assumes is about it */
     int lanes;      /* nonzero once lowering has made it a plain variable, of so many lanes */
+
+    /* On an FPGA. */
+    const Partition *partitions; /* by lowering: one for each dimension, or NULL for none */
+    bool is_doubled;             /* staged with two buffers */
+    bool is_word;                /* registers that STMT_READ or STMT_WRITE moves at once */
+    int depth;                   /* of a stream */
 };
 
 typedef LIST(const Array *) ArrayList;
@@ -57,5 +84,6 @@ const Expr *array_elements(Unit *unit, const Array *array);
 const Expr *array_offset(Unit *unit, const Array *array, const Expr *const *subscripts);
 
 const char *memory_name(Memory memory);
+const char *partition_kind_name(PartitionKind kind);
 
 #endif

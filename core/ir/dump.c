@@ -175,7 +175,8 @@ static void write_after(Dumper *dumper, const char *lead, const Expr *expr)
 
 static void write_loop_head(Dumper *dumper, const Stmt *loop)
 {
-    static const char *const modes[] = {"", " unrolled", " vector", " parallel", " on "};
+    static const char *const modes[] = {"",          " unrolled", " vector",
+                                        " parallel", " on ",      " replicated"};
     text_append(&dumper->text, "for %s", label(dumper, loop->symbol, loop->symbol->name));
     write_after(dumper, " in ", loop->first);
     write_after(dumper, " .. ", loop->end);
@@ -183,6 +184,31 @@ static void write_loop_head(Dumper *dumper, const Stmt *loop)
                 loop->plan.mode == LOOP_BOUND ? axis_name(loop->plan.axis) : "");
     if (loop->plan.unroll > 1)
         text_append(&dumper->text, " unroll %d", loop->plan.unroll);
+    if (loop->plan.pipeline == PIPELINE_OFF)
+        text_append(&dumper->text, " unpipelined");
+    else if (loop->plan.pipeline)
+        text_append(&dumper->text, " pipeline %d", loop->plan.pipeline);
+    text_append(&dumper->text, "%s%s", loop->plan.dataflow ? " dataflow" : "",
+                loop->plan.flattened ? " flattened" : "");
+    for (int i = 0; i < loop->plan.spacings.count; i++) {
+        const Spacing *spacing = &loop->plan.spacings.items[i];
+        text_append(&dumper->text, spacing->distance ? ", %s at %" PRId64 : ", %s apart",
+                    spacing->array->name, spacing->distance);
+    }
+}
+
+static void write_storage(Dumper *dumper, const Array *array)
+{
+    if (array->kind == ARRAY_STREAM)
+        text_append(&dumper->text, " stream of %d", array->depth);
+    else if (array->memory != MEMORY_AUTOMATIC)
+        text_append(&dumper->text, " %s", array->is_word ? "word" : memory_name(array->memory));
+    text_append(&dumper->text, "%s", array->is_doubled ? " doubled" : "");
+    for (int i = 0; array->partitions && i < array->rank; i++)
+        if (array->partitions[i].kind != PARTITION_NONE)
+            text_append(&dumper->text, ", %d %s %" PRId64 "%s", i + 1,
+                        partition_kind_name(array->partitions[i].kind), array->partitions[i].factor,
+                        array->partitions[i].reshaped ? " reshaped" : "");
 }
 
 static void write_head(Dumper *dumper, const Stmt *stmt)
@@ -194,8 +220,7 @@ static void write_head(Dumper *dumper, const Stmt *stmt)
         text_append(text, "%s ", type_name(stmt->array->type));
         write_element(dumper, stmt->array, stmt->array->shape, stmt->array->rank);
         write_lanes(dumper, stmt->array->lanes ? stmt->array->lanes : 1, NULL);
-        if (stmt->array->memory != MEMORY_AUTOMATIC)
-            text_append(text, " %s", memory_name(stmt->array->memory));
+        write_storage(dumper, stmt->array);
         text_append(text, "%s", stmt->zeroed ? " zeroed" : "");
         break;
     case STMT_STORE:
@@ -226,6 +251,18 @@ static void write_head(Dumper *dumper, const Stmt *stmt)
         break;
     case STMT_LAUNCH:
         text_append(text, "launch %d", stmt->pass);
+        break;
+    case STMT_READ:
+    case STMT_WRITE:
+        text_append(text, stmt->kind == STMT_READ ? "read %s from " : "write %s to ",
+                    label(dumper, stmt->array, stmt->array->name));
+        write_element(dumper, stmt->channel, stmt->subscripts, stmt->rank);
+        break;
+    case STMT_DATAFLOW:
+        text_append(text, "dataflow");
+        break;
+    case STMT_PROCESS:
+        text_append(text, "process %s", stmt->name);
         break;
     case STMT_BLOCK:
         break;

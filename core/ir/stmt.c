@@ -176,7 +176,8 @@ const Expr *update_identity(Unit *unit, Update update, Type type)
 
 const char *loop_mode_name(LoopMode mode)
 {
-    static const char *const names[] = {"serial", "unrolled", "vectorized", "parallel", "bound"};
+    static const char *const names[] = {"serial",   "unrolled", "vectorized",
+                                        "parallel", "bound",    "replicated"};
     return names[mode];
 }
 

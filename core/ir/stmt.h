@@ -20,12 +20,26 @@ typedef enum {
     STMT_LET,     /* `symbol` is `value`, until the end of the block */
     STMT_BARRIER, /* among the items of a work-group */
     STMT_LAUNCH,  /* the host runs the device pass numbered `pass` */
+
+    /* Made by lowering for an FPGA. `channel` is a stream, or a port with a word's number. */
+    STMT_READ,     /* the word `array` takes the next of `channel`, or channel[subscripts] */
+    STMT_WRITE,    /* and the other way */
+    STMT_DATAFLOW, /* `body` declares streams and buffers, and has processes that run at once. As a
+                    * loop's whole body, its buffers are doubled and the iterations overlap. */
+    STMT_PROCESS,  /* `body`, called `name` */
 } StmtKind;
 
 /* Updates of one kind commute, which is what makes a loop a reduction. */
 typedef enum { UPDATE_NONE, UPDATE_ADD, UPDATE_MIN, UPDATE_MAX } Update;
 
-typedef enum { LOOP_SERIAL, LOOP_UNROLLED, LOOP_VECTOR, LOOP_PARALLEL, LOOP_BOUND } LoopMode;
+typedef enum {
+    LOOP_SERIAL,
+    LOOP_UNROLLED,
+    LOOP_VECTOR,
+    LOOP_PARALLEL,
+    LOOP_BOUND,
+    LOOP_REPLICATED /* each iteration is a compute unit of an FPGA */
+} LoopMode;
 
 typedef enum {
     AXIS_GROUP_X,
@@ -57,6 +71,17 @@ typedef struct {
     int count;
 } ReduceChoices;
 
+enum { PIPELINE_OFF = -1 };
+
+/* Iterations of a pipeline that meet at an element of `array`, one of them writing, are at least
+ * `distance` apart, counted through the flattened loops around it. 0: none meet. */
+typedef struct {
+    const Array *array;
+    int64_t distance;
+} Spacing;
+
+typedef LIST(Spacing) SpacingList;
+
 /* What a schedule has asked of a loop. */
 typedef struct {
     LoopMode mode;
@@ -66,6 +91,12 @@ typedef struct {
     ReduceChoices reduce;
     bool is_copy;     /* made by `stage`; lowering schedules it if the author does not */
     Position request; /* of the primitive that set the mode */
+
+    /* On an FPGA. */
+    int pipeline;   /* the interval aimed at; PIPELINE_OFF; or 0 to leave it to the vendor's tool */
+    bool dataflow;  /* until lowering makes the processes */
+    bool flattened; /* by lowering: with the loop that is its whole body, it feeds one pipeline */
+    SpacingList spacings; /* by lowering: what analysis has proved of a pipelined loop */
 } LoopPlan;
 
 struct Stmt {
@@ -100,6 +131,9 @@ struct Stmt {
 
     bool fences_global; /* STMT_BARRIER orders device memory too */
     int pass;           /* STMT_LAUNCH */
+
+    const Array *channel; /* STMT_READ and STMT_WRITE */
+    const char *name;     /* STMT_PROCESS */
 };
 
 typedef LIST(const Stmt *) StmtList;

@@ -139,7 +139,11 @@ static const Stmt *rewrite_own_array(Unit *unit, const Stmt *stmt, void *context
     const ArrayRewriter *rewriter = context;
     Stmt changed = *stmt;
     changed.array = stmt->array ? rewriter->rewrite(unit, stmt->array, rewriter->context) : NULL;
-    return changed.array == stmt->array ? stmt : stmt_new(unit, &changed);
+    if (stmt->channel)
+        changed.channel = rewriter->rewrite(unit, stmt->channel, rewriter->context);
+    return changed.array == stmt->array && changed.channel == stmt->channel
+               ? stmt
+               : stmt_new(unit, &changed);
 }
 
 const Stmt *stmt_rewrite_arrays(Unit *unit, const Stmt *stmt, ArrayRewrite *rewrite, void *context)
@@ -346,18 +350,23 @@ bool expr_reads(const Expr *expr, const Array *array)
 
 static bool is_store_to(const Stmt *stmt, void *array)
 {
-    return stmt->kind == STMT_STORE && array_storage(stmt->array) == array_storage(array);
+    const Array *written = stmt->kind == STMT_WRITE                              ? stmt->channel
+                           : stmt->kind == STMT_STORE || stmt->kind == STMT_READ ? stmt->array
+                                                                                 : NULL;
+    return written && array_storage(written) == array_storage(array);
 }
 
-static bool is_update_of(const Stmt *stmt, void *array)
+static bool reads_without_load(const Stmt *stmt, void *array)
 {
+    if (stmt->channel)
+        return (stmt->kind == STMT_READ ? stmt->channel : stmt->array) == array;
     return stmt->update != UPDATE_NONE && is_store_to(stmt, array);
 }
 
 bool stmt_reads(const Stmt *stmt, const Array *array)
 {
     return run_search(load_search(is_load_of, array), NULL, stmt) ||
-           stmt_find(stmt, is_update_of, (void *)array);
+           stmt_find(stmt, reads_without_load, (void *)array);
 }
 
 bool stmt_writes(const Stmt *stmt, const Array *array)
@@ -368,7 +377,7 @@ bool stmt_writes(const Stmt *stmt, const Array *array)
 static bool is_store_or_prefetch(const Stmt *stmt, void *array)
 {
     return stmt->array && stmt->kind != STMT_DECLARE &&
-           array_storage(stmt->array) == array_storage(array);
+           (array_storage(stmt->array) == array_storage(array) || stmt->channel == array);
 }
 
 bool stmt_touches(const Stmt *stmt, const Array *array)

@@ -41,6 +41,8 @@ typedef struct {
     SymbolList counters; /* of the host's loops around the launch */
 } DevicePass;
 
+typedef struct Design Design;
+
 typedef struct {
     const Kernel *kernel;
     const Target *target;
@@ -56,6 +58,8 @@ typedef struct {
     LIST(DevicePass) passes;
     ArrayList temporaries; /* in device memory, for the host to allocate; of array_elements each */
     bool narrow_indices;   /* every index fits 32 bits */
+
+    Design *design; /* of an FPGA, whose body is one compute unit: see core/lower/fpga/design.h */
 } Program;
 
 /* NULL, with the unit's diagnostic set, when the variant cannot be made or exceeds the device's

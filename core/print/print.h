@@ -15,6 +15,18 @@ typedef struct {
  * It builds with or without OpenMP. Device passes are named by print_pass_name. */
 Source print_program(Unit *unit, const Program *program, const char *entry);
 
+/* For an FPGA, print_program gives `extern "C" void ENTRY(...)` in HLS C++, or `__kernel void
+ * ENTRY(...)` in OpenCL, with the parameters that its Design lists. These are their names. */
+NameList print_design_parameters(Unit *unit, const Program *program);
+
+/* With these on its include path, any C++14 compiler builds HLS C++ for simulation. Streams are
+ * then bounded and processes take turns; a deadlock prints a line and aborts. NULL ends them. */
+typedef struct {
+    const char *name, *text;
+} SimulationHeader;
+
+extern const SimulationHeader simulation_headers[];
+
 /* One file that holds the sources. */
 const char *print_file(Arena *arena, const Source *sources, int count);
 

@@ -18,6 +18,29 @@ typedef struct {
     const char *array; /* NULL: every array */
 } Independence;
 
+typedef enum { PORT_AXI, PORT_RAM, PORT_FIFO, PORT_KIND_COUNT } PortKind;
+
+typedef LIST(int) NumberList;
+
+typedef struct {
+    const char *array;
+    PortKind kind;
+    int bits;      /* 0: one element */
+    int ram_ports; /* 0: one */
+
+    /* The banks to stripe over, counted from 0: no list, one for all units, or one for each. */
+    LIST(NumberList) banks;
+    bool by_unit;
+    Position request;
+} PortRequest;
+
+typedef struct {
+    const char *array;
+    int dimension; /* counted from 1; 0 for all */
+    Partition partition;
+    Position request;
+} PartitionRequest;
+
 /* Start with `Schedule schedule = {.unit = unit, .kernel = kernel, .target = target}`. */
 typedef struct {
     Unit *unit;
@@ -30,6 +53,12 @@ typedef struct {
     NameList streamed;
     NameList retired; /* loops that other loops have replaced */
     bool keep_sum_order;
+
+    /* On an FPGA. */
+    LIST(PortRequest) ports;
+    LIST(PartitionRequest) partitions;
+    NumberList dies;  /* of each compute unit, from 0; empty without `replicate` */
+    double clock_mhz; /* 0: the board's */
 } Schedule;
 
 /* The most iterations that a primitive takes as a size, a factor or a distance. */
@@ -80,6 +109,8 @@ typedef struct {
     int64_t pad;     /* unused elements after each row of the buffer */
     int buffers;     /* 0 or 1, or 2 to overlap the next copy */
     bool slide;
+    const char *lines; /* FPGA: the enclosing loop along which a sliding window moves too */
+    bool without_halo; /* a dimension that wraps or clamps is held whole */
 } StageOptions;
 
 typedef struct {
@@ -103,6 +134,18 @@ bool schedule_stream(Schedule *schedule, const char *array);
 bool schedule_vectorize(Schedule *schedule, const char *loop, ReduceChoices reduce);
 bool schedule_parallel(Schedule *schedule, const char *loop, ReduceChoices reduce, bool dynamic);
 bool schedule_bind(Schedule *schedule, const char *loop, Axis axis, ReduceChoices reduce);
+
+/* For an FPGA. `interval` is at least 1, or PIPELINE_OFF. */
+bool schedule_pipeline(Schedule *schedule, const char *loop, int64_t interval,
+                       ReduceChoices reduce);
+bool schedule_dataflow(Schedule *schedule, const char *loop);
+
+/* Units take the `dies`, counted from 0, in turn; or with an empty list all of the board's. */
+bool schedule_replicate(Schedule *schedule, const char *loop, NumberList dies);
+
+/* The requests' lists must live in the unit. */
+bool schedule_partition(Schedule *schedule, PartitionRequest request);
+bool schedule_port(Schedule *schedule, PortRequest request);
 
 /* A condition on sizes. Sizes that break it are refused, by lowering or by the generated code. */
 bool schedule_assume(Schedule *schedule, const Expr *condition);

@@ -225,7 +225,7 @@ static bool stage(Step *step)
     bool is_gpu = step->schedule->target->family == FAMILY_GPU;
     StageOptions options = {.memory = is_gpu && CHANCE(60) ? MEMORY_LOCAL
                                       : CHANCE(60)         ? MEMORY_AUTOMATIC
-                                                           : (Memory)BELOW(MEMORY_COUNT),
+                                                           : (Memory)BELOW(MEMORY_GLOBAL + 1),
                             .buffers = step->kind == STEP_STAGE_BUFFERS ? 2 : 1,
                             .slide = step->kind == STEP_STAGE_SLIDE};
     options.pad = CHANCE(20) ? 1 + BELOW(3) : 0;
@@ -250,7 +250,7 @@ static bool stage(Step *step)
 static bool place(Step *step)
 {
     const char *array = pick_temporary(step);
-    Memory memory = BELOW(MEMORY_COUNT);
+    Memory memory = BELOW(MEMORY_GLOBAL + 1);
     SAY("s:place(\"%s\", \"%s\")", array, memory_name(memory));
     return schedule_place(step->schedule, array, memory);
 }
