@@ -14,18 +14,8 @@ typedef struct {
     const char *whet;   /* the program, which stands beside this one */
     const char *folder; /* for scratch files */
     Device host, device;
+    NameList tuned; /* what this run has tuned, so that nothing is tuned twice */
 } Bench;
-
-enum { MOST_SIZES = 3 };
-
-/* A kernel's signature: `count` sizes, then as many arrays, of which the last is the output. */
-typedef struct {
-    const char *kernel;
-    Type type;
-    int count;
-    const char *sizes[MOST_SIZES];
-    void (*measure)(const int64_t *sizes, int64_t *elements, double *flops);
-} Shape;
 
 typedef struct Peer Peer;
 
@@ -37,34 +27,33 @@ typedef struct {
 enum { ON_CPU = 1, ON_GPU = 2, ON_CPU_DEVICE = 4, ON_DEVICES = ON_GPU | ON_CPU_DEVICE };
 enum { MOST_RIVALS = 4 };
 
+/* Plain C for a kernel: `void peer(its scalars and arrays)`, with each size as a macro SIZE_name.
+ */
+typedef struct {
+    const char *source;
+    const char *forms[2]; /* what each value of the macro FORM means, if the source has several */
+} Loops;
+
 typedef struct Case Case;
 struct Case {
-    const char *name;
+    const char *name; /* of a kernel's case: the shipped kernel's, then any "-" and more */
     unsigned targets;
     bool (*run)(Bench *bench, const Case *self); /* false sets the bench's diagnostic */
 
     /* Of a case that runs a shipped kernel. */
-    const Shape *shape;
-    int64_t sizes[MOST_SIZES];
-    int threads; /* 0: all */
+    const char *sizes; /* "n=124,ndat=17160" */
+    int threads;       /* 0: all */
     Rival rivals[MOST_RIVALS];
+    const Loops *loops; /* for peer_loops and peer_loops_check */
+
+    /* With a copy and a peak among the rivals: the least speed over the slower one's; or 0. */
+    double roofline;
+    /* The least speed over that of whet tuned for one thread, unless the copy is the roofline. */
+    double scaling;
 };
 
 /* NULL past the last. */
 const Case *case_at(int index);
-
-/* What a case is run at. */
-typedef struct {
-    const Shape *shape;
-    int64_t sizes[MOST_SIZES];
-    size_t bytes[MOST_SIZES], total_bytes;
-    double flops;
-    int threads;
-    const char *option; /* the sizes, for whet's --size */
-    bool standard;      /* they are the case's own, to which its goals apply */
-} Job;
-
-Job case_job(Bench *bench, const Case *self);
 
 bool run_kernel(Bench *bench, const Case *self);
 bool run_variant_cost(Bench *bench, const Case *self);

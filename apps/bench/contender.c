@@ -1,5 +1,6 @@
 #include "apps/bench/contender.h"
 
+#include "autotune/data/element.h"
 #include "autotune/measure/targets.h"
 #include "autotune/space/random.h"
 #include "backends/system/watch.h"
@@ -46,56 +47,81 @@ static bool open_accelerator(Trial *trial, const char *backend)
     return trial->accelerator;
 }
 
-static void fill(void *array, size_t bytes, Type type, uint64_t seed)
-{
-    Random random = {seed};
-    for (size_t i = 0; i < bytes / (size_t)type_bytes(type); i++) {
-        double value = 2 * random_fraction(&random) - 1;
-        if (type == TYPE_F32)
-            ((float *)array)[i] = (float)value;
-        else if (type == TYPE_F64)
-            ((double *)array)[i] = value;
-        else /* a narrow range, or nearly every sharpened pixel would saturate */
-            ((uint8_t *)array)[i] = (uint8_t)(128 + 24 * value);
-    }
-}
-
-static double element(const void *array, size_t i, Type type)
-{
-    if (type == TYPE_F32)
-        return ((const float *)array)[i];
-    return type == TYPE_F64 ? ((const double *)array)[i] : ((const uint8_t *)array)[i];
-}
-
-static double relative_error(const void *expected, const void *actual, size_t bytes, Type type)
+static double relative_error(const Slot *slot, const void *expected, const void *actual)
 {
     double error = 0, magnitude = 0;
-    for (size_t i = 0; i < bytes / (size_t)type_bytes(type); i++) {
-        double difference = fabs(element(expected, i, type) - element(actual, i, type));
+    for (int64_t i = 0; i < slot->elements; i++) {
+        double value = element_real(slot->type, expected, i);
+        double difference = fabs(value - element_real(slot->type, actual, i));
         error = isnan(difference) ? INFINITY : fmax(error, difference);
-        magnitude = fmax(magnitude, fabs(element(expected, i, type)));
+        magnitude = fmax(magnitude, fabs(value));
     }
     return error > 0 ? error / magnitude : 0;
 }
 
-/* Returns the last array as the host holds it; NULL on failure. */
-static void *make_arrays(Trial *trial, bool computes)
+static void *allocate(Trial *trial, size_t bytes)
 {
-    const Job *job = trial->job;
-    void *host = NULL;
-    for (int i = 0; i < (computes ? job->shape->count : 2); i++) {
-        size_t bytes = computes ? job->bytes[i] : job->total_bytes / 2 + LEAST_BYTES;
-        if (posix_memalign(&host, ALIGNMENT, bytes)) {
-            diagnose(&trial->bench->diagnostic, NO_POSITION, "there is too little memory");
-            return NULL;
-        }
-        fill(host, bytes, job->shape->type, (uint64_t)i);
-        trial->arrays[i] =
-            trial->accelerator ? trial->accelerator->upload(trial->accelerator, host, bytes) : host;
-        if (!trial->arrays[i])
-            return NULL;
+    void *memory = NULL;
+    if (posix_memalign(&memory, ALIGNMENT, bytes))
+        diagnose(&trial->bench->diagnostic, NO_POSITION, "there is too little memory");
+    return memory;
+}
+
+static bool place(Trial *trial, int index, const void *values, size_t bytes)
+{
+    Accelerator *accelerator = trial->accelerator;
+    void *array =
+        accelerator ? accelerator->upload(accelerator, values, bytes) : allocate(trial, bytes);
+    if (array && !accelerator)
+        memcpy(array, values, bytes);
+    trial->arrays[index] = array;
+    return array;
+}
+
+static bool place_arguments(Trial *trial)
+{
+    const Problem *problem = trial->job->problem;
+    trial->arrays = ARENA_NEW(&trial->bench->arena, void *, problem->slot_count);
+    for (int i = 0; i < problem->slot_count; i++) {
+        const Slot *slot = &problem->slots[i];
+        if (slot->kind == ARGUMENT_ARRAY &&
+            !place(trial, i, problem_initial(problem, slot), slot->bytes))
+            return false;
     }
-    return host;
+    return true;
+}
+
+/* Their values vary, as memory may treat pages that are all alike in a cheaper way. */
+static bool place_halves(Trial *trial)
+{
+    Type type = trial->job->type == TYPE_F64 ? TYPE_F64 : TYPE_F32;
+    size_t bytes = trial->job->total_bytes / 2 + LEAST_BYTES;
+    void *values = allocate(trial, bytes);
+    Random random = {1};
+    for (int64_t i = 0; values && i < (int64_t)bytes / type_bytes(type); i++)
+        element_set_real(type, values, i, random_fraction(&random));
+    trial->arrays = ARENA_NEW(&trial->bench->arena, void *, 2);
+    bool placed = values && place(trial, 0, values, bytes) && place(trial, 1, values, bytes);
+    free(values);
+    return placed;
+}
+
+static bool settle_result(Trial *trial, int index, bool is_whet, Reply *reply)
+{
+    const Slot *slot = &trial->job->problem->slots[index];
+    Accelerator *accelerator = trial->accelerator;
+    void *shared = problem_result(trial->job->problem, slot);
+    void *own = accelerator ? allocate(trial, slot->bytes) : trial->arrays[index];
+    bool fetched =
+        own && (!accelerator ||
+                accelerator->download(accelerator, own, trial->arrays[index], slot->bytes));
+    if (fetched && is_whet)
+        memcpy(shared, own, slot->bytes);
+    else if (fetched)
+        reply->error = fmax(reply->error, relative_error(slot, own, shared));
+    if (accelerator)
+        free(own);
+    return fetched;
 }
 
 /* A device's calls are queued back to back, so the clock sees its time and no launch's latency. */
@@ -110,7 +136,7 @@ static bool time_calls(Trial *trial, const Peer *peer, int calls, double *second
     return ok;
 }
 
-static bool first_call(Trial *trial, const Peer *peer, void *output, bool is_whet, Reply *reply)
+static bool first_call(Trial *trial, const Peer *peer, bool is_whet, Reply *reply)
 {
     const Job *job = trial->job;
     setenv("OMP_NUM_THREADS", arena_format(&trial->bench->arena, "%d", job->threads), 1);
@@ -118,19 +144,12 @@ static bool first_call(Trial *trial, const Peer *peer, void *output, bool is_whe
         return false;
     snprintf(reply->label, sizeof reply->label, "%s", trial->label);
     bool computes = peer->work == WORK_KERNEL || peer->work == WORK_CHECK;
-    void *result = make_arrays(trial, computes);
-    if (!result || !time_calls(trial, peer, 1, &reply->seconds))
+    if (!(computes ? place_arguments : place_halves)(trial) ||
+        !time_calls(trial, peer, 1, &reply->seconds))
         return false;
-    if (!computes)
-        return true;
-    int last = job->shape->count - 1;
-    if (trial->accelerator && !trial->accelerator->download(trial->accelerator, result,
-                                                            trial->arrays[last], job->bytes[last]))
-        return false;
-    if (is_whet)
-        memcpy(output, result, job->bytes[last]);
-    else
-        reply->error = relative_error(result, output, job->bytes[last], job->shape->type);
+    for (int i = 0; computes && i < job->problem->slot_count; i++)
+        if (slot_is_written(&job->problem->slots[i]) && !settle_result(trial, i, is_whet, reply))
+            return false;
     return true;
 }
 
@@ -144,10 +163,10 @@ static bool time_round(Trial *trial, const Peer *peer, double *seconds)
     return false;
 }
 
-static void serve(Trial *trial, const Peer *peer, void *output, bool is_whet, int socket)
+static void serve(Trial *trial, const Peer *peer, bool is_whet, int socket)
 {
     Reply reply = {0};
-    reply.ok = first_call(trial, peer, output, is_whet, &reply);
+    reply.ok = first_call(trial, peer, is_whet, &reply);
     for (char request = 0;; reply.ok = time_round(trial, peer, &reply.seconds)) {
         reply.diagnostic = trial->bench->diagnostic;
         if (send(socket, &reply, sizeof reply, MSG_NOSIGNAL) < 0)
@@ -173,15 +192,14 @@ static void await_reply(Contender *contender)
     waitid(P_PID, (id_t)contender->process, &(siginfo_t){0}, WSTOPPED | WEXITED | WNOWAIT);
 }
 
-Contender contender_start(Bench *bench, const Job *job, const Peer *peer, int form, void *output,
-                          bool is_whet)
+Contender contender_start(Bench *bench, const Job *job, const Peer *peer, int form, bool is_whet)
 {
     Contender contender = {peer, .seconds = ARENA_NEW(&bench->arena, double, bench->rounds)};
     int sockets[2] = {-1, -1};
     pid_t child = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) ? -1 : fork();
     if (child == 0) {
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-        serve(&(Trial){bench, job, .form = form}, peer, output, is_whet, sockets[1]);
+        serve(&(Trial){bench, job, .form = form}, peer, is_whet, sockets[1]);
         _exit(0);
     }
     if (child < 0) {

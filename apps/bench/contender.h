@@ -24,10 +24,9 @@ typedef struct {
     double *seconds; /* of each round */
 } Contender;
 
-/* Opens the form and calls it once. `output` is memory that children share: whet's own contender
- * writes its result there, and the others compare theirs with it. */
-Contender contender_start(Bench *bench, const Job *job, const Peer *peer, int form, void *output,
-                          bool is_whet);
+/* Opens the form and calls it once. Whet's own contender leaves its results in the job's problem,
+ * and the others compare theirs with them. */
+Contender contender_start(Bench *bench, const Job *job, const Peer *peer, int form, bool is_whet);
 
 /* Does nothing once the contender has failed. */
 void contender_time(Contender *contender, int round);

@@ -5,9 +5,15 @@
 
 #include <string.h>
 
+static const char *exported_folder(Bench *bench, const Job *job)
+{
+    return arena_format(&bench->arena, "%s/threads-%d", bench->folder, job->threads);
+}
+
 static const char *exported_file(Bench *bench, const Job *job, const char *extension)
 {
-    return arena_format(&bench->arena, "%s/%s.%s", bench->folder, job->shape->kernel, extension);
+    return arena_format(&bench->arena, "%s/%s.%s", exported_folder(bench, job), job->kernel,
+                        extension);
 }
 
 static json_t *run_whet(Bench *bench, const Job *job, const char *command, const char *option,
@@ -16,15 +22,26 @@ static json_t *run_whet(Bench *bench, const Job *job, const char *command, const
     const char *threads = arena_format(&bench->arena, "%d", job->threads);
     bool on_cpu = bench->device.target.family == FAMILY_CPU;
     return program_whet(bench,
-                        WORDS(command, job->shape->kernel, "--size", job->option, option, value,
-                              "--db", bench->database, on_cpu ? "--threads" : NULL, threads),
+                        WORDS(command, job->kernel, "--size", job->option, option, value, "--db",
+                              bench->database, on_cpu ? "--threads" : NULL, threads),
                         execution);
+}
+
+static bool is_new(Bench *bench, const Job *job)
+{
+    const char *key =
+        arena_format(&bench->arena, "%s %s %d", job->kernel, job->option, job->threads);
+    for (int i = 0; i < bench->tuned.count; i++)
+        if (strcmp(bench->tuned.items[i], key) == 0)
+            return false;
+    LIST_PUSH(&bench->arena, bench->tuned, key);
+    return true;
 }
 
 static const char *tune(Bench *bench, const Job *job)
 {
     Execution execution = {0};
-    bool recall = strcmp(bench->budget, "0") == 0;
+    bool recall = strcmp(bench->budget, "0") == 0 || !is_new(bench, job);
     json_t *result = recall ? run_whet(bench, job, "best", "--db", bench->database, &execution)
                             : run_whet(bench, job, "tune", "--budget", bench->budget, &execution);
     if (!result)
@@ -44,10 +61,25 @@ static const char *tune(Bench *bench, const Job *job)
         recorded ? arena_format(arena, ", after %zu recorded earlier", recorded) : "", knobs);
 }
 
+/* A JobCall. A device's buffers are passed as pointers are. */
+static const char *write_caller(Bench *bench, const Job *job)
+{
+    Arena *arena = &bench->arena;
+    bool on_cpu = bench->device.target.family == FAMILY_CPU;
+    const char *name = arena_format(arena, "%s%s", job->kernel, on_cpu ? "" : "_enqueue");
+    return program_input(bench, "caller.c",
+                         arena_format(arena,
+                                      "#include <stdint.h>\nint %s(%s%s);\n"
+                                      "int call(void *state, void **arrays) { return %s(%s%s); }\n",
+                                      name, on_cpu ? "" : "void *, ", job_parameters(job, arena),
+                                      name, on_cpu ? "" : "state, ",
+                                      job_arguments(job, arena, true)));
+}
+
 /* Takes the command that the export advises, and has it make a shared object. */
 static bool build(Bench *bench, const Job *job, const char *advice)
 {
-    const char *source = exported_file(bench, job, "c");
+    const char *source = exported_file(bench, job, "c"), *caller = write_caller(bench, job);
     NameList line = {0};
     for (char *rest = arena_format(&bench->arena, "%s -lm -fPIC -shared -o", advice); rest;) {
         const char *word = strsep(&rest, " ");
@@ -55,67 +87,37 @@ static bool build(Bench *bench, const Job *job, const char *advice)
             LIST_PUSH(&bench->arena, line, strcmp(word, basename(source)) == 0 ? source : word);
     }
     LIST_PUSH(&bench->arena, line, exported_file(bench, job, "so"));
+    LIST_PUSH(&bench->arena, line, caller);
     LIST_PUSH(&bench->arena, line, NULL);
-    return program_run(bench, line.items, &(Execution){0});
-}
-
-static bool load(Trial *trial, const char *suffix)
-{
-    Bench *bench = trial->bench;
-    trial->label = "exported";
-    return trial_load(trial, exported_file(bench, trial->job, "so"),
-                      arena_format(&bench->arena, "%s%s", trial->job->shape->kernel, suffix));
-}
-
-static bool returned_zero(Trial *trial, int status)
-{
-    return status == 0 ||
-           diagnose(&trial->bench->diagnostic, NO_POSITION, "the export returned %d", status);
+    return caller && program_run(bench, line.items, &(Execution){0});
 }
 
 static bool open_on_cpu(Trial *trial)
 {
-    return load(trial, "");
-}
-
-static bool call_on_cpu(Trial *trial)
-{
-    typedef int Two(int64_t, int64_t, void *, void *);
-    typedef int Three(int64_t, int64_t, int64_t, void *, void *, void *);
-    const int64_t *n = trial->job->sizes;
-    void **a = trial->arrays;
-    return returned_zero(trial, trial->job->shape->count == 2
-                                    ? ((Two *)trial->entry)(n[0], n[1], a[0], a[1])
-                                    : ((Three *)trial->entry)(n[0], n[1], n[2], a[0], a[1], a[2]));
+    trial->label = "exported";
+    return trial_load(trial, exported_file(trial->bench, trial->job, "so"), "call");
 }
 
 static bool open_on_device(Trial *trial)
 {
     typedef int Open(void **state, void *queue);
-    return load(trial, "_open") &&
-           returned_zero(trial, ((Open *)trial->entry)(&trial->state, trial->accelerator->queue)) &&
-           load(trial, "_enqueue");
-}
-
-static bool call_on_device(Trial *trial)
-{
-    typedef int Two(void *, int64_t, int64_t, void *, void *);
-    typedef int Three(void *, int64_t, int64_t, int64_t, void *, void *, void *);
-    const int64_t *n = trial->job->sizes;
-    void **a = trial->arrays, *state = trial->state;
-    return returned_zero(trial,
-                         trial->job->shape->count == 2
-                             ? ((Two *)trial->entry)(state, n[0], n[1], a[0], a[1])
-                             : ((Three *)trial->entry)(state, n[0], n[1], n[2], a[0], a[1], a[2]));
+    Bench *bench = trial->bench;
+    if (!trial_load(trial, exported_file(bench, trial->job, "so"),
+                    arena_format(&bench->arena, "%s_open", trial->job->kernel)))
+        return false;
+    int status = ((Open *)trial->entry)(&trial->state, trial->accelerator->queue);
+    return status ? diagnose(&bench->diagnostic, NO_POSITION, "opening it returned %d", status)
+                  : open_on_cpu(trial);
 }
 
 const Peer *exported_prepare(Bench *bench, const Job *job, const char **tuning)
 {
-    static const Peer on_cpu = {"whet", WORK_KERNEL, NULL, 1, open_on_cpu, call_on_cpu};
-    static const Peer on_device = {"whet", WORK_KERNEL, "", 1, open_on_device, call_on_device};
+    static const Peer on_cpu = {"whet", WORK_KERNEL, NULL, 1, open_on_cpu, trial_run};
+    static const Peer on_device = {"whet", WORK_KERNEL, "", 1, open_on_device, trial_run};
     *tuning = tune(bench, job);
-    json_t *export =
-        *tuning ? run_whet(bench, job, "export", "--out", bench->folder, &(Execution){0}) : NULL;
+    json_t *export = *tuning ? run_whet(bench, job, "export", "--out", exported_folder(bench, job),
+                                        &(Execution){0})
+                             : NULL;
     bool built = export && build(bench, job, json_string_value(json_object_get(export, "build")));
     json_decref(export);
     if (!built)

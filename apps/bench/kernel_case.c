@@ -4,8 +4,6 @@
 #include "apps/bench/table.h"
 #include "autotune/tuning/words.h"
 
-#include <sys/mman.h>
-
 enum { MOST_CONTENDERS = 32 };
 
 typedef struct {
@@ -13,6 +11,8 @@ typedef struct {
     Job job;
     Contender contenders[MOST_CONTENDERS]; /* whet's first */
     int count;
+    Job single;            /* on one thread */
+    Contender *one_thread; /* whet's for that job, or NULL */
 } Contest;
 
 /* Tight enough to tell single precision from TF32. */
@@ -43,23 +43,34 @@ static Row timed_row(Contest *contest, Contender *contender)
     return row;
 }
 
+/* NULL if no form ran. */
+static Contender *fastest_form(Contest *contest, const Peer *peer)
+{
+    Contender *best = NULL;
+    for (Contender *form = contest->contenders; form < contest->contenders + contest->count; form++)
+        if (form->peer == peer && form->reply.ok &&
+            (!best || median(contest, form) < median(contest, best)))
+            best = form;
+    return best;
+}
+
+static void print_against(Contest *contest, Row row, Contender *rival, double goal)
+{
+    row.goal = (Goal){median(contest, rival) / median(contest, contest->contenders),
+                      .bound = contest->job.standard ? goal : 0};
+    row.ratio = words_figure(&contest->bench->arena, row.goal.value);
+    table_row(row);
+}
+
 static void print_rival(Contest *contest, Rival rival)
 {
     Arena *arena = &contest->bench->arena;
-    Contender *best = NULL, *end = contest->contenders + contest->count;
-    for (Contender *form = contest->contenders; form < end; form++)
-        if (form->peer == rival.peer && form->reply.ok &&
-            (!best || median(contest, form) < median(contest, best)))
-            best = form;
-    if (!best) {
+    Contender *best = fastest_form(contest, rival.peer),
+              *end = contest->contenders + contest->count;
+    if (!best)
         table_row((Row){rival.peer->name, .figure = "missing"});
-    } else if (rival.peer->work != WORK_CHECK) {
-        Row row = timed_row(contest, best);
-        row.goal = (Goal){median(contest, best) / median(contest, contest->contenders),
-                          .bound = contest->job.standard ? rival.goal : 0};
-        row.ratio = words_figure(arena, row.goal.value);
-        table_row(row);
-    }
+    else if (rival.peer->work != WORK_CHECK)
+        print_against(contest, timed_row(contest, best), best, rival.goal);
     for (Contender *form = contest->contenders; form < end; form++) {
         if (form->peer != rival.peer || form == best)
             continue;
@@ -71,6 +82,45 @@ static void print_rival(Contest *contest, Rival rival)
     }
 }
 
+static Contender *first_rival_doing(Contest *contest, Work work)
+{
+    const Rival *rivals = contest->job.row->rivals;
+    for (int i = 0; i < MOST_RIVALS && rivals[i].peer; i++)
+        if (rivals[i].peer->work == work)
+            return fastest_form(contest, rivals[i].peer);
+    return NULL;
+}
+
+/* The slower of the copy and the peak; NULL unless both ran. */
+static Contender *find_roofline(Contest *contest)
+{
+    Contender *copy = first_rival_doing(contest, WORK_COPY),
+              *peak = first_rival_doing(contest, WORK_FLOPS);
+    if (!copy || !peak)
+        return NULL;
+    return median(contest, copy) > median(contest, peak) ? copy : peak;
+}
+
+static void print_limits(Contest *contest)
+{
+    Arena *arena = &contest->bench->arena;
+    const Case *row = contest->job.row;
+    Contender *roofline = find_roofline(contest), *one_thread = contest->one_thread;
+    if (roofline)
+        print_against(contest,
+                      (Row){arena_format(arena, "roofline (set by %s)", roofline->peer->name),
+                            .figure = words_time(arena, median(contest, roofline))},
+                      roofline, row->roofline);
+    if (!one_thread)
+        return;
+    bool memory_bound = roofline && roofline->peer->work == WORK_COPY;
+    Row timed = timed_row(contest, one_thread);
+    timed.subject = "whet (tuned for one thread)";
+    print_against(contest, timed, one_thread, memory_bound ? 0 : row->scaling);
+    if (memory_bound)
+        table_note("memory is the limit, so more threads have no goal");
+}
+
 /* Sets `witness` to a peer whose result is whet's, unless one's is not. */
 static bool results_agree(Contest *contest, const char **witness)
 {
@@ -78,30 +128,55 @@ static bool results_agree(Contest *contest, const char **witness)
         const Contender *other = &contest->contenders[i];
         if (!other->reply.ok || other->peer->work > WORK_CHECK)
             continue;
-        if (other->reply.error > tolerance(contest->job.shape->type))
+        if (other->reply.error > tolerance(contest->job.type))
             return diagnose(
                 &contest->bench->diagnostic, NO_POSITION,
                 "whet's result differs from that of %s (%s) by %.2g of the largest value",
                 other->peer->name, other->reply.label, other->reply.error);
-        *witness = other->peer->name;
+        if (other != contest->one_thread)
+            *witness = other->peer->name;
     }
     return true;
 }
 
-static bool whet_is_running(Contest *contest)
+static bool is_running(Contest *contest, const Contender *whet)
 {
-    const Reply *reply = &contest->contenders[0].reply;
-    return reply->ok || diagnose(&contest->bench->diagnostic, NO_POSITION, "whet's export: %s",
-                                 reply->diagnostic.text);
+    return !whet || whet->reply.ok ||
+           diagnose(&contest->bench->diagnostic, NO_POSITION, "whet's export: %s",
+                    whet->reply.diagnostic.text);
 }
 
-static bool hold(Contest *contest, const Case *self, void *output, const char *tuning)
+/* NULL on failure. */
+static Contender *start_whet(Contest *contest, const Job *job, const char **tuning)
+{
+    const Peer *peer = exported_prepare(contest->bench, job, tuning);
+    if (!peer)
+        return NULL;
+    Contender *whet = &contest->contenders[contest->count++];
+    *whet = contender_start(contest->bench, job, peer, 0, whet == contest->contenders);
+    return is_running(contest, whet) ? whet : NULL;
+}
+
+static bool start_one_thread(Contest *contest)
+{
+    if (contest->job.row->scaling == 0 || contest->job.threads == 1)
+        return true;
+    contest->single = contest->job;
+    contest->single.threads = 1;
+    contest->one_thread = start_whet(contest, &contest->single, &(const char *){NULL});
+    return contest->one_thread;
+}
+
+static bool hold(Contest *contest, const Case *self)
 {
     Bench *bench = contest->bench;
+    const char *tuning = NULL;
+    if (!start_whet(contest, &contest->job, &tuning) || !start_one_thread(contest))
+        return false;
     for (const Rival *rival = self->rivals; rival < self->rivals + MOST_RIVALS; rival++)
         for (int form = 0; rival->peer && form < rival->peer->forms; form++)
             contest->contenders[contest->count++] =
-                contender_start(bench, &contest->job, rival->peer, form, output, false);
+                contender_start(bench, &contest->job, rival->peer, form, false);
     const char *witness = NULL;
     if (!results_agree(contest, &witness))
         return false;
@@ -113,7 +188,7 @@ static bool hold(Contest *contest, const Case *self, void *output, const char *t
             if (contender->peer->work != WORK_CHECK)
                 contender_time(contender, round);
         }
-    if (!whet_is_running(contest))
+    if (!is_running(contest, contest->contenders) || !is_running(contest, contest->one_thread))
         return false;
 
     table_row(timed_row(contest, contest->contenders));
@@ -121,15 +196,17 @@ static bool hold(Contest *contest, const Case *self, void *output, const char *t
     if (witness)
         table_note("its result agrees with that of %s", witness);
     else
-        table_note("no peer could check its result");
+        table_note("no peer checked its result; export validated it against the algorithm");
     for (int i = 0; i < MOST_RIVALS && self->rivals[i].peer; i++)
         print_rival(contest, self->rivals[i]);
+    print_limits(contest);
     return true;
 }
 
 bool run_kernel(Bench *bench, const Case *self)
 {
-    Contest contest = {bench, .job = case_job(bench, self)};
+    Contest contest = {.bench = bench};
+    bool ok = job_open(&contest.job, bench, self);
     const Job *job = &contest.job;
     if (bench->device.target.family == FAMILY_CPU)
         table_heading("%s: %s, %d thread%s", self->name, job->option, job->threads,
@@ -137,18 +214,9 @@ bool run_kernel(Bench *bench, const Case *self)
     else
         table_heading("%s: %s, with the arrays on %s", self->name, job->option,
                       bench->device.model);
-    const char *tuning = NULL;
-    const Peer *whet = exported_prepare(bench, job, &tuning);
-    if (!whet)
-        return false;
-    size_t bytes = job->bytes[job->shape->count - 1];
-    void *output = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (output == MAP_FAILED)
-        return diagnose(&bench->diagnostic, NO_POSITION, "there is too little memory");
-    contest.contenders[contest.count++] = contender_start(bench, job, whet, 0, output, true);
-    bool ok = whet_is_running(&contest) && hold(&contest, self, output, tuning);
+    ok = ok && hold(&contest, self);
     for (int i = 0; i < contest.count; i++)
         contender_end(&contest.contenders[i]);
-    munmap(output, bytes);
+    job_close(&contest.job);
     return ok;
 }

@@ -17,7 +17,9 @@ enum { EXIT_MISTAKE = 2 };
 static const char usage[] =
     "usage: whet-bench [CASE...] [OPTIONS]\n\n"
     "Tunes, exports, builds and checks each case, and times it beside its peers. A CASE is the\n"
-    "start of a name; with none, all of the target's cases run. A missed goal is no failure.\n\n"
+    "start of a name, or a word of it after a hyphen, such as `small`; a kernel's whole name "
+    "takes\n"
+    "that kernel alone. With none, all of the target's cases run. A missed goal is no failure.\n\n"
     "  --target NAME      cpu (the default), opencl[:N] or cuda[:N]\n"
     "  --budget N|TIME    for tuning each kernel (default: 110s); 0 takes the winners in --db\n"
     "  --db FILE          keep the results of tuning, and build on those that are there\n"
@@ -65,9 +67,27 @@ static bool parse_options(Bench *bench, int count, char **words, bool *wants_hel
         return diagnose(&bench->diagnostic, NO_POSITION, "--rounds cannot be '%s'; give 1 to 999",
                         rounds);
     bench->rounds = (int)strtol(rounds, NULL, 10);
-    return !bench->sizes || matches(bench->sizes, "^([a-z]+=[1-9][0-9]{0,8}(,|$))+$") ||
+    return !bench->sizes || matches(bench->sizes, "^([a-z][a-z0-9]*=[1-9][0-9]{0,8}(,|$))+$") ||
            diagnose(&bench->diagnostic, NO_POSITION,
                     "--size cannot be '%s'; write it as n=124,ndat=1000", bench->sizes);
+}
+
+static bool starts_with(const char *name, const char *start, bool whole_words)
+{
+    size_t length = strlen(start);
+    return strncmp(name, start, length) == 0 &&
+           (!whole_words || !name[length] || name[length] == '-');
+}
+
+static bool is_named(const Case *candidate, const char *name)
+{
+    bool is_kernel = false;
+    for (int i = 0; case_at(i); i++)
+        is_kernel |= starts_with(case_at(i)->name, name, true);
+    for (const char *word = candidate->name; (word = strchr(word, '-'));)
+        if (starts_with(++word, name, true))
+            return true;
+    return starts_with(candidate->name, name, is_kernel);
 }
 
 static bool is_chosen(const Bench *bench, const Case *candidate, NameList names)
@@ -76,7 +96,7 @@ static bool is_chosen(const Bench *bench, const Case *candidate, NameList names)
     unsigned on_device = target->is_cpu ? ON_CPU_DEVICE : ON_GPU;
     bool named = names.count == 0;
     for (int i = 0; i < names.count; i++)
-        named |= strncmp(candidate->name, names.items[i], strlen(names.items[i])) == 0;
+        named |= is_named(candidate, names.items[i]);
     return named && candidate->targets & (target->family == FAMILY_CPU ? ON_CPU : on_device);
 }
 

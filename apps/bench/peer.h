@@ -5,14 +5,16 @@
 #define WHET_BENCH_PEER_H
 
 #include "apps/bench/accelerator.h"
-#include "apps/bench/bench.h"
+#include "apps/bench/job.h"
 
 /* One form of a peer, as its own process sees it. Failures go to the bench's diagnostic. */
 typedef struct {
     Bench *bench;
     const Job *job;
     int form;
-    void *arrays[MOST_SIZES]; /* on the accelerator, if there is one */
+    /* On the accelerator, if there is one. A copy or a peak has two; others have a place for each
+     * of the kernel's arguments. */
+    void **arrays;
     Accelerator *accelerator;
     const char *label; /* `open` describes the form, with its version */
     void (*entry)(void);
@@ -37,10 +39,13 @@ struct Peer {
 };
 
 extern const Peer peer_openblas, peer_cublas, peer_clblast;
-extern const Peer peer_magic_loops, peer_magic_check, peer_laplace_loops, peer_laplace_check;
-extern const Peer peer_memcpy, peer_peak, peer_device_copy, peer_device_peak;
+extern const Peer peer_loops, peer_loops_check;
+extern const Peer peer_copy, peer_peak, peer_device_copy, peer_device_peak;
 
 /* Loads a shared object that the benchmark built, and finds a function in it. */
 bool trial_load(Trial *trial, const char *path, const char *name);
+
+/* Calls that function, which is a JobCall. */
+bool trial_run(Trial *trial);
 
 #endif

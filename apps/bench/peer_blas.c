@@ -8,6 +8,7 @@
 #include <string.h>
 
 enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111 }; /* for both CBLAS and CLBlast */
+enum { A = 3, B, C };                         /* the arrays follow three sizes */
 
 static bool load(Trial *trial, const Library *library, size_t table_bytes)
 {
@@ -72,8 +73,8 @@ static bool call_openblas(Trial *trial)
     const OpenBlas *blas = trial->state;
     const int64_t *sizes = trial->job->sizes;
     int m = (int)sizes[0], n = (int)sizes[1], k = (int)sizes[2];
-    void *a = trial->arrays[0], *b = trial->arrays[1], *c = trial->arrays[2];
-    if (trial->job->shape->type == TYPE_F32)
+    void *a = trial->arrays[A], *b = trial->arrays[B], *c = trial->arrays[C];
+    if (trial->job->type == TYPE_F32)
         blas->sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a, k, b, n, 0, c, n);
     else
         blas->dgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a, k, b, n, 0, c, n);
@@ -126,8 +127,8 @@ static bool call_cublas(Trial *trial)
     int m = (int)sizes[0], n = (int)sizes[1], k = (int)sizes[2];
     const float one = 1, zero = 0;
     return succeeded(trial, "cublasSgemm",
-                     blas->sgemm(blas->handle, 0, 0, n, m, k, &one, trial->arrays[1], n,
-                                 trial->arrays[0], k, &zero, trial->arrays[2], n));
+                     blas->sgemm(blas->handle, 0, 0, n, m, k, &one, trial->arrays[B], n,
+                                 trial->arrays[A], k, &zero, trial->arrays[C], n));
 }
 
 const Peer peer_cublas = {"cuBLAS", WORK_KERNEL, "cuda", 1, open_cublas, call_cublas};
@@ -164,8 +165,8 @@ static bool call_clblast(Trial *trial)
     size_t m = (size_t)sizes[0], n = (size_t)sizes[1], k = (size_t)sizes[2];
     return succeeded(trial, "CLBlastSgemm",
                      blas->sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1,
-                                 trial->arrays[0], 0, k, trial->arrays[1], 0, n, 0,
-                                 trial->arrays[2], 0, n, &trial->accelerator->queue, NULL));
+                                 trial->arrays[A], 0, k, trial->arrays[B], 0, n, 0,
+                                 trial->arrays[C], 0, n, &trial->accelerator->queue, NULL));
 }
 
 const Peer peer_clblast = {"CLBlast", WORK_KERNEL, "opencl", 1, open_clblast, call_clblast};

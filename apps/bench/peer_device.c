@@ -51,7 +51,7 @@ static bool open_copy(Trial *trial)
 static bool open_peak(Trial *trial)
 {
     Arena *arena = &trial->bench->arena;
-    Type type = trial->job->shape->type;
+    Type type = trial->job->type;
     int lanes = trial->bench->device.target.is_cpu
                     ? trial->bench->host.target.vector_bytes / type_bytes(type)
                     : 1;

@@ -3,6 +3,7 @@
 
 #include "apps/bench/programs.h"
 #include "apps/bench/sources.h"
+#include "core/base/text.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -16,22 +17,36 @@ bool trial_load(Trial *trial, const char *path, const char *name)
     return entry || diagnose(&trial->bench->diagnostic, NO_POSITION, "%s", dlerror());
 }
 
+static const char *definitions(const Trial *trial)
+{
+    const Job *job = trial->job;
+    Text text = {.arena = &trial->bench->arena};
+    for (int i = 0; i < job->problem->slot_count; i++) {
+        const Slot *slot = &job->problem->slots[i];
+        if (slot->kind == ARGUMENT_SIZE)
+            text_append(&text, "#define SIZE_%s %" PRId64 "\n", slot->name, slot->value.i64);
+    }
+    text_append(&text,
+                "#define BYTES %zu\n#define FLOPS %.0f\n#define THREADS %d\n#define REAL %s\n"
+                "#define FORM %d\n",
+                job->total_bytes, job->flops, job->threads,
+                job->type == TYPE_F32 ? "float" : "double", trial->form / LIMIT_COMPILERS);
+    return text_string(&text);
+}
+
 /* Forms run through the compilers first, and then through the source's FORM. */
-static bool compile(Trial *trial, const char *source, const char *description)
+static bool compile(Trial *trial, const char *source, const char *arguments)
 {
     Bench *bench = trial->bench;
-    const Job *job = trial->job;
     if (trial->form % LIMIT_COMPILERS >= bench->host.compiler_count)
         return false;
     const Compiler *compiler = &bench->host.compilers[trial->form % LIMIT_COMPILERS];
-    trial->label = arena_format(&bench->arena, "%s%s", compiler->name, description);
-    const char *text = arena_format(
-        &bench->arena,
-        "#define SIZE_0 %" PRId64 "\n#define SIZE_1 %" PRId64 "\n#define BYTES %zu\n"
-        "#define FLOPS %.0f\n#define THREADS %d\n#define REAL %s\n#define FORM %d\n%s",
-        job->sizes[0], job->sizes[1], job->total_bytes, job->flops, job->threads,
-        job->shape->type == TYPE_F32 ? "float" : "double", trial->form / LIMIT_COMPILERS, source);
-    const char *path = program_input(bench, "peer.c", text);
+    trial->label = compiler->name;
+    const char *path = program_input(
+        bench, "peer.c",
+        arena_format(&bench->arena,
+                     "%s%s\nint call(void *state, void **arrays) { peer(%s); return 0; }\n",
+                     definitions(trial), source, arguments));
     const char *output = arena_format(&bench->arena, "%s/peer.so", bench->folder);
     const char *widest = source == source_peak && bench->host.target.vector_bytes == 64
                              ? "-mprefer-vector-width=512"
@@ -41,25 +56,29 @@ static bool compile(Trial *trial, const char *source, const char *description)
                        WORDS(compiler->path, "-O3", "-march=native", "-ffp-contract=fast",
                              "-fopenmp", "-fPIC", "-shared", "-o", output, path, widest),
                        &(Execution){0}) &&
-           trial_load(trial, output, "peer");
+           trial_load(trial, output, "call");
 }
 
-static bool open_magic(Trial *trial)
+static bool open_loops(Trial *trial)
 {
-    return compile(trial, source_magic_per,
-                   trial->form < LIMIT_COMPILERS ? ", lines outermost" : ", lines innermost");
+    Arena *arena = &trial->bench->arena;
+    const Loops *loops = trial->job->row->loops;
+    const char *form = loops->forms[trial->form / LIMIT_COMPILERS];
+    if ((!form && trial->form >= LIMIT_COMPILERS) ||
+        !compile(trial, loops->source, job_arguments(trial->job, arena, false)))
+        return false;
+    if (form)
+        trial->label = arena_format(arena, "%s, %s", trial->label, form);
+    return true;
 }
 
-static bool open_laplace(Trial *trial)
+/* One compiler serves. */
+static bool open_copy(Trial *trial)
 {
-    return compile(trial, source_laplace, "");
-}
-
-static bool open_memcpy(Trial *trial)
-{
-    bool built = compile(trial, source_copy, "");
-    trial->label = "the kernel's footprint";
-    return built;
+    if (trial->form % LIMIT_COMPILERS || !compile(trial, source_copy, "arrays[0], arrays[1]"))
+        return false;
+    trial->label = trial->form ? "streaming stores" : "memcpy";
+    return true;
 }
 
 static bool open_peak(Trial *trial)
@@ -67,25 +86,16 @@ static bool open_peak(Trial *trial)
     return compile(trial, source_peak, "");
 }
 
-static bool call_on_arrays(Trial *trial)
+bool trial_run(Trial *trial)
 {
-    ((void (*)(const void *, void *))trial->entry)(trial->arrays[0], trial->arrays[1]);
-    return true;
-}
-
-static bool call_alone(Trial *trial)
-{
-    trial->entry();
-    return true;
+    int status = ((JobCall *)trial->entry)(trial->state, trial->arrays);
+    return status == 0 ||
+           diagnose(&trial->bench->diagnostic, NO_POSITION, "it returned %d", status);
 }
 
 enum { EACH = LIMIT_COMPILERS };
 
-const Peer peer_magic_loops = {"plain loops", WORK_KERNEL, NULL,
-                               2 * EACH,      open_magic,  call_on_arrays};
-const Peer peer_magic_check = {"plain loops", WORK_CHECK, NULL, 1, open_magic, call_on_arrays};
-const Peer peer_laplace_loops = {"plain loops", WORK_KERNEL,  NULL,
-                                 EACH,          open_laplace, call_on_arrays};
-const Peer peer_laplace_check = {"plain loops", WORK_CHECK, NULL, 1, open_laplace, call_on_arrays};
-const Peer peer_memcpy = {"memcpy", WORK_COPY, NULL, 1, open_memcpy, call_on_arrays};
-const Peer peer_peak = {"FMA peak", WORK_FLOPS, NULL, EACH, open_peak, call_alone};
+const Peer peer_loops = {"plain loops", WORK_KERNEL, NULL, 2 * EACH, open_loops, trial_run};
+const Peer peer_loops_check = {"plain loops", WORK_CHECK, NULL, 1, open_loops, trial_run};
+const Peer peer_copy = {"host copy", WORK_COPY, NULL, 2 * EACH, open_copy, trial_run};
+const Peer peer_peak = {"FMA peak", WORK_FLOPS, NULL, EACH, open_peak, trial_run};

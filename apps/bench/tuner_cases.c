@@ -1,4 +1,5 @@
 /* What tuning itself costs, in time and in memory, from an empty database and cache. */
+#include "apps/bench/job.h"
 #include "apps/bench/programs.h"
 #include "apps/bench/sources.h"
 #include "apps/bench/table.h"
@@ -115,14 +116,19 @@ bool run_memory(Bench *bench, const Case *self)
 {
     static const double COPIES = 4, ALLOWANCE = 100; /* of the arrays, and megabytes */
     Arena *arena = &bench->arena;
-    Job job = case_job(bench, self);
+    static const Case subject = {"magic_per", .sizes = "n=124,ndat=17160"};
+    Job job;
+    bool opened = job_open(&job, bench, &subject);
+    job_close(&job);
+    if (!opened)
+        return false;
     double arrays = 1e-6 * (double)job.total_bytes;
     table_heading("%s: the peak of whet and its workers, sampled while tuning %s at %s", self->name,
-                  job.shape->kernel, job.option);
+                  job.kernel, job.option);
     const int counts[] = {FEW_VARIANTS * bench->rounds, MANY_VARIANTS * bench->rounds};
     for (int i = 0; i < COUNT_OF(counts); i++) {
         Execution execution = {.watch_memory = true};
-        json_t *result = tune_afresh(bench, job.shape->kernel, job.option, counts[i], &execution);
+        json_t *result = tune_afresh(bench, job.kernel, job.option, counts[i], &execution);
         if (!result)
             return false;
         double megabytes = 1e-6 * execution.peak_bytes;

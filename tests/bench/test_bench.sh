@@ -3,14 +3,14 @@
 # shellcheck source=tests/support/support.sh
 source "$TEST_SOURCE_DIR/tests/support/support.sh"
 
-tiny=(--rounds 1 --size "m=24,n=20,k=12,ndat=40,width=30,height=9" --db kept.db)
+tiny=(--rounds 1 --size "m=24,n=20,k=12,ndat=40,width=30,height=9,n1=9,n2=5,n3=3" --db kept.db)
 
 OPENBLAS_CORETYPE=Prescott expect 0 whet-bench gemm_f64-960-all laplace --budget 1 "${tiny[@]}"
 has out '^gemm_f64-960-all: m=24,n=20,k=12'
 has out 'agrees with that of OpenBLAS|OpenBLAS +missing'
 has out 'agrees with that of plain loops'
 has out '^  FMA peak .*GFLOP/s'
-has out '^  memcpy .*GB/s'
+has out '^  host copy .*GB/s'
 lacks out 'Prescott| met$|MISSED'
 
 # A compiler that spoils the peer: the two results must differ, and the run must say so.
@@ -43,7 +43,10 @@ has err 'give 1 to 999'
 
 expect 0 whet-bench laplace --budget 0 "${tiny[@]}"
 has out 'as recorded earlier'
-expect 0 whet-bench magic_per variants memory spaces --budget 1 "${tiny[@]}"
+expect 0 whet-bench magic_per kinetic_slab-one variants memory spaces --budget 1 "${tiny[@]}"
+lacks out '^magic_per_t'
+has out '^  roofline \(set by (host copy|FMA peak)\)'
+(($(nproc) == 1)) || has out '^  whet \(tuned for one thread\)'
 has out '^  plain loops .*GFLOP/s'
 has out 'one compiler run'
 has out '16 variants +[1-9][0-9]* MB'

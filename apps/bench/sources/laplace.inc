@@ -1,5 +1,5 @@
 /* Plain loops, over the bytes of a row. */
-enum { ROW = 3 * SIZE_0, HEIGHT = SIZE_1 };
+enum { ROW = 3 * SIZE_width, HEIGHT = SIZE_height };
 
 void peer(const unsigned char src[restrict HEIGHT][ROW], unsigned char dst[restrict HEIGHT][ROW])
 {

@@ -1,5 +1,5 @@
 /* Plain loops, in both orders. The coefficients are BigDFT's. */
-enum { N = SIZE_0, NDAT = SIZE_1 };
+enum { N = SIZE_n, NDAT = SIZE_ndat };
 
 static const double magic[16] = {
     8.4334247333529341094733325815816e-7,  -1.290557201342060969516786758559028e-5,
