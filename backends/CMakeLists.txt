@@ -1,4 +1,4 @@
-pkg_check_modules(BACKENDS REQUIRED IMPORTED_TARGET libxxhash hwloc)
+pkg_check_modules(BACKENDS REQUIRED IMPORTED_TARGET libxxhash hwloc libxml-2.0)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(whet_backends STATIC ${sources})

@@ -27,7 +27,8 @@ typedef struct {
 
 struct Command {
     const char *name;
-    const char *operand;  /* "KERNEL"; in brackets if it is optional; NULL for none */
+    const char *operand;  /* "KERNEL"; in brackets if it is optional; "KERNEL..." for several; NULL
+                             for none */
     const char *synopsis; /* of the required options, or NULL */
     const char *summary, *description, *example;
     unsigned options, required; /* those that it heeds, and those that it cannot do without */
@@ -35,7 +36,8 @@ struct Command {
 };
 
 extern const Command tune_command, best_command, check_command, run_command, show_command,
-    export_command, space_command, replay_command, results_command, targets_command;
+    export_command, space_command, replay_command, results_command, targets_command,
+    synthesis_command;
 
 /* "whet run KERNEL --out DIR [OPTIONS]" */
 const char *command_usage(Arena *arena, const Command *command);
