@@ -26,6 +26,9 @@ bool call_open_setup(Call *call)
         .knobs = arguments->knobs,
         .data = arguments->data,
         .timeout = arguments->timeout,
+        .clock_mhz = arguments->clock_mhz,
+        .has_basis = arguments->given & OPTION_BASIS,
+        .basis = arguments->basis,
         .watch = call_watch(call),
     };
     return setup_open(&call->setup, &options, &call->diagnostic);

@@ -14,7 +14,7 @@ static const char *cell(Arena *arena, json_t *row, const char *name)
 
 static bool starts_group(const Listing *listing, json_t *row)
 {
-    static const char *const shared[] = {"kernel", "sizes", "target", "device", "threads"};
+    static const char *const shared[] = {"kernel", "sizes", "target", "device", "threads", "basis"};
     for (int i = 0; i < COUNT_OF(shared); i++)
         if (!json_equal(json_object_get(row, shared[i]), json_object_get(listing->last, shared[i])))
             return true;

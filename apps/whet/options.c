@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MOST_THREADS = 4096, MOST_SECONDS = 1000000000 };
 
@@ -75,6 +76,22 @@ static bool parse_timeout(const char *value, Arguments *arguments)
     return parse_time(value, 1, &arguments->timeout);
 }
 
+static bool parse_clock(const char *value, Arguments *arguments)
+{
+    char *unit;
+    arguments->clock_mhz = strtod(value, &unit);
+    return (!*unit || strcasecmp(unit, "MHz") == 0) && arguments->clock_mhz > 0 &&
+           isfinite(arguments->clock_mhz);
+}
+
+static bool parse_basis(const char *value, Arguments *arguments)
+{
+    for (arguments->basis = 0; arguments->basis < BASIS_COUNT; arguments->basis++)
+        if (strcmp(value, basis_name(arguments->basis)) == 0)
+            return true;
+    return false;
+}
+
 #define FIELD(name) .field = offsetof(Arguments, name)
 
 static const OptionRow rows[] = {
@@ -89,8 +106,8 @@ static const OptionRow rows[] = {
     {OPTION_LANG, TAKES_TEXT, "--lang", "NAME", "the language to write: c", FIELD(language)},
     {OPTION_WARM, TAKES_TEXTS, "--warm", "FILE",
      "a recording from another device, for a warm start; up to three", FIELD(warm)},
-    {OPTION_TARGET, TAKES_TEXT, "--target", "NAME", "cpu (the default), opencl[:N] or cuda[:N]",
-     FIELD(target)},
+    {OPTION_TARGET, TAKES_TEXT, "--target", "NAME",
+     "cpu (the default), opencl[:N], cuda[:N] or fpga:BOARD", FIELD(target)},
     {OPTION_SIZE, TAKES_TEXTS, "--size", "NAME=N,...", "sizes, in place of the kernel's defaults",
      FIELD(sizes)},
     {OPTION_KNOB, TAKES_TEXTS, "--knob", "NAME=A,B", "only these values of a knob; repeatable",
@@ -99,6 +116,12 @@ static const OptionRow rows[] = {
      "NAME.npy for each input, and any expected outputs; sizes follow", FIELD(data)},
     {OPTION_THREADS, TAKES_NUMBER, "--threads", "N", "threads on a cpu (default: every core)",
      .parse = parse_threads, .expected = "a whole number from 1 to 4096"},
+    {OPTION_CLOCK, TAKES_NUMBER, "--clock", "MHZ",
+     "the clock of an FPGA design (default: the board's)", .parse = parse_clock,
+     .expected = "a number of megahertz, such as 250"},
+    {OPTION_BASIS, TAKES_NUMBER, "--basis", "NAME",
+     "of an FPGA's times: model (seconds), report (minutes) or measured (hours)",
+     .parse = parse_basis, .expected = "model, report or measured"},
     {OPTION_BUDGET, TAKES_NUMBER, "--budget", "N|TIME",
      "a count of variants, such as 200, or a time, such as 90s or 5m", .parse = parse_budget,
      .expected = "a count of variants, such as 200, or a time, such as 90s or 5m"},
@@ -124,6 +147,8 @@ typedef struct {
 static bool store(Parser *parser, const OptionRow *row, const char *value)
 {
     void *field = (char *)parser->arguments + row->field;
+    if (row->option == OPTION_TARGET)
+        LIST_PUSH(parser->arena, parser->arguments->targets, value);
     if (row->takes == TAKES_TEXT)
         *(const char **)field = value;
     else if (row->takes == TAKES_TEXTS)
@@ -143,7 +168,8 @@ static bool parse_option(Parser *parser)
     while (row < rows + COUNT_OF(rows) && strcmp(row->name, name) != 0)
         row++;
     const Command *command = parser->command;
-    if (row == rows + COUNT_OF(rows) || !(row->option & (command->options | OPTIONS_COMMON)))
+    if (row == rows + COUNT_OF(rows) ||
+        !(row->option & (command->options | OPTIONS_COMMON | OPTIONS_FPGA)))
         return diagnose(parser->diagnostic, NO_POSITION,
                         "`%s` has no option '%s'; `whet %s --help` lists its options",
                         command->name, name, command->name);
@@ -165,10 +191,11 @@ static bool parse_option(Parser *parser)
 static bool parse_operand(Parser *parser)
 {
     const Command *command = parser->command;
-    if (!command->operand || parser->arguments->operand)
+    if (!command->operand || (parser->arguments->operand && !strstr(command->operand, "...")))
         return diagnose(parser->diagnostic, NO_POSITION, "unexpected '%s'; the usage is: %s",
                         *parser->words, command_usage(parser->arena, command));
     parser->arguments->operand = *parser->words;
+    LIST_PUSH(parser->arena, parser->arguments->operands, *parser->words);
     return true;
 }
 
@@ -200,6 +227,8 @@ bool options_parse(Arena *arena, const Command *command, char *const *words, Arg
 
 void options_explain(unsigned wanted)
 {
+    if (wanted & OPTION_TARGET && wanted & OPTION_DATA)
+        wanted |= OPTIONS_FPGA;
     for (const OptionRow *row = rows; row < rows + COUNT_OF(rows); row++) {
         if (!(row->option & wanted))
             continue;

@@ -29,17 +29,24 @@ typedef enum {
     OPTION_FORMAT = 1 << 15,
     OPTION_LANG = 1 << 16,
     OPTION_WARM = 1 << 18,
+
+    OPTION_CLOCK = 1 << 28,
+    OPTION_BASIS = 1 << 29,
+    OPTIONS_FPGA = OPTION_CLOCK | OPTION_BASIS, /* heeded wherever a target is */
 } Option;
 
 typedef struct {
     unsigned given;      /* the options that were typed */
     const char *operand; /* or NULL */
+    NameList operands;   /* all of them, for a command that takes several */
+    NameList targets;    /* each --target, of which `target` is the last */
     const char *target, *data, *strategy, *database, *out, *stage, *status, *format, *language;
     NameList sizes, knobs, warm;
     Budget budget;
     uint64_t seed;
     int threads;
-    double timeout;
+    double timeout, clock_mhz;
+    Basis basis;
 } Arguments;
 
 typedef struct Command Command;

@@ -28,19 +28,28 @@ static const char *read_text(Arena *arena, sqlite3_stmt *row, int column)
     return arena_format(arena, "%s", sql_text(row, column));
 }
 
+static Basis read_basis(sqlite3_stmt *row, int column)
+{
+    Basis basis = BASIS_MEASURED;
+    while (basis < BASIS_MODEL && strcmp(basis_name(basis), sql_text(row, column)) != 0)
+        basis++;
+    return basis;
+}
+
 bool records_save_problem(Database *database, ProblemRecord *problem)
 {
     sqlite3_stmt *row = sql_prepare(
         database,
         "INSERT INTO problems (key, kernel, algorithm_key, target, device, driver, threads, sizes,"
-        " data, flops, bytes, reference_seconds) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
-        " ON CONFLICT (key) DO UPDATE SET flops = excluded.flops, bytes = excluded.bytes,"
+        " data, flops, bytes, reference_seconds, basis) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "?, ?)"
+        " ON CONFLICT DO UPDATE SET flops = excluded.flops, bytes = excluded.bytes,"
         " reference_seconds = coalesce(excluded.reference_seconds, reference_seconds)"
         " RETURNING id, reference_seconds",
-        "ttttttittrlr", problem->key.text, problem->kernel, problem->algorithm.text,
+        "ttttttittrlrt", problem->key.text, problem->kernel, problem->algorithm.text,
         problem->target, problem->device, problem->driver, problem->threads, problem->sizes,
         problem->data, unless_zero(problem->flops), problem->bytes,
-        unless_zero(problem->reference_seconds));
+        unless_zero(problem->reference_seconds), basis_name(problem->basis));
     while (sql_step(row)) {
         problem->id = sqlite3_column_int64(row, 0);
         problem->reference_seconds = sqlite3_column_double(row, 1);
@@ -54,7 +63,7 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
     sqlite3_stmt *row =
         sql_prepare(database,
                     "SELECT id, key, algorithm_key, target, device, driver, threads, sizes, data,"
-                    " flops, bytes, reference_seconds FROM problems WHERE kernel = ?"
+                    " flops, bytes, reference_seconds, basis FROM problems WHERE kernel = ?"
                     " ORDER BY id DESC",
                     "t", kernel);
     *problems = (ProblemRecords){0};
@@ -73,6 +82,7 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
             .flops = sqlite3_column_double(row, 9),
             .bytes = sqlite3_column_int64(row, 10),
             .reference_seconds = sqlite3_column_double(row, 11),
+            .basis = read_basis(row, 12),
         };
         LIST_PUSH(arena, *problems, problem);
     }
@@ -86,8 +96,9 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
 #define OUTCOME_TYPES "ttirrrirrr"
 #define OUTCOME_VALUES(outcome)                                                                    \
     status_name((outcome)->status), unless_empty((outcome)->message),                              \
-        (outcome)->status == STATUS_OK, if_timed(outcome, (outcome)->timing.seconds),              \
-        if_timed(outcome, (outcome)->timing.low), if_timed(outcome, (outcome)->timing.high),       \
+        (outcome)->status == STATUS_OK && !(outcome)->unchecked,                                   \
+        if_timed(outcome, (outcome)->timing.seconds), if_timed(outcome, (outcome)->timing.low),    \
+        if_timed(outcome, (outcome)->timing.high),                                                 \
         (outcome)->status == STATUS_OK ? (outcome)->timing.samples : 0,                            \
         unless_zero((outcome)->transfer_seconds), unless_zero((outcome)->error),                   \
         (outcome)->error == 0 ? NAN : (outcome)->tolerance
@@ -95,26 +106,70 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
 /* The time of a variant that is not valid would only mislead. */
 static double if_timed(const Outcome *outcome, double seconds)
 {
-    return outcome->status == STATUS_OK && outcome->timing.samples > 0 ? seconds : NAN;
+    return outcome->status == STATUS_OK ? unless_zero(seconds) : NAN;
 }
 
 #define TRIAL_COLUMNS "timeout_seconds, outrun_by_seconds, spent_seconds, stamp"
 #define TRIAL_PARAMETERS "?11, ?12, ?13, ?14"
 
+#define DESIGN_COLUMNS "cycles, clock_mhz, resources, utilisation, limited_by, validation"
+
+static bool save_design(Database *database, int64_t id, const DesignRecord *design)
+{
+    return !design->resources ||
+           sql_run(database,
+                   sql_prepare(database,
+                               "UPDATE variants SET (" DESIGN_COLUMNS
+                               ") = (nullif(?, 0), ?, ?, ?, ?, ?) WHERE id = ?",
+                               "lrtrttl", design->cycles, unless_zero(design->clock_mhz),
+                               design->resources, unless_zero(design->utilisation),
+                               design->limited_by, design->validation, id),
+                   NULL);
+}
+
+static DesignRecord read_design(Arena *arena, sqlite3_stmt *row, int first)
+{
+    if (sqlite3_column_type(row, first + 2) == SQLITE_NULL)
+        return (DesignRecord){0};
+    return (DesignRecord){
+        .cycles = sqlite3_column_int64(row, first),
+        .clock_mhz = sqlite3_column_double(row, first + 1),
+        .resources = read_text(arena, row, first + 2),
+        .utilisation = sqlite3_column_double(row, first + 3),
+        .limited_by = unless_empty(read_text(arena, row, first + 4)),
+        .validation = unless_empty(read_text(arena, row, first + 5)),
+    };
+}
+
+bool records_begin(Database *database)
+{
+    return sql_run(database, sql_prepare(database, "BEGIN IMMEDIATE", ""), NULL);
+}
+
+bool records_end(Database *database, bool written)
+{
+    if (written && sql_run(database, sql_prepare(database, "COMMIT", ""), NULL))
+        return true;
+    sqlite3_exec(database->connection, "ROLLBACK", NULL, NULL, NULL);
+    return false;
+}
+
 bool records_save_variant(Database *database, int64_t problem, VariantRecord *variant)
 {
     return sql_run(
-        database,
-        sql_prepare(database,
-                    "INSERT INTO variants (" OUTCOME_COLUMNS ", " TRIAL_COLUMNS
-                    ", problem, code_key, knobs) VALUES (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
-                    ", ?15, ?16, ?17) ON CONFLICT DO UPDATE SET (" OUTCOME_COLUMNS
-                    ", " TRIAL_COLUMNS ") = (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
-                    "), stamp_agrees = 1, ranked = 0, recorded = excluded.recorded RETURNING id",
-                    OUTCOME_TYPES "rrrtltt", OUTCOME_VALUES(&variant->outcome),
-                    unless_zero(variant->timeout), unless_zero(variant->outrun_by), variant->spent,
-                    variant->stamp.text, problem, variant->code.text, variant->knobs),
-        &variant->id);
+               database,
+               sql_prepare(
+                   database,
+                   "INSERT INTO variants (" OUTCOME_COLUMNS ", " TRIAL_COLUMNS
+                   ", problem, code_key, knobs) VALUES (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
+                   ", ?15, ?16, ?17) ON CONFLICT DO UPDATE SET (" OUTCOME_COLUMNS ", " TRIAL_COLUMNS
+                   ") = (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
+                   "), stamp_agrees = 1, ranked = 0, recorded = excluded.recorded RETURNING id",
+                   OUTCOME_TYPES "rrrtltt", OUTCOME_VALUES(&variant->outcome),
+                   unless_zero(variant->timeout), unless_zero(variant->outrun_by), variant->spent,
+                   variant->stamp.text, problem, variant->code.text, variant->knobs),
+               &variant->id) &&
+           save_design(database, variant->id, &variant->design);
 }
 
 bool records_revise(Database *database, int64_t problem, const Key *code, const Outcome *outcome)
@@ -122,14 +177,15 @@ bool records_revise(Database *database, int64_t problem, const Key *code, const 
     return sql_run(database,
                    sql_prepare(database,
                                "UPDATE variants SET (" OUTCOME_COLUMNS ") = (" OUTCOME_PARAMETERS
-                               ") WHERE problem = ?11 AND code_key = ?12 AND basis = 'measured'",
+                               ") WHERE problem = ?11 AND code_key = ?12",
                                OUTCOME_TYPES "lt", OUTCOME_VALUES(outcome), problem, code->text),
                    NULL);
 }
 
 #define SELECT_VARIANT                                                                             \
-    "SELECT " OUTCOME_COLUMNS ", " TRIAL_COLUMNS ", id, code_key, knobs, ranked, stamp_agrees"     \
-    " FROM variants WHERE problem = ? AND basis = 'measured'"
+    "SELECT " OUTCOME_COLUMNS ", " TRIAL_COLUMNS                                                   \
+    ", id, code_key, knobs, ranked, stamp_agrees, " DESIGN_COLUMNS                                 \
+    " FROM variants WHERE problem = ?"
 
 static Status read_status(sqlite3_stmt *row, int column)
 {
@@ -162,6 +218,8 @@ static bool read_variant(Database *database, Arena *arena, sqlite3_stmt *row,
         variant->knobs = read_text(arena, row, 16);
         variant->ranked = sqlite3_column_int(row, 17);
         variant->stamp_agrees = sqlite3_column_int(row, 18);
+        outcome->unchecked = outcome->status == STATUS_OK && !sqlite3_column_int(row, 2);
+        variant->design = read_design(arena, row, 19);
     }
     return sql_finish(database, row);
 }
@@ -215,16 +273,11 @@ static bool write_selection(Database *database, int64_t problem, const Selection
 bool records_save_selection(Database *database, int64_t problem, const SelectionRecord *selection,
                             const int64_t *ids, int count)
 {
-    if (sql_run(database, sql_prepare(database, "BEGIN IMMEDIATE", ""), NULL) &&
-        write_selection(database, problem, selection, ids, count) &&
-        sql_run(database, sql_prepare(database, "COMMIT", ""), NULL))
-        return true;
-    sqlite3_exec(database->connection, "ROLLBACK", NULL, NULL, NULL);
-    return false;
+    return records_begin(database) &&
+           records_end(database, write_selection(database, problem, selection, ids, count));
 }
 
-#define OF_SELECTIONS                                                                              \
-    " FROM selections WHERE problem = ? AND basis = 'measured' AND objective = 'seconds'"
+#define OF_SELECTIONS " FROM selections WHERE problem = ? AND objective = 'seconds'"
 
 bool records_find_selection(Database *database, Arena *arena, int64_t problem,
                             SelectionRecord *selection)

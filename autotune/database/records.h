@@ -10,11 +10,13 @@
 
 #include <stdint.h>
 
-/* A kernel at one set of sizes, with one set of data, on one device. */
+/* A kernel at one set of sizes, with one set of data, on one device. Its variants' times
+ * all have one basis, so an FPGA has up to three problems with the same key. */
 typedef struct {
     int64_t id;
     Key key;       /* covers all of that, the threads, the tolerance and the algorithm */
     Key algorithm; /* the algorithm and the tolerance alone */
+    Basis basis;
     const char *kernel, *target, *device, *driver;
     int threads;
     const char *sizes; /* a JSON object */
@@ -33,6 +35,16 @@ bool records_save_problem(Database *database, ProblemRecord *problem);
 bool records_problems(Database *database, Arena *arena, const char *kernel,
                       ProblemRecords *problems);
 
+/* What is known of an FPGA design. Any text may be NULL. */
+typedef struct {
+    int64_t cycles;
+    double clock_mhz;
+    const char *resources;  /* a JSON object */
+    double utilisation;     /* the largest share of any die's budget of any resource */
+    const char *limited_by; /* what sets its time */
+    const char *validation; /* how it was validated */
+} DesignRecord;
+
 typedef struct {
     int64_t id; /* rises in the order recorded; 0: there is no such record */
     Key code;
@@ -42,12 +54,18 @@ typedef struct {
     double outrun_by; /* the time to beat, if it was cut off */
     double spent;     /* its share of the tuning time */
     bool ranked;      /* it has been part of a selection */
+    DesignRecord design;
 
     /* The state of the kernel's files, of whet and of the device when `code` was last compared with
      * what the knobs generate, and how that came out. */
     Key stamp;
     bool stamp_agrees;
 } VariantRecord;
+
+/* Writes between these two are committed together, which is far quicker for many. The second takes
+ * whether all went well, rolls back if not, and returns whether all still has. */
+bool records_begin(Database *database);
+bool records_end(Database *database, bool written);
 
 /* Adds the variant, or replaces the one with the same knobs and code, and sets its id. */
 bool records_save_variant(Database *database, int64_t problem, VariantRecord *variant);

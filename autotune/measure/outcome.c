@@ -19,3 +19,9 @@ const char *status_name(Status status)
                                                     "crashed", "timeout",  "wrong"};
     return names[status];
 }
+
+const char *basis_name(Basis basis)
+{
+    static const char *const names[BASIS_COUNT] = {"measured", "report", "model"};
+    return names[basis];
+}

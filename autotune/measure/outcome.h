@@ -14,6 +14,9 @@ typedef enum {
     STATUS_COUNT
 } Status;
 
+/* Where a time comes from, the most trusted first. Times of different bases are never ranked. */
+typedef enum { BASIS_MEASURED, BASIS_REPORT, BASIS_MODEL, BASIS_COUNT } Basis;
+
 typedef struct {
     double seconds;   /* of one call: the median */
     double low, high; /* its 95% confidence interval */
@@ -30,9 +33,10 @@ typedef struct {
      * expected magnitude, but for integers, whose error is the difference itself. Otherwise 0. */
     double error, tolerance;
 
-    int returned; /* by a C function: a RETURN_ value */
-    bool cut_off; /* a timeout only in that it was far slower than the best; it may be right */
-    bool tied;    /* tester_compare could not tell it from the fastest; true of that one too */
+    bool unchecked; /* ok as far as an estimate goes: its code has not been run */
+    int returned;   /* by a C function: a RETURN_ value */
+    bool cut_off;   /* a timeout only in that it was far slower than the best; it may be right */
+    bool tied;      /* tester_compare could not tell it from the fastest; true of that one too */
 } Outcome;
 
 /* Sets the status and the message. Returns false. */
@@ -40,5 +44,6 @@ bool outcome_fail(Outcome *outcome, Status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 const char *status_name(Status status); /* "build_failed" */
+const char *basis_name(Basis basis);
 
 #endif

@@ -33,6 +33,8 @@ void history_add(History *history, const Point *point, const VariantRecord *reco
         .seconds = record->outcome.timing.seconds,
         .choices = arena_copy(&history->arena, point->choice, count * sizeof *point->choice),
         .choice_count = count,
+        .utilisation = (float)record->design.utilisation,
+        .unchecked = record->outcome.unchecked,
         .cached = cached,
         .ranked = record->ranked,
     };
@@ -124,7 +126,8 @@ static const Entry *fastest(const History *history, const char *winners)
     const Entry *best = NULL;
     for (int i = 0; i < history->entries.count; i++) {
         const Entry *entry = &history->entries.items[i];
-        if (entry->status == STATUS_OK && (!best || entry->seconds < best->seconds) &&
+        if (entry->status == STATUS_OK && !entry->unchecked &&
+            (!best || entry->seconds < best->seconds) &&
             (!winners || !entry->ranked || strstr(winners, entry->code.text)))
             best = entry;
     }

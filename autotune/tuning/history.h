@@ -14,7 +14,9 @@ typedef struct {
     double seconds;
     const uint16_t *choices; /* of its point, up to the last that is not 0 */
     uint8_t choice_count;
-    bool cached; /* an earlier run recorded it */
+    float utilisation; /* of an FPGA design */
+    bool unchecked;    /* it has an estimate, and cannot win until it is validated */
+    bool cached;       /* an earlier run recorded it */
     bool ranked;
     bool tied; /* with the winner */
 } Entry;

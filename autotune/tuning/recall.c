@@ -51,11 +51,13 @@ static bool try_data(Lookup *lookup, const char *folder)
     return read;
 }
 
-bool recall_history(History *history, Database *database, Variants *variants, RecallScope scope)
+static bool recall_basis(History *history, Database *database, Variants *variants,
+                         RecallScope scope, Basis basis)
 {
     const Setup *setup = variants->setup;
     Lookup lookup = {.history = history, .database = database, .variants = variants};
     ProblemRecord outline = workload_outline(setup, &history->arena, variants->sizes);
+    outline.basis = basis;
     history->database = database;
     history->problem = outline;
 
@@ -63,7 +65,8 @@ bool recall_history(History *history, Database *database, Variants *variants, Re
     if (!records_problems(database, &history->arena, outline.kernel, &all))
         return false;
     for (int i = 0; i < all.count; i++)
-        if (is_like(&all.items[i], &outline) && strcmp(all.items[i].sizes, outline.sizes) == 0)
+        if (is_like(&all.items[i], &outline) && all.items[i].basis == basis &&
+            strcmp(all.items[i].sizes, outline.sizes) == 0)
             LIST_PUSH(&history->arena, lookup.problems, all.items[i]);
     if (lookup.problems.count == 0)
         return true;
@@ -77,6 +80,21 @@ bool recall_history(History *history, Database *database, Variants *variants, Re
     for (int i = 0; read && i < lookup.problems.count; i++)
         if (lookup.problems.items[i].data)
             read = try_problem(&lookup, &lookup.problems.items[i]);
+    return read;
+}
+
+bool recall_history(History *history, Database *database, Variants *variants, RecallScope scope)
+{
+    const Setup *setup = variants->setup;
+    if (setup->device.target.family != FAMILY_FPGA)
+        return recall_basis(history, database, variants, scope, BASIS_MEASURED);
+    if (setup->options.has_basis)
+        return recall_basis(history, database, variants, scope, setup->options.basis);
+    bool read = true;
+    for (Basis basis = 0; read && !history->winner && basis < BASIS_COUNT; basis++) {
+        history_release(history);
+        read = recall_basis(history, database, variants, scope, basis);
+    }
     return read;
 }
 
@@ -105,6 +123,7 @@ static void guess(Search *search, const Point *point)
 
 typedef struct {
     int64_t problem;
+    Basis basis;
     double distance;
 } Neighbour;
 
@@ -167,11 +186,12 @@ static bool tell_of_others(Search *search, const History *history, Variants *var
         return false;
     Neighbour *neighbours = ARENA_NEW(arena, Neighbour, all.count + 1);
     for (int i = 0; i < all.count; i++)
-        neighbours[i] = (Neighbour){all.items[i].id,
+        neighbours[i] = (Neighbour){all.items[i].id, all.items[i].basis,
                                     distance(variants, arena, &history->problem, &all.items[i])};
     qsort(neighbours, (size_t)all.count, sizeof *neighbours, by_distance);
     for (int i = 0, source = 0; i < all.count && source < MOST_SOURCES; i++)
-        if (!tell_of_problem(search, history, variants, neighbours[i].problem, &source))
+        if (neighbours[i].basis == history->problem.basis &&
+            !tell_of_problem(search, history, variants, neighbours[i].problem, &source))
             return false;
     return true;
 }

@@ -13,7 +13,8 @@ typedef enum {
 
 /* Fills an empty history with the results that stand for these variants, on this device and with
  * these threads. Results on the data of the options come first, then those on generated data, and
- * then those on other files. With none, the history has no entries. */
+ * then those on other files. With none, the history has no entries. For an FPGA they are
+ * of the basis that the options name, or else of the most trusted one that has a winner. */
 bool recall_history(History *history, Database *database, Variants *variants, RecallScope scope);
 
 /* The distinct sizes at which the kernel has been tuned here, whether or not the results stand. */

@@ -2,6 +2,7 @@
 #ifndef WHET_AUTOTUNE_SETUP_H
 #define WHET_AUTOTUNE_SETUP_H
 
+#include "autotune/measure/outcome.h"
 #include "backends/device.h"
 #include "backends/system/watch.h"
 #include "dsl/kernel_file.h"
@@ -15,6 +16,9 @@ typedef struct {
     NameList knobs;     /* as typed: "lines=8,16" */
     const char *data;   /* a folder of .npy files, or NULL */
     double timeout;     /* seconds for one build or one call; 0 to let whet choose */
+    double clock_mhz;   /* of an FPGA; 0: the board's own */
+    bool has_basis;
+    Basis basis; /* how far an FPGA run goes */
     Watch watch;
 } SetupOptions;
 
