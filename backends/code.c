@@ -1,6 +1,7 @@
 #include "backends/code.h"
 
 #include "backends/backend.h"
+#include "backends/cpu/instruction_sets.h"
 #include "backends/plan.h"
 
 #include <assert.h>
@@ -168,6 +169,7 @@ const Code *code_emit(Arena *arena, const Device *device, Unit *unit, const Prog
 {
     Code code = code_start(&unit->arena, device, program->kernel, compiler);
     code.entry = CODE_ENTRY;
+    code.flags = instruction_set_device_flags(&unit->arena, device);
     if (device->target.family == FAMILY_GPU && !plan_launches(&code, unit, program, sizes))
         return NULL;
     code.source = print_program(unit, program, code.entry);

@@ -34,8 +34,9 @@ typedef struct {
     /* The cpu backend's; the first is the default. With none, code can be emitted but not built. */
     Compiler compilers[LIMIT_COMPILERS];
     int compiler_count;
-    Diagnostic missing; /* what to install, for a compiler that was not found */
-    Compiler fortran;   /* its name is empty if there is none */
+    Diagnostic missing;      /* what to install, for a compiler that was not found */
+    char instruction_set[8]; /* that code is limited to; empty for all that the processor has */
+    Compiler fortran;        /* its name is empty if there is none */
 } Device;
 
 typedef LIST(Device) DeviceList;

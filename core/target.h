@@ -6,7 +6,13 @@
 
 typedef enum { FAMILY_CPU, FAMILY_GPU, FAMILY_FPGA, FAMILY_COUNT } Family;
 
-typedef enum { LANGUAGE_C, LANGUAGE_OPENCL, LANGUAGE_CUDA, LANGUAGE_HLS } Language;
+typedef enum {
+    LANGUAGE_C,
+    LANGUAGE_OPENCL,
+    LANGUAGE_CUDA,
+    LANGUAGE_HLS,
+    LANGUAGE_FORTRAN
+} Language;
 
 typedef struct {
     Family family;

@@ -15,13 +15,14 @@ Watch call_watch(Call *call)
     return (Watch){progress_update, &call->progress};
 }
 
-bool call_open_setup(Call *call)
+SetupOptions call_setup_options(Call *call)
 {
     const Arguments *arguments = &call->arguments;
-    SetupOptions options = {
+    return (SetupOptions){
         .kernel = arguments->operand,
         .target = arguments->target,
         .threads = arguments->threads,
+        .instruction_set = arguments->instruction_sets,
         .sizes = arguments->sizes,
         .knobs = arguments->knobs,
         .data = arguments->data,
@@ -31,6 +32,11 @@ bool call_open_setup(Call *call)
         .basis = arguments->basis,
         .watch = call_watch(call),
     };
+}
+
+bool call_open_setup(Call *call)
+{
+    SetupOptions options = call_setup_options(call);
     return setup_open(&call->setup, &options, &call->diagnostic);
 }
 

@@ -19,7 +19,6 @@ typedef enum {
 
     /* Every command accepts those above, so that one line serves `tune`, `best` and `export`. */
     OPTIONS_COMMON = (1 << 11) - 1,
-    OPTIONS_VARIANTS = OPTION_TARGET | OPTION_SIZE | OPTION_KNOB | OPTION_DATA | OPTION_THREADS,
     OPTIONS_SEARCH = OPTION_BUDGET | OPTION_STRATEGY | OPTION_SEED,
 
     OPTION_OUT = 1 << 11,
@@ -29,10 +28,17 @@ typedef enum {
     OPTION_FORMAT = 1 << 15,
     OPTION_LANG = 1 << 16,
     OPTION_WARM = 1 << 18,
+    OPTION_NAME = 1 << 20,
+    OPTION_SUFFIX = 1 << 21,
+    OPTION_PLAIN = 1 << 22,
+    OPTION_ISA = 1 << 23,
+    OPTION_TUNE = 1 << 24,
 
     OPTION_CLOCK = 1 << 28,
     OPTION_BASIS = 1 << 29,
     OPTIONS_FPGA = OPTION_CLOCK | OPTION_BASIS, /* heeded wherever a target is */
+    OPTIONS_VARIANTS =
+        OPTION_TARGET | OPTION_SIZE | OPTION_KNOB | OPTION_DATA | OPTION_THREADS | OPTION_ISA,
 } Option;
 
 typedef struct {
@@ -41,6 +47,7 @@ typedef struct {
     NameList operands;   /* all of them, for a command that takes several */
     NameList targets;    /* each --target, of which `target` is the last */
     const char *target, *data, *strategy, *database, *out, *stage, *status, *format, *language;
+    const char *name, *suffix, *instruction_sets;
     NameList sizes, knobs, warm;
     Budget budget;
     uint64_t seed;

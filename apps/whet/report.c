@@ -69,7 +69,7 @@ bool report_print(Call *call, const History *history)
     return call->json ? print_json(call, history) : summary_print(call, history);
 }
 
-bool report_search(Call *call, TuneOptions options, History *history)
+TuneOptions report_tune_options(Call *call, TuneOptions options)
 {
     const Arguments *arguments = &call->arguments;
     if (arguments->strategy)
@@ -79,7 +79,12 @@ bool report_search(Call *call, TuneOptions options, History *history)
         options.budget = arguments->budget;
     options.seed = arguments->seed;
     options.progress = &call->progress.tuning;
+    return options;
+}
 
+bool report_search(Call *call, TuneOptions options, History *history)
+{
+    options = report_tune_options(call, options);
     call_note_schedule(call);
     bool finished = tune(&call->variants, call->database, &options, history);
     if (!finished && !(interrupt_signal() && history->database))

@@ -4,6 +4,8 @@
 
 #include "apps/whet/command.h"
 
+enum { USUAL_TUNING_SECONDS = 30 };
+
 /* Prints one or the other, as the call asks. False if the database fails. */
 bool report_print(Call *call, const History *history);
 
@@ -13,5 +15,8 @@ bool report_print(Call *call, const History *history);
 bool report_search(Call *call, TuneOptions options, History *history);
 
 bool summary_print(Call *call, const History *history);
+
+/* A command's own options for a search, with what the user has typed put over them. */
+TuneOptions report_tune_options(Call *call, TuneOptions options);
 
 #endif

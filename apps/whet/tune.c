@@ -1,14 +1,12 @@
 #include "apps/whet/report.h"
 
-enum { USUAL_SECONDS = 30 };
-
 static ExitStatus run_tune(Call *call)
 {
     if (!call_open_variants(call) || !call_open_database(call, DATABASE_RECORD))
         return EXIT_MISTAKE;
     History history = {0};
     ExitStatus status = EXIT_MISTAKE;
-    if (report_search(call, (TuneOptions){.budget.seconds = USUAL_SECONDS}, &history))
+    if (report_search(call, (TuneOptions){.budget.seconds = USUAL_TUNING_SECONDS}, &history))
         status = history.winner ? EXIT_OK : EXIT_INVALID;
     history_release(&history);
     return status;

@@ -1,152 +1,111 @@
 #include "autotune/export/export.h"
 
-#include "autotune/export/awkward.h"
-#include "autotune/export/library.h"
-#include "autotune/measure/targets.h"
-#include "autotune/tuning/workload.h"
+#include "autotune/export/building.h"
+#include "autotune/export/naming.h"
+#include "autotune/export/source.h"
+#include "autotune/export/validate.h"
 #include "backends/system/files.h"
 
-#include <dlfcn.h>
-#include <gnu/lib-names.h>
-
-typedef struct {
-    Export *export;
-    const Setup *setup;
-    Device host; /* builds and runs the library, which may drive another device */
-    LIST(const Code *) codes;
-} Validator;
-
-static bool prepare(Validator *validator, const Library *library)
+static void add_file(Export *export, const char *stem, const char *ending, const char *text)
 {
-    const Setup *setup = validator->setup;
-    Arena *arena = &validator->export->arena;
-    if (!target_find("cpu", setup->options.threads, &validator->host, setup->diagnostic))
-        return false;
-    if (validator->host.compiler_count == 0)
-        return diagnose(setup->diagnostic, NO_POSITION, "%s", validator->host.missing.text);
+    LIST_PUSH(&export->arena, export->files,
+              (ExportFile){arena_format(&export->arena, "%s%s", stem, ending), text});
+}
 
-    /* The user may build it with either compiler; a launcher is too plain for that to matter. */
-    int count = library->device_source ? 1 : validator->host.compiler_count;
-    for (int i = 0; i < count; i++)
-        LIST_PUSH(arena, validator->codes,
-                  code_from_c(arena, &validator->host, setup->kernel, library->whole,
-                              setup->kernel->name, validator->host.compilers[i].name,
-                              library->flags));
+/* With no valid variant there is no winner, and what is exported in its place is validated. */
+static bool tune_part(const ExportPart *part, Database *database, const TuneOptions *options)
+{
+    Variants variants;
+    History history = {0};
+    bool tuned = variants_open(&variants, &part->setup, part->setup.sizes) &&
+                 tune(&variants, database, options, &history);
+    history_release(&history);
+    variants_close(&variants);
+    *options->progress = (TuneProgress){0};
+    return tuned;
+}
+
+static bool choose_for_part(Export *export, ExportPart *part, Database *database)
+{
+    const ExportOptions *options = &export->options;
+    if (options->plain)
+        return versions_plain(&part->versions, &export->arena, &part->setup);
+    return (!options->tuning || part->only_built || tune_part(part, database, options->tuning)) &&
+           versions_choose(&part->versions, &export->arena, &part->setup, database);
+}
+
+static bool choose_versions(Export *export, ExportKernel *kernel, Database *database)
+{
+    for (int i = 0; i < kernel->parts.count; i++) {
+        ExportPart *part = &kernel->parts.items[i];
+        if (!choose_for_part(export, part, database))
+            return false;
+        const Version *general = &part->versions.items[part->versions.count - 1];
+        kernel->unit = general->unit;
+        kernel->kernel = general->program->kernel;
+    }
     return true;
 }
 
-static ExportStatus check_codes(Validator *validator, Workload *workload)
+static ExportStatus add_sources(Export *export, ExportKernel *kernel)
 {
-    const Setup *setup = validator->setup;
-    Outcome outcomes[LIMIT_COMPILERS];
-    if (!workload_start(workload, &validator->host, setup->options.watch) ||
-        !tester_build(workload->tester, validator->codes.items, validator->codes.count, outcomes,
-                      setup->diagnostic))
-        return EXPORT_FAILED;
-    for (int i = 0; i < validator->codes.count; i++) {
-        const Code *code = validator->codes.items[i];
-        Outcome *outcome = &outcomes[i];
-        if (outcome->status == STATUS_OK &&
-            !tester_check(workload->tester, code, outcome, setup->diagnostic))
-            return EXPORT_FAILED;
-        if (outcome->status != STATUS_OK) {
-            diagnose(setup->diagnostic, setup->kernel->position,
-                     "nothing is exported, as the code is `%s` with %s at %s: %s",
-                     status_name(outcome->status), code->compiler,
-                     sizes_words(&validator->export->arena, setup->kernel, workload->sizes),
-                     outcome->message);
-            return EXPORT_INVALID;
-        }
+    Arena *arena = &export->arena;
+    kernel->declarations = source_declaration(arena, kernel);
+    if (kernel->chooser)
+        add_file(export, kernel->chooser, "", source_chooser(export, kernel));
+    ExportStatus status = EXPORT_DONE;
+    for (int i = 0; i < kernel->parts.count && status == EXPORT_DONE; i++) {
+        ExportPart *part = &kernel->parts.items[i];
+        PartSource source = source_of_part(export, kernel, part);
+        add_file(export, part->file, "", source.text);
+        if (source.device_source)
+            add_file(export, kernel->stem, arena_format(arena, ".%s", source.device_extension),
+                     source.device_source);
+        status = validate_part(arena, part, source.whole);
     }
-    return EXPORT_WRITTEN;
-}
-
-/* An algorithm need not make sense at every awkward size: a stencil may want a few points. */
-static ExportStatus validate_at(Validator *validator, const int64_t *sizes, bool awkward)
-{
-    const Setup *setup = validator->setup;
-    Export *export = validator->export;
-    Workload workload;
-    ExportStatus status = EXPORT_FAILED;
-    const char *folder = sizes == setup->sizes ? setup->options.data : NULL;
-    if (workload_open(&workload, setup, sizes, folder) && workload_expect(&workload)) {
-        status = check_codes(validator, &workload);
-        LIST_PUSH(&export->arena, export->validated, sizes);
-    } else if (awkward) {
-        *setup->diagnostic = (Diagnostic){0};
-        status = EXPORT_WRITTEN;
-        LIST_PUSH(&export->arena, export->skipped, sizes);
-    }
-    workload_close(&workload);
-    return setup_continues(setup, "validating") ? status : EXPORT_FAILED;
-}
-
-static ExportStatus validate(Export *export, const Setup *setup, const Library *library)
-{
-    Validator validator = {.export = export, .setup = setup};
-    if (!prepare(&validator, library))
-        return EXPORT_FAILED;
-
-    SizesList sizes = {0};
-    const Version *version = export->versions.items;
-    for (; version->sizes; version++)
-        sizes_add(&export->arena, setup->kernel, &sizes, version->sizes);
-    if (sizes.count == 0)
-        sizes_add(&export->arena, setup->kernel, &sizes, setup->sizes);
-    int usual = sizes.count;
-    awkward_add_sizes(&export->arena, setup->kernel, version->knobs, &sizes);
-
-    ExportStatus status = EXPORT_WRITTEN;
-    for (int i = 0; i < sizes.count && status == EXPORT_WRITTEN; i++)
-        status = validate_at(&validator, sizes.items[i], i >= usual);
     return status;
 }
 
-static void add_file(Export *export, const char *stem, const char *extension, const char *text)
+static bool write_files(Export *export, const char *folder, Diagnostic *diagnostic)
 {
-    LIST_PUSH(&export->arena, export->files,
-              (ExportFile){arena_format(&export->arena, "%s.%s", stem, extension), text});
+    bool written = folder_make(folder, diagnostic);
+    for (int i = 0; written && i < export->files.count; i++) {
+        const ExportFile *file = &export->files.items[i];
+        written = file_write_text(arena_format(&export->arena, "%s/%s", folder, file->name),
+                                  file->text, diagnostic);
+    }
+    return written;
 }
 
-/* A function called `exp` would build, and take the place of the real one in the user's program. */
-static bool check_name(Arena *arena, const Setup *setup)
+ExportStatus export_library(Export *export, const Setup *setups, int count, Database *database,
+                            const char *folder)
 {
-    void *libraries = dlopen(LIBM_SO, RTLD_LAZY);
-    bool taken = print_is_reserved(arena, setup->kernel->name) ||
-                 (libraries && dlsym(libraries, setup->kernel->name));
-    if (libraries)
-        dlclose(libraries);
-    return !taken || diagnose(setup->diagnostic, setup->kernel->position,
-                              "C or its library already has a '%s'; give the kernel another name",
-                              setup->kernel->name);
-}
-
-ExportStatus export_kernel(Export *export, const Setup *setup, Database *database,
-                           const char *folder)
-{
-    if (!check_name(&export->arena, setup) ||
-        !versions_choose(&export->versions, &export->arena, setup, database))
+    if (!naming_lay_out(export, setups, count))
         return EXPORT_FAILED;
-    Library library = library_write(&export->arena, setup, export->versions);
-    ExportStatus status = validate(export, setup, &library);
-    if (status != EXPORT_WRITTEN)
-        return status;
+    for (int i = 0; i < count; i++)
+        if (!choose_versions(export, &export->kernels.items[i], database))
+            return EXPORT_FAILED;
 
-    const char *stem = arena_format(&export->arena, "%s/%s", folder, setup->kernel->name);
-    export->build = library.build;
-    add_file(export, stem, "h", library.header);
-    add_file(export, stem, "c", library.source);
-    if (library.device_source)
-        add_file(export, stem, library.device_extension, library.device_source);
-    bool written = folder_make(folder, setup->diagnostic);
-    for (int i = 0; written && i < export->files.count; i++)
-        written = file_write_text(export->files.items[i].path, export->files.items[i].text,
-                                  setup->diagnostic);
-    return written ? EXPORT_WRITTEN : EXPORT_FAILED;
+    /* The header is listed first, and needs the declarations that come with the sources. */
+    add_file(export, export->name, ".h", NULL);
+    for (int i = 0; i < count; i++) {
+        ExportStatus status = add_sources(export, &export->kernels.items[i]);
+        if (status != EXPORT_DONE)
+            return status;
+    }
+    export->files.items[0].text = source_header(export);
+    export->build = building_command(export);
+    add_file(export, export->name, ".cmake", building_cmake_target(export));
+    const char *project = building_cmake_project(export, folder);
+    if (project)
+        add_file(export, "CMakeLists", ".txt", project);
+    return write_files(export, folder, setups->diagnostic) ? EXPORT_DONE : EXPORT_FAILED;
 }
 
 void export_release(Export *export)
 {
-    versions_release(export->versions);
+    for (int i = 0; i < export->kernels.count; i++)
+        for (int k = 0; k < export->kernels.items[i].parts.count; k++)
+            versions_release(export->kernels.items[i].parts.items[k].versions);
     arena_release(&export->arena);
 }

@@ -3,6 +3,9 @@
 #include "autotune/tuning/recall.h"
 #include "autotune/tuning/sizes.h"
 #include "autotune/tuning/words.h"
+#include "core/base/text.h"
+
+#include <inttypes.h>
 
 enum { MOST_GENERAL_TRIES = 32 };
 
@@ -125,24 +128,43 @@ static bool add_all_tuned(Chooser *chooser)
     return added;
 }
 
+static bool make_plain(Arena *arena, const Setup *setup, const int64_t *sizes, Version *version)
+{
+    *version = (Version){.sizes = sizes, .unit = ARENA_NEW(arena, Unit, 1)};
+    Schedule *plain = setup_trace_reference(setup, version->unit);
+    version->program = plain ? lower(plain, &(LowerOptions){.sizes = sizes}) : NULL;
+    return version->program || setup_fail(setup, version->unit);
+}
+
+static bool asks_for_sizes(const Setup *setup)
+{
+    return setup->options.sizes.count > 0 || setup->options.data;
+}
+
 static bool make_untuned_general(Chooser *chooser, Variants *variants)
 {
     Version *general = &chooser->general;
     if (!make_first(chooser, variants, recall_guesses(variants, chooser->arena), NULL, general))
         return false;
-    if (general->program)
-        return true;
+    return general->program || make_plain(chooser->arena, chooser->setup, NULL, general);
+}
 
-    *general = (Version){.unit = ARENA_NEW(chooser->arena, Unit, 1)};
-    Schedule *plain = setup_trace_reference(chooser->setup, general->unit);
-    general->program = plain ? lower(plain, &(LowerOptions){0}) : NULL;
-    return general->program || setup_fail(chooser->setup, general->unit);
+bool versions_plain(VersionList *versions, Arena *arena, const Setup *setup)
+{
+    bool specialises = asks_for_sizes(setup) && kernel_size_count(setup->kernel) > 0;
+    bool made = true;
+    for (int i = specialises ? 0 : 1; made && i < 2; i++) {
+        Version version;
+        made = make_plain(arena, setup, i ? NULL : setup->sizes, &version);
+        LIST_PUSH(arena, *versions, version);
+    }
+    return made;
 }
 
 bool versions_choose(VersionList *versions, Arena *arena, const Setup *setup, Database *database)
 {
     Chooser chooser = {.arena = arena, .setup = setup, .database = database, .versions = versions};
-    bool asked = setup->options.sizes.count > 0 || setup->options.data;
+    bool asked = asks_for_sizes(setup);
     Variants variants;
     bool chosen = variants_open(&variants, setup, setup->sizes) &&
                   (asked ? add_specialised(&chooser, &variants, true) : add_all_tuned(&chooser)) &&
@@ -168,10 +190,19 @@ const char *version_describe(Arena *arena, const Setup *setup, const Version *ve
 {
     const char *sizes = version->sizes ? sizes_words(arena, setup->kernel, version->sizes) : NULL;
     const char *knobs = version->knobs ? words_settings_of_text(arena, version->knobs) : "";
-    const char *standing = version->tuned ? "" : " (not tuned)";
+    const char *standing = version->tuned || !version->knobs ? "" : " (not tuned)";
     if (version->seconds > 0)
         standing = arena_format(arena, " (%s, measured)", words_time(arena, version->seconds));
     if (!*knobs)
         knobs = version->knobs ? "no knobs" : "the plain algorithm";
     return arena_format(arena, "%s: %s%s", sizes ? sizes : "any size", knobs, standing);
+}
+
+const char *version_entry(Arena *arena, const Version *version, const char *function)
+{
+    Text entry = {.arena = arena};
+    text_append(&entry, "%s_%s", function, version->sizes ? "at" : "general");
+    for (int i = 0; version->sizes && i < kernel_size_count(version->program->kernel); i++)
+        text_append(&entry, "%c%" PRId64, i ? 'x' : '_', version->sizes[i]);
+    return text_string(&entry);
 }

@@ -23,9 +23,15 @@ typedef LIST(Version) VersionList;
  * sizes that assumes nothing about them; else a first guess; else the plain algorithm. Release the
  * list even after a failure. */
 bool versions_choose(VersionList *versions, Arena *arena, const Setup *setup, Database *database);
+
+/* The same with the plain algorithm: for the sizes of the options, if any, and for any size. */
+bool versions_plain(VersionList *versions, Arena *arena, const Setup *setup);
 void versions_release(VersionList versions);
 
 /* "n=124,ndat=17160: lines=32,compiler=clang (1.83 ms, measured)" */
 const char *version_describe(Arena *arena, const Setup *setup, const Version *version);
+
+/* "magic_per_at_124x17160" */
+const char *version_entry(Arena *arena, const Version *version, const char *function);
 
 #endif

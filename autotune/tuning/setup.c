@@ -3,6 +3,7 @@
 #include "autotune/data/problem.h"
 #include "autotune/measure/targets.h"
 #include "autotune/tuning/sizes.h"
+#include "backends/cpu/instruction_sets.h"
 
 #include <sys/stat.h>
 
@@ -24,6 +25,24 @@ static bool settle_sizes(Setup *setup)
     return solved;
 }
 
+static bool narrow_device(Setup *setup)
+{
+    const char *name = setup->options.instruction_set;
+    InstructionSets sets;
+    if (!name)
+        return true;
+    if (!instruction_sets_parse(&setup->arena, &setup->device, name, &sets, setup->diagnostic))
+        return false;
+    if (sets.count > 1)
+        return diagnose(setup->diagnostic, NO_POSITION,
+                        "--isa: only `export` takes several; run this command once for each");
+    if (!instruction_set_runs(sets.items[0], &setup->device))
+        return diagnose(setup->diagnostic, NO_POSITION,
+                        "--isa: this processor lacks %s; use a machine that has it", name);
+    instruction_set_apply(sets.items[0], &setup->device);
+    return true;
+}
+
 bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnostic)
 {
     *setup = (Setup){.options = *options, .diagnostic = diagnostic};
@@ -32,7 +51,8 @@ bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnosti
         return false;
     setup->kernel = kernel_file_signature(setup->file);
     return target_find(options->target, options->threads, &setup->device, diagnostic) &&
-           target_suits(&setup->device, setup->kernel, diagnostic) && settle_sizes(setup);
+           narrow_device(setup) && target_suits(&setup->device, setup->kernel, diagnostic) &&
+           settle_sizes(setup);
 }
 
 void setup_close(Setup *setup)

@@ -10,13 +10,15 @@
 /* The strings must outlive the setup. */
 typedef struct {
     const char *kernel;
-    const char *target; /* "cpu", "opencl:1" */
-    int threads;        /* 0: all */
-    NameList sizes;     /* as typed: "n=124,ndat=17160" */
-    NameList knobs;     /* as typed: "lines=8,16" */
-    const char *data;   /* a folder of .npy files, or NULL */
-    double timeout;     /* seconds for one build or one call; 0 to let whet choose */
-    double clock_mhz;   /* of an FPGA; 0: the board's own */
+    const char *target;          /* "cpu", "opencl:1" */
+    int threads;                 /* 0: all */
+    const char *instruction_set; /* "avx2"; NULL for all that the processor has */
+    const char *language;        /* "c" or "fortran", on a cpu; NULL for the target's own */
+    NameList sizes;              /* as typed: "n=124,ndat=17160" */
+    NameList knobs;              /* as typed: "lines=8,16" */
+    const char *data;            /* a folder of .npy files, or NULL */
+    double timeout;              /* seconds for one build or one call; 0 to let whet choose */
+    double clock_mhz;            /* of an FPGA; 0: the board's own */
     bool has_basis;
     Basis basis; /* how far an FPGA run goes */
     Watch watch;

@@ -52,8 +52,9 @@ struct Array {
     const Expr **shape;   /* expressions of sizes alone */
     const Expr **strides; /* in elements; dense, with the last dimension contiguous, at first */
     const Expr **lower_bounds; /* as the author counts; subscripts in the IR start at 0 */
-    const Array *base;         /* of a view; never a view itself */
-    const Expr **values;       /* of a table, in memory order */
+    bool column_major;   /* the author numbers the dimensions from the last, as Fortran does */
+    const Array *base;   /* of a view; never a view itself */
+    const Expr **values; /* of a table, in memory order */
     Memory memory;
     bool is_buffer; /* made by `stage`, so nothing the author assumes is about it */
     int lanes;      /* nonzero once lowering has made it a plain variable, of so many lanes */

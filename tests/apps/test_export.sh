@@ -14,7 +14,7 @@ for n in 200 1000; do
 done
 expect 0 whet export scale.lua --out 'the export' --threads 1 --json
 holds '[.versions[].sizes.n] == [200, 1000, null] and all(.versions[]; .tuned)'
-holds '.files == ["the export/scale.h", "the export/scale.c"]'
+holds '.files[:2] == ["the export/scale.h", "the export/scale.c"]'
 has 'the export/scale.c' 'n=200: tile=8,vector=true'
 
 expect 0 whet targets --json
@@ -42,6 +42,16 @@ expect 0 c++ "${strict[@]}" -x c++ caller.c -x none scale.o -o caller
 expect 0 ./caller
 expect 0 nm --extern-only --defined-only scale.o
 [[ $(wc -l <out) == 1 ]] || fail "the export defines more than its entry"
+
+# A keyword, a function of the C library, and the program's own entry.
+for name in double exp memcpy main; do
+  sed "s/kernel \"scale\"/kernel \"$name\"/" scale.lua >reserved.lua
+  expect 2 whet export reserved.lua --out reserved
+  has err "reserved.lua:5: C or its library already has a '$name'"
+  [[ ! -e reserved ]] || fail "a kernel called $name was exported"
+done
+expect 0 whet export reserved.lua --suffix _loop --out reserved
+has reserved/main_loop.h 'int main_loop\('
 
 # Results of the old formula are not used, and a failed export leaves the old files alone.
 echo 'return 3' >factor.lua
