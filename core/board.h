@@ -42,8 +42,8 @@ typedef struct {
     Vendor vendor;
     int tool_version; /* of Vitis HLS, whose habits the model follows: 20231 for 2023.1 */
 
-    double clock_mhz; /* that designs aim at: the board's default, until --clock changes it */
-    double max_clock_mhz;
+    double clock_mhz; /* that designs aim at: the usual one, until --clock changes it */
+    double usual_clock_mhz, max_clock_mhz;
     int port_bits; /* of the widest memory port */
 
     Resources device;           /* the whole chip, as synthesis reports count it */

@@ -342,7 +342,8 @@ void board_table_read(lua_State *lua, const SourceFile *file, Board *board)
     if (is_given(platform))
         copy_text(platform, NULL, board->platform, sizeof board->platform);
     board->tool_version = read_tool_version(member(table, "tool_version"));
-    board->clock_mhz = number(member(table, "clock_mhz"), LOWEST_CLOCK_MHZ, 2000);
+    board->clock_mhz = board->usual_clock_mhz =
+        number(member(table, "clock_mhz"), LOWEST_CLOCK_MHZ, 2000);
     board->max_clock_mhz =
         number_or(member(table, "max_clock_mhz"), board->clock_mhz, 2000, board->clock_mhz);
     board->port_bits = is_given(port) ? integer(port, 32, 1024) : 512;

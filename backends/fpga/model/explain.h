@@ -1,0 +1,17 @@
+/* The model in words. */
+#ifndef WHET_BACKENDS_FPGA_MODEL_EXPLAIN_H
+#define WHET_BACKENDS_FPGA_MODEL_EXPLAIN_H
+
+#include "backends/fpga/model/estimate.h"
+#include "backends/fpga/model/model.h"
+
+/* Why a body takes as long as it does, in a line. */
+const char *explain_body(Model *model, const Region *body);
+
+/* Every loop, memory, bank and die, in the unit's memory. */
+const char *explain_design(Model *model, const Estimate *estimate);
+
+/* What a design at this clock may use of a die. */
+Resources die_budget(const Model *model, int die);
+
+#endif
