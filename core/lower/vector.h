@@ -23,6 +23,14 @@ const Expr *vector_select(Unit *unit, const Expr *mask, const Expr *chosen, cons
 const Expr *vector_load(Unit *unit, const Array *array, const Expr *offset, int lanes,
                         const Expr *active);
 
+/* A vector of separate loads, as shuffles of whole vectors if their distances are constant and
+ * short. `loaded` lists the whole vectors that the statement has so far. */
+const Expr *gather_by_windows(Unit *unit, const Facts *facts, const Expr *vector, ExprList *loaded);
+
+/* Whether so many elements from an offset may be read, whatever rows they lie in. */
+bool window_is_inside(Unit *unit, const Facts *facts, const Array *array, const Expr *offset,
+                      int lanes);
+
 /* A store like `model`, to an offset in its storage. */
 const Stmt *vector_store(Unit *unit, const Stmt *model, const Expr *offset, const Expr *value,
                          const Expr *active);

@@ -2,16 +2,20 @@
  * safely stays a loop. */
 #include "core/lower/vector.h"
 
+enum { PRODUCTS_WORTH_IDLE_LANES = 3 };
+
 typedef struct {
     Unit *unit;
     const Symbol *lane;
     const Facts *facts;   /* in the lanes that are active */
     const Facts *unasked; /* in every lane */
+    const Facts *outside; /* the loop */
     int first, lanes;
     const Expr *active; /* how many lanes; NULL for all */
     bool speculating;   /* under a select whose lanes may choose differently */
     bool failed;
     Map done[2];
+    ExprList windows;
 } Vectorizer;
 
 static const Expr *widen(Unit *unit, const Expr *expr, void *context);
@@ -41,11 +45,15 @@ static bool is_harmless(const Vectorizer *vectorizer, const Expr *expr, const Fa
 
 static const Expr *lane_by_lane(Vectorizer *vectorizer, const Expr *expr)
 {
-    vectorizer->failed |= (vectorizer->active || vectorizer->speculating) &&
+    /* Past a constant count, lanes repeat the last. */
+    const Expr *active = vectorizer->active;
+    bool repeats = active && active->kind == EXPR_INTEGER && active->integer > 0;
+    vectorizer->failed |= ((active && !repeats) || vectorizer->speculating) &&
                           !is_harmless(vectorizer, expr, vectorizer->unasked);
     const Expr **scalars = UNIT_NEW(vectorizer->unit, const Expr *, vectorizer->lanes);
     for (int i = 0; i < vectorizer->lanes; i++)
-        scalars[i] = in_lane(vectorizer, expr, i);
+        scalars[i] =
+            repeats && i >= active->integer ? scalars[i - 1] : in_lane(vectorizer, expr, i);
     return vector_of(vectorizer->unit, scalars, vectorizer->lanes);
 }
 
@@ -69,11 +77,14 @@ static const Expr *widen_load(Vectorizer *vectorizer, const Expr *load)
                                 ? NULL
                                 : contiguous_offset(vectorizer, load->array, load->operands, -1);
     if (!offset && !backwards)
-        return lane_by_lane(vectorizer, load);
+        return gather_by_windows(unit, vectorizer->outside, lane_by_lane(vectorizer, load),
+                                 &vectorizer->windows);
     vectorizer->failed |=
         vectorizer->speculating && !is_harmless(vectorizer, load, vectorizer->facts);
     if (offset) {
-        bool whole = !vectorizer->active || is_harmless(vectorizer, load, vectorizer->unasked);
+        bool whole = !vectorizer->active || is_harmless(vectorizer, load, vectorizer->unasked) ||
+                     (expr_is_constant(vectorizer->active) &&
+                      window_is_inside(unit, vectorizer->outside, load->array, offset, lanes));
         return vector_load(unit, load->array, offset, lanes, whole ? NULL : vectorizer->active);
     }
     const Expr *reversed = vector_load(unit, load->array, backwards, lanes, NULL);
@@ -273,6 +284,7 @@ static const Stmt *vectorize_run(Unit *unit, const Facts *facts, const Stmt *loo
                *store = loop->body->is_guard ? loop->body->body : loop->body;
     Vectorizer vectorizer = {.unit = unit,
                              .lane = loop->symbol,
+                             .outside = facts,
                              .first = first,
                              .lanes = lanes,
                              .done = {{.arena = &unit->arena}, {.arena = &unit->arena}}};
@@ -301,6 +313,32 @@ static const Stmt *vectorize_run(Unit *unit, const Facts *facts, const Stmt *loo
                              : scatter(&vectorizer, store, value));
 }
 
+static bool is_last_product(const Expr *expr, void *wanted)
+{
+    return expr->kind == EXPR_MULTIPLY && type_is_real(expr->type) && !--*(int *)wanted;
+}
+
+/* Arithmetic on the odd lanes at a loop's end is done once, in a vector that is partly idle, and
+ * not again for each power of two in their count. NULL where that gains nothing. */
+static const Stmt *vectorize_odd_lanes(Unit *unit, const Facts *facts, const Stmt *loop, int first,
+                                       int end)
+{
+    const Stmt *store = stmt_find_kind(loop, STMT_STORE);
+    int lanes = 1;
+    while (first + lanes < end)
+        lanes *= 2;
+    if (first + lanes == end || store->update != UPDATE_NONE ||
+        expr_reads(store->value, store->array) ||
+        !expr_find(store->value, is_last_product, &(int){PRODUCTS_WORTH_IDLE_LANES}))
+        return NULL;
+    const Expr *exists =
+        condition_less(unit, expr_symbol(unit, loop->symbol), expr_index(unit, end));
+    const Stmt *run =
+        vectorize_run(unit, facts, stmt_with_body(unit, loop, stmt_guard(unit, exists, loop->body)),
+                      first, lanes);
+    return stmt_find_kind(run, STMT_LOOP) ? NULL : run;
+}
+
 static const Stmt *vectorize_within(Unit *unit, const Facts *facts, const Stmt *stmt,
                                     void *lowering)
 {
@@ -317,9 +355,11 @@ static const Stmt *vectorize_within(Unit *unit, const Facts *facts, const Stmt *
     StmtList runs = {0};
     for (int first = 0, lanes = vector_natural_lanes(lowering, facts, stmt); first < extent;
          first += lanes) {
-        while (first + lanes > extent)
+        const Stmt *odd =
+            first + lanes > extent ? vectorize_odd_lanes(unit, facts, stmt, first, extent) : NULL;
+        while (!odd && first + lanes > extent)
             lanes /= 2;
-        UNIT_PUSH(unit, runs, vectorize_run(unit, facts, stmt, first, lanes));
+        UNIT_PUSH(unit, runs, odd ? odd : vectorize_run(unit, facts, stmt, first, lanes));
     }
     return stmt_block(unit, runs.items, runs.count);
 }
