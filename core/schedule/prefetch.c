@@ -11,6 +11,7 @@ typedef struct {
     const char *name;
     int64_t distance;
     const Symbol *along; /* or NULL */
+    bool accessed;
 
     /* The lines of one twin: `count` of them, numbered by `line`. */
     const Symbol *line;
@@ -90,6 +91,94 @@ static const Stmt *spread_along(Unit *unit, const Stmt *loop, void *context)
                           stmt_pair(unit, hint_loop(prefetch, first, each), loop->body));
 }
 
+static const Expr *clamp_subscripts(Unit *unit, const Expr *expr, void *is_safe)
+{
+    if (expr->kind != EXPR_LOAD)
+        return expr;
+    const Expr **subscripts = UNIT_NEW(unit, const Expr *, expr->count);
+    *(bool *)is_safe &= expr_is_stable(expr);
+    for (int i = 0; i < expr->count; i++) {
+        const Expr *last = index_plus(unit, expr->array->shape[i], -1);
+        *(bool *)is_safe &= facts_interval(NULL, last).low >= 0;
+        subscripts[i] =
+            expr_binary(unit, EXPR_MAX, expr_binary(unit, EXPR_MIN, expr->operands[i], last),
+                        expr_index(unit, 0));
+    }
+    return expr_rebuild(unit, expr, subscripts);
+}
+
+/* The hint for a gathered element, to stand in `place`, where the loops further in are at their
+ * ends. Its own loads do happen, so they are held inside their arrays. */
+static const Stmt *gather_hint(const Prefetch *prefetch, const Stmt *loop, const Access *access,
+                               const Stmt *place)
+{
+    Unit *unit = prefetch->schedule->unit;
+    const Stmt *hint = stmt_new(unit, &(Stmt){.kind = STMT_PREFETCH,
+                                              .position = prefetch->schedule->request,
+                                              .array = access->array,
+                                              .rank = access->array->rank,
+                                              .subscripts = access->subscripts});
+    for (int i = access->loops.count - 1; i >= 0 && access->loops.items[i] != place; i--)
+        hint = stmt_substitute(unit, hint, access->loops.items[i]->symbol,
+                               index_plus(unit, access->loops.items[i]->end, -1));
+    hint = stmt_substitute(unit, hint, loop->symbol,
+                           index_plus(unit, expr_symbol(unit, loop->symbol), prefetch->distance));
+    bool is_safe = true;
+    hint = stmt_rewrite_exprs(unit, hint, clamp_subscripts, &is_safe);
+    for (int i = 0; i < hint->rank; i++)
+        is_safe &= !expr_may_divide_by_zero(hint->subscripts[i]);
+    if (!is_safe)
+        REFUSE(prefetch->schedule,
+               "cannot prefetch '%s': its subscripts cannot be computed ahead; load them from "
+               "inputs alone, or leave the prefetch out",
+               prefetch->name);
+    return hint;
+}
+
+static const Stmt *put_hints(Unit *unit, const Stmt *stmt, void *hints)
+{
+    const Stmt *own = map_get(hints, stmt),
+               *inside = stmt_map_children(unit, stmt, put_hints, hints);
+    return own ? stmt_with_body(unit, inside, stmt_pair(unit, own, inside->body)) : inside;
+}
+
+static bool is_same_hint(const Stmt *stmt, void *context)
+{
+    const Stmt *hint = context;
+    return stmt->kind == STMT_PREFETCH &&
+           access_same_element(&(Access){.array = stmt->array, .subscripts = stmt->subscripts},
+                               &(Access){.array = hint->array, .subscripts = hint->subscripts});
+}
+
+/* Loaded subscripts have no region short of the whole array, so each access is followed. */
+static const Stmt *follow_gathers(const Prefetch *prefetch, const Stmt *loop, AccessList accesses)
+{
+    Unit *unit = prefetch->schedule->unit;
+    Map hints = {.arena = &unit->arena};
+    for (int i = 0; i < accesses.count; i++) {
+        StmtList loops = accesses.items[i].loops;
+        const Stmt *place = prefetch->along ? NULL : loop;
+        for (int j = 0; j < loops.count; j++)
+            if (!prefetch->along || loops.items[j]->symbol == prefetch->along)
+                place = loops.items[j];
+        if (!place)
+            continue;
+        const Stmt *hint = gather_hint(prefetch, loop, &accesses.items[i], place),
+                   *others = map_get(&hints, place);
+        if (!others || !stmt_find(others, is_same_hint, (void *)hint))
+            map_put(&hints, place, others ? stmt_pair(unit, others, hint) : hint);
+    }
+    return put_hints(unit, loop, &hints);
+}
+
+static bool is_gather(const Access *access)
+{
+    bool loads = false;
+    for (int i = 0; i < access->array->rank; i++)
+        loads |= access->subscripts[i]->has_load;
+    return loads;
+}
+
 static const Stmt *prefetch_twin(Unit *unit, const Facts *facts, const Stmt *loop, void *context)
 {
     Prefetch *prefetch = context;
@@ -103,6 +192,10 @@ static const Stmt *prefetch_twin(Unit *unit, const Facts *facts, const Stmt *loo
             UNIT_PUSH(unit, accesses, all.items[i]);
     if (!accesses.count)
         return loop;
+    prefetch->accessed = true;
+    for (int i = 0; i < accesses.count; i++)
+        if (is_gather(&accesses.items[i]))
+            return follow_gathers(prefetch, loop, accesses);
     Region region = region_of(unit, facts, accesses, true);
     plan_hints(prefetch, facts, array, &region);
     prefetch->hint =
@@ -135,7 +228,7 @@ bool schedule_prefetch(Schedule *schedule, const char *array, const char *loop, 
     if (body == schedule->kernel->body)
         return REFUSE(schedule, "cannot prefetch '%s' in loop '%s', which %s; choose another loop",
                       array, loop,
-                      prefetch.hint ? "does not hold the loop to spread it along"
-                                    : "does not access it or declares it");
+                      prefetch.accessed ? "does not hold the loop to spread it along"
+                                        : "does not access it or declares it");
     return edit_commit(schedule, body);
 }

@@ -1,0 +1,6 @@
+return require "case" {
+  formula = "scatter",
+  cpu = function(s)
+    s:prefetch("a", "i", 4)
+  end,
+}
