@@ -190,7 +190,7 @@ const char *axis_name(Axis axis)
 
 const char *reduce_method_name(ReduceMethod method)
 {
-    static const char *const names[REDUCE_COUNT] = {"none", "private", "atomic", "serial",
-                                                    "colour"};
+    static const char *const names[REDUCE_COUNT] = {"none",   "private", "atomic",
+                                                    "serial", "colour",  "owner"};
     return names[method];
 }

@@ -58,6 +58,7 @@ typedef enum {
     REDUCE_ATOMIC,
     REDUCE_SERIAL,
     REDUCE_COLOUR,
+    REDUCE_OWNER,
     REDUCE_COUNT
 } ReduceMethod;
 

@@ -99,7 +99,8 @@ Surrounded reduce_by_replay(Lowering *lowering, const Facts *facts, const Stmt *
 }
 
 typedef struct {
-    const Array *masks;  /* the colours that have touched each element */
+    Rows rows;
+    const Array *masks;  /* the colours that have touched each row */
     const Array *taken;  /* by the elements of this iteration */
     const Expr *own_bit; /* NULL while they are being gathered */
 } Painter;
@@ -107,7 +108,7 @@ typedef struct {
 static const Stmt *paint_update(Unit *unit, const Stmt *store, void *context)
 {
     const Painter *painter = context;
-    const Expr *offset = index_normal(unit, array_offset(unit, store->array, store->subscripts));
+    const Expr *offset = rows_locate(unit, painter->rows, store);
     const Expr *mask = expr_load(unit, painter->masks, &offset);
     if (painter->own_bit)
         return stmt_store(unit, store->position, painter->masks, &offset, UPDATE_NONE,
@@ -135,7 +136,8 @@ static const Stmt *choose_colours(Unit *unit, const Stmt *loop, ArrayList arrays
                                   expr_cast(unit, TYPE_U64, colour));
     const Stmt *clear = stmt_empty(unit), *gather = clear, *mark = clear;
     for (int i = 0; i < arrays.count; i++) {
-        const Expr *elements = index_normal(unit, array_elements(unit, arrays.items[i]));
+        Rows rows = rows_of(unit, accesses_collect(unit, NULL, loop, arrays.items[i]));
+        const Expr *elements = rows.count;
         const Array *masks =
             reduce_temporary(unit, arrays.items[i], "colours", TYPE_U64, 1, &elements);
         const Symbol *counter = nest_counter(unit, "e");
@@ -147,11 +149,11 @@ static const Stmt *choose_colours(Unit *unit, const Stmt *loop, ArrayList arrays
         gather = stmt_pair(unit, gather,
                            slice_of(unit, loop->body,
                                     &(Slice){loop, arrays.items[i], paint_update,
-                                             &(Painter){masks, taken, NULL}}));
-        mark = stmt_pair(
-            unit, mark,
-            slice_of(unit, loop->body,
-                     &(Slice){loop, arrays.items[i], paint_update, &(Painter){masks, taken, bit}}));
+                                             &(Painter){rows, masks, taken, NULL}}));
+        mark = stmt_pair(unit, mark,
+                         slice_of(unit, loop->body,
+                                  &(Slice){loop, arrays.items[i], paint_update,
+                                           &(Painter){rows, masks, taken, bit}}));
     }
     const Expr *is_taken =
         expr_binary(unit, EXPR_NOT_EQUAL,
@@ -177,16 +179,18 @@ Surrounded reduce_by_colour(Lowering *lowering, const Facts *facts, const Stmt *
                             ArrayList arrays, const Symbol *colour, const Expr **colours)
 {
     Unit *unit = lowering->unit;
-    if (loop->plan.mode == LOOP_BOUND)
+    if (stmt_is_item_loop(loop))
         diagnose(&unit->diagnostic, loop->plan.request,
-                 "the colour method is for CPU threads; on a device use the atomic method");
+                 "the colour method is for threads and groups; among items use the atomic method");
     const Expr *extent = bounded_extent(unit, facts, loop, loop);
     const Expr *iteration = index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first);
     const Array *chosen = reduce_temporary(unit, arrays.items[0], "colour_of", TYPE_U8, 1, &extent);
     const Array *count =
         reduce_temporary(unit, arrays.items[0], "colour_count", TYPE_INDEX, 0, NULL);
     const Expr *own_colour = expr_load(unit, chosen, &iteration);
-    *colours = expr_load(unit, count, NULL);
+    /* A device's host cannot see how many colours there are, so it launches them all. */
+    *colours = loop->plan.mode == LOOP_BOUND ? expr_index(unit, LAST_COLOUR)
+                                             : expr_load(unit, count, NULL);
 
     const Stmt *before[] = {stmt_declare(unit, chosen),
                             declare_as(unit, count, expr_index(unit, 0)),

@@ -57,16 +57,6 @@ static const Stmt *accumulate(Unit *unit, const Stmt *model, const Array *array,
     return stmt_store(unit, model->position, array, subscripts, model->update, value);
 }
 
-/* If no update ran, the element may belong to another thread, or not exist. */
-static const Stmt *merge(Unit *unit, const Stmt *model, const Expr *total)
-{
-    Stmt update = *model;
-    update.value = total;
-    const Expr *changed =
-        expr_binary(unit, EXPR_NOT_EQUAL, total, update_identity(unit, model->update, total->type));
-    return stmt_if(unit, model->position, changed, stmt_new(unit, &update), NULL);
-}
-
 static const Stmt *one_loop(Unit *unit, const Symbol *counter, const Expr *extent, LoopPlan plan,
                             const Stmt *body)
 {
@@ -83,7 +73,7 @@ static const Stmt *merge_in_loop(Unit *unit, const Stmt *model, const Array *par
         stmt_declare(unit, total), reset(unit, model, total, NULL),
         one_loop(unit, counter, partial->shape[0], plan,
                  accumulate(unit, model, total, NULL, expr_load(unit, partial, &part))),
-        merge(unit, model, expr_load(unit, total, NULL))};
+        reduce_merge(unit, model, expr_load(unit, total, NULL))};
     return stmt_block(unit, steps, COUNT_OF(steps));
 }
 
@@ -106,7 +96,7 @@ static const Stmt *merge_in_tree(Unit *unit, const Stmt *model, const Array *par
             one_loop(unit, counter, expr_index(unit, count / 2), plan,
                      accumulate(unit, model, tree, &part, expr_load(unit, tree, &other))));
     }
-    return stmt_pair(unit, steps, merge(unit, model, expr_load(unit, tree, &zero)));
+    return stmt_pair(unit, steps, reduce_merge(unit, model, expr_load(unit, tree, &zero)));
 }
 
 static bool keeps_partials(Unit *unit, const Stmt *loop, const Array *array)
@@ -271,8 +261,9 @@ static void privatise_array(Parts *parts, const Array *array)
     const Expr *element = expr_symbol(unit, counter);
     const Expr *value =
         expr_load(unit, partial, (const Expr *[]){expr_symbol(unit, other), element});
-    const Stmt *sum = one_loop(unit, other, parts->parts, (LoopPlan){.mode = LOOP_SERIAL},
-                               merge(unit, accumulate(unit, model, flat, &element, value), value));
+    const Stmt *sum =
+        one_loop(unit, other, parts->parts, (LoopPlan){.mode = LOOP_SERIAL},
+                 reduce_merge(unit, accumulate(unit, model, flat, &element, value), value));
     UNIT_PUSH(unit, parts->before, stmt_declare(unit, partial));
     UNIT_PUSH(unit, parts->start,
               one_loop(unit, counter, elements, (LoopPlan){0},
@@ -289,38 +280,24 @@ static const Stmt *between(Unit *unit, StmtList before, const Stmt *middle, Stmt
                       3);
 }
 
-/* The parts are fixed, not one for each running thread, so the result is the same in every run. */
 const Stmt *reduce_by_parts(Lowering *lowering, const Facts *facts, const Stmt *loop,
                             ArrayList arrays)
 {
     Unit *unit = lowering->unit;
-    Parts parts = {.lowering = lowering, .loop = loop, .work = loop->body};
-    const Stmt *outer = loop;
-    if (loop->plan.mode == LOOP_BOUND) {
-        parts.part = index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first);
-        parts.parts = bound_by_sizes(unit, facts, loop_extent(unit, loop));
-        if (!parts.parts)
-            return loop; /* refused when the launch is formed */
-    } else {
-        int threads = lowering->target->threads > 1 ? lowering->target->threads : 1;
-        const Symbol *counter = nest_counter(unit, "part");
-        parts.part = expr_symbol(unit, counter);
-        parts.parts = expr_index(unit, threads);
-        const Expr *share = index_ceiling_divide(unit, loop_extent(unit, loop), threads);
-        const Expr *first = index_add(unit, loop->first, index_multiply(unit, parts.part, share));
-        parts.work = stmt_loop(
-            unit, loop->position, loop->symbol, first,
-            expr_binary(unit, EXPR_MIN, index_add(unit, first, share), loop->end), loop->body);
-        outer =
-            one_loop(unit, counter, parts.parts,
-                     (LoopPlan){.mode = LOOP_PARALLEL, .request = loop->plan.request}, loop->body);
-    }
+    Division division = reduce_divide(lowering, facts, loop);
+    if (!division.parts)
+        return loop; /* refused when the launch is formed */
+    Parts parts = {.lowering = lowering,
+                   .loop = loop,
+                   .part = division.part,
+                   .parts = division.parts,
+                   .work = division.work};
     for (int i = 0; i < arrays.count; i++)
         (reduce_has_fixed_targets(unit, loop, arrays.items[i])
              ? privatise_elements
              : privatise_array)(&parts, arrays.items[i]);
     return between(
         unit, parts.before,
-        stmt_with_body(unit, outer, between(unit, parts.start, parts.work, parts.finish)),
+        stmt_with_body(unit, division.outer, between(unit, parts.start, parts.work, parts.finish)),
         parts.after);
 }

@@ -123,8 +123,10 @@ static const Refusal on_gpu[] = {
      "s:stage('w', 'j', {memory = 'private'})", "items share it", 2},
     {I("d[0] = d[0] + b[i]"), "", "s:bind('i', 'group.x', {reduce = 'atomic'})",
      "cannot update the u8 elements of 'd'", 1},
-    {I("a[p[i]] = a[p[i]] + 1"), "", "s:bind('i', 'group.x', {reduce = 'colour'})",
-     "colour method is for CPU threads", 2},
+    {I("a[p[i]] = a[p[i]] + 1"), "", "s:bind('i', 'item.x', {reduce = 'colour'})",
+     "colour method is for threads and groups", 2},
+    {I("a[p[i]] = a[p[i]] + 1"), "s:bind('i', 'item.x', {reduce = 'owner'})", "",
+     "needs loop 'i' to be the only bound one", 1},
     {J(EACH("l", "0", "j + 2", I("z[j][i] = 1") "z[j][0] = z[j][1]")), "s:bind('j', 'item.y')",
      "s:bind('i', 'item.x')", "differs from item to item", 1},
 };

@@ -152,7 +152,7 @@
 ---@alias whet.Loop whet.LoopHandle|whet.Value|string
 ---@alias whet.Data whet.Array|string
 ---@alias whet.Memory "private"|"registers"|"stack"|"local"|"shared"|"global"|"heap"|"automatic"
----@alias whet.Method "private"|"atomic"|"serial"|"colour"
+---@alias whet.Method "private"|"atomic"|"serial"|"colour"|"owner"
 ---@alias whet.Reduce {reduce?: whet.Method|table<whet.Data, whet.Method>, dynamic?: boolean}
 
 ---@class whet.Staging

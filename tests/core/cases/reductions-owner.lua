@@ -1,0 +1,6 @@
+return require "case" {
+  formula = "scatter",
+  cpu = function(s)
+    s:parallel("i", {reduce = "owner"})
+  end,
+}
