@@ -1,0 +1,151 @@
+-- Schedules for a kernel that gathers one global field, takes a weak divergence with the operators
+-- of element.lua, and subtracts it from another. The knob `shared` says how neighbours add.
+local whet = require "whet"
+local N = require("specfem.gll").count
+
+---@class specfem.Forces
+---@field mesh specfem.Mesh
+---@field field whet.Array which is gathered
+---@field result whet.Array which is summed into
+
+local MOVES, SUMS = {"gather", "assemble"}, {"flux", "divergence"}
+
+-- On a processor ----------------------------------------------------------------------------------
+
+-- A dozen arrays at once are more than the hardware follows, and a burst of hints would stall, so
+-- they are spread over the element's phases.
+local function prefetch_element(s, knob, forces, elements)
+  local turns = {"gather.k", "assemble.k"}
+  if knob.vectors == "plane" then turns = {"gather.k", "flux.k", "divergence.k", "assemble.k"} end
+  for number, array in ipairs(forces.mesh.per_point) do
+    local is_followed = knob.follow and array == forces.mesh.ibool
+    s:prefetch(array, elements, knob.ahead + (is_followed and 1 or 0), turns[number % #turns + 1])
+  end
+  if knob.follow then
+    s:prefetch(forces.field, elements, 1, "gather.j")
+    s:prefetch(forces.result, elements, 1, "assemble.j")
+  end
+end
+
+-- Lanes are neighbouring points of one element, so the sums along i and j become shuffles.
+local function vectorize_element(s, knob, target, forces, elements)
+  if knob.ahead > 0 then prefetch_element(s, knob, forces, elements) end
+  for _, name in ipairs(MOVES) do
+    local phase = s:scope(name)
+    if forces.field.rank > 1 then phase:unroll("c") end
+    phase:unroll("i")
+  end
+  for _, name in ipairs(SUMS) do
+    local phase = s:scope(name)
+    local points = knob.vectors == "plane" and {"j", "i"} or {"k", "j", "i"}
+    local tile, lane = s:split(phase:collapse(points), target.lanes(whet.f32))
+    s:unroll(tile)
+    s:vectorize(lane)
+  end
+  -- Their subscripts are now constants, but they are far too large for the registers.
+  if knob.vectors == "element" then
+    for _, name in ipairs {"flux0", "flux1", "flux2", "force"} do s:place(name, "global") end
+  end
+end
+
+local function processor_knobs(methods)
+  return {
+    shared = methods, vectors = {"plane", "element"}, ahead = {1, 2, 0}, follow = {true, false},
+  }, {function(ahead, follow) return ahead > 0 or not follow end}
+end
+
+local processor_guesses = {
+  {shared = "owner", vectors = "plane", ahead = 1, follow = true},
+  {shared = "owner", vectors = "plane", ahead = 1, follow = false},
+  {shared = "owner", vectors = "element", ahead = 1, follow = true},
+}
+
+-- A colour takes whole runs of elements, whose nodes are then still in the cache for one another.
+local function divide_elements(s, knob, target)
+  return s:split("e", knob.shared == "colour" and 32 or {parts = target.threads})
+end
+
+local function cpu(forces)
+  return {
+    knobs = function(target)
+      return processor_knobs(
+        target.threads == 1 and {"owner"} or {"owner", "private", "colour", "serial", "atomic"})
+    end,
+    start = processor_guesses,
+    apply = function(s, knob, target)
+      local runs, elements = divide_elements(s, knob, target)
+      vectorize_element(s, knob, target, forces, elements)
+      s:parallel(runs, {reduce = knob.shared})
+    end,
+  }
+end
+
+-- On a graphics processor -------------------------------------------------------------------------
+
+-- With `points = 1` a group is one element, and an item one point. With 5 an item is a column along
+-- k, which stays in its registers, and a group is several elements.
+local function for_graphics(s, knob, forces)
+  local among_items = {reduce = knob.shared == "atomic" and "atomic" or "serial"}
+  local groups = "e"
+  if knob.elements > 1 then
+    local element
+    groups, element = s:split("e", knob.elements)
+    s:bind(element, "item.z", among_items)
+  end
+
+  local function bind(k, j, i)
+    if knob.points == 1 then s:bind(k, "item.z", among_items) else s:unroll(k) end
+    s:bind(j, "item.y", among_items)
+    s:bind(i, "item.x", among_items)
+  end
+
+  for _, name in ipairs(SUMS) do bind(name .. ".k", name .. ".j", name .. ".i") end
+  for _, name in ipairs(MOVES) do
+    local k, j, i, c = name .. ".k", name .. ".j", name .. ".i", name .. ".c"
+    if knob.neighbours == "components" then
+      c, i = s:split(s:collapse(j, i, c), N * N)
+      j, i = s:split(i, N)
+    end
+    if forces.field.rank > 1 then s:unroll(c) end
+    bind(k, j, i)
+  end
+  s:bind(groups, "group.x", {reduce = knob.shared})
+end
+
+-- Colouring and adding in order give the same sums in every run, but are the work of a single item.
+local MOST_ELEMENTS_IN_ORDER = 10000
+
+local function gpu(forces)
+  return {
+    knobs = function(target)
+      if target.is_cpu then return processor_knobs {"owner", "colour", "serial", "atomic"} end
+      return {
+        shared = {"atomic", "colour", "serial"}, points = {N, 1}, elements = {5, 1, 2, 10},
+        neighbours = forces.field.rank > 1 and {"components", "nodes"} or {"nodes"},
+      }, {
+        function(points, elements) return points > 1 or elements == 1 end,
+        function(shared, points, nspec)
+          return shared == "atomic" or (points == 1 and nspec <= MOST_ELEMENTS_IN_ORDER)
+        end,
+      }
+    end,
+    start = function(target)
+      if target.is_cpu then return processor_guesses end
+      return {{shared = "atomic", points = N, elements = 5}, {shared = "atomic", points = 1}}
+    end,
+    apply = function(s, knob, target)
+      if not target.is_cpu then return for_graphics(s, knob, forces) end
+      local runs, elements = divide_elements(s, knob, target)
+      vectorize_element(s, knob, target, forces, elements)
+      s:bind(runs, "group.x", {reduce = knob.shared})
+    end,
+  }
+end
+
+--- Gives the kernel its schedules.
+---@param k whet.Kernel
+---@param forces specfem.Forces
+return function(k, forces)
+  k:schedule("cpu", cpu(forces))
+  k:schedule("gpu", gpu(forces))
+end
