@@ -13,7 +13,7 @@ enum { INSTRUCTIONS_PER_ELEMENT = 2000, BYTES_PER_ELEMENT = 128 };
 typedef struct {
     const Array *array;
     char *bytes;
-    int64_t extents[LIMIT_RANK];
+    int64_t extents[LIMIT_RANK], lower_bounds[LIMIT_RANK], strides[LIMIT_RANK]; /* by subscript */
 } Buffer;
 
 /* A buffer with its first subscripts given. */
@@ -84,13 +84,16 @@ static Row read_row(lua_State *lua)
         return row;
     }
     int64_t subscript = read_integer(lua, 2, "a subscript", INT64_MIN);
-    int64_t extent = row.buffer->extents[row.given++];
-    if (subscript < 0 || subscript >= extent)
+    int dimension = row.given++;
+    int64_t first = row.buffer->lower_bounds[dimension];
+    int64_t last = first + row.buffer->extents[dimension] - 1;
+    if (subscript < first || subscript > last)
         session_fail(lua,
-                     "subscript %" PRId64 " is outside dimension %d of '%s', which runs from 0 to "
-                     "%" PRId64 " at these sizes",
-                     subscript, row.given, array->name, extent - 1);
-    row.offset = row.offset * extent + subscript;
+                     "subscript %" PRId64
+                     " is outside dimension %d of '%s', which runs from %" PRId64 " to %" PRId64
+                     " at these sizes",
+                     subscript, row.given, array->name, first, last);
+    row.offset += (subscript - first) * row.buffer->strides[dimension];
     return row;
 }
 
@@ -140,11 +143,17 @@ static void add_buffer(lua_State *lua, const Kernel *kernel, const Request *requ
     Buffer *buffer = UNIT_NEW(session->unit, Buffer, 1);
     *buffer = (Buffer){kernel->arguments.items[argument].array, request->buffers[argument], {0}};
     int64_t elements = 1;
-    for (int i = 0; i < buffer->array->rank; i++) {
+    for (int i = buffer->array->rank - 1; i >= 0; i--) {
+        int dimension = array_dimension(buffer->array, i);
         const Expr *extent =
             kernel_evaluate(session->unit, kernel, request->sizes, buffer->array->shape[i]);
-        buffer->extents[i] = expr_is_constant(extent) && extent->integer > 0 ? extent->integer : 0;
-        elements *= buffer->extents[i];
+        const Expr *lowest =
+            kernel_evaluate(session->unit, kernel, request->sizes, buffer->array->lower_bounds[i]);
+        buffer->extents[dimension] =
+            expr_is_constant(extent) && extent->integer > 0 ? extent->integer : 0;
+        buffer->lower_bounds[dimension] = expr_is_constant(lowest) ? lowest->integer : 0;
+        buffer->strides[dimension] = elements;
+        elements *= buffer->extents[dimension];
     }
     session->instruction_limit += INSTRUCTIONS_PER_ELEMENT * elements;
     session->byte_limit += BYTES_PER_ELEMENT * (size_t)elements;

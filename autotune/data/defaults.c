@@ -2,7 +2,7 @@
 
 #include "autotune/data/element.h"
 #include "autotune/space/random.h"
-#include "core/ir/walk.h"
+#include "core/analysis/polynomial.h"
 
 #include <math.h>
 
@@ -19,7 +19,8 @@ typedef struct {
     const int64_t *sizes;
     const Array *array;
     StmtList stores;
-    int64_t limit; /* its values must be from 0 up to this; INT64_MAX for any */
+    bool bounds_a_loop;
+    int64_t first, limit; /* its values must be from `first` up to `limit`; INT64_MAX for any */
 } Uses;
 
 /* Whether `expr` is an element of the array, perhaps converted or kept in a variable. */
@@ -37,19 +38,37 @@ static bool is_element(const Uses *uses, const Expr *expr, int copies)
     return array == uses->array;
 }
 
-static void limit_to(Uses *uses, int64_t limit)
+static void limit_to(Uses *uses, int64_t first, int64_t limit)
 {
-    if (limit > 0 && limit < uses->limit)
+    if (uses->limit < INT64_MAX) {
+        first = first > uses->first ? first : uses->first;
+        limit = limit < uses->limit ? limit : uses->limit;
+    }
+    if (first < 0 && type_is_unsigned(uses->array->type))
+        first = 0;
+    if (first < limit) {
+        uses->first = first;
         uses->limit = limit;
+    }
+}
+
+/* A subscript may be an element plus a constant, as where an array counts from 1. */
+static void note_subscript(Uses *uses, const Expr *subscript, const Expr *extent)
+{
+    Unit *unit = uses->unit;
+    Polynomial sum =
+        polynomial_of(unit, kernel_evaluate(unit, uses->kernel, uses->sizes, subscript));
+    if (sum.count == 1 && sum.terms->coefficient == 1 &&
+        is_element(uses, sum.terms->atom, LIMIT_COPIES))
+        limit_to(uses, -sum.constant,
+                 kernel_evaluate(unit, uses->kernel, uses->sizes, extent)->integer - sum.constant);
 }
 
 static void note_subscripts(Uses *uses, const Array *indexed, const Expr *const *subscripts)
 {
     for (int i = 0; i < indexed->rank; i++)
-        if (subscripts[i]->has_load && is_element(uses, subscripts[i], LIMIT_COPIES))
-            limit_to(
-                uses,
-                kernel_evaluate(uses->unit, uses->kernel, uses->sizes, indexed->shape[i])->integer);
+        if (subscripts[i]->has_load)
+            note_subscript(uses, subscripts[i], indexed->shape[i]);
 }
 
 static bool note_load(const Expr *expr, void *context)
@@ -70,7 +89,7 @@ static bool note_stmt(const Stmt *stmt, void *context)
         note_subscripts(context, stmt->array, stmt->subscripts);
     if (stmt->kind == STMT_LOOP && (expr_find(stmt->first, mentions_element, context) ||
                                     expr_find(stmt->end, mentions_element, context)))
-        limit_to(context, SHORT_LOOP);
+        ((Uses *)context)->bounds_a_loop = true;
     return false;
 }
 
@@ -115,16 +134,17 @@ static void fill_integers(Uses *uses, const Slot *slot, void *values, Random *ra
     const Stmt *body = uses->kernel->body;
     stmt_find(body, note_stmt, uses);
     stmt_find_expr(body, note_load, uses);
+    if (uses->bounds_a_loop)
+        limit_to(uses, uses->first, uses->first + SHORT_LOOP);
+    if (type_bytes(slot->type) < 8 && uses->limit < INT64_MAX)
+        limit_to(uses, type_lowest(slot->type), type_highest(slot->type) + 1);
     bool bounded = uses->limit < INT64_MAX, small = may_overflow(body, slot->type);
-    uint64_t limit = (uint64_t)uses->limit;
-    if (type_bytes(slot->type) < 8 && uses->limit > type_highest(slot->type))
-        limit = (uint64_t)type_highest(slot->type) + 1;
     int64_t sign = type_is_unsigned(slot->type) ? 1 : -1;
     for (int64_t i = 0; i < slot->elements; i++) {
         uint64_t bits = random_next(random);
         int64_t value = (int64_t)bits;
         if (bounded)
-            value = (int64_t)(bits % limit);
+            value = uses->first + (int64_t)(bits % (uint64_t)(uses->limit - uses->first));
         else if (small)
             value = (int64_t)(bits / 2 % SMALL_INTEGER + 1) * (bits % 2 ? sign : 1);
         element_set_integer(slot->type, values, i, value);
@@ -149,7 +169,8 @@ void defaults_fill(Problem *problem, Unit *unit, const Kernel *kernel, const int
         Random random = {random_next(&seeds)};
         if (slot->kind != ARGUMENT_ARRAY || slot->role == ARRAY_OUTPUT)
             continue;
-        Uses uses = {unit, kernel, sizes, kernel->arguments.items[i].array, stores, INT64_MAX};
+        Uses uses = {
+            unit, kernel, sizes, kernel->arguments.items[i].array, stores, .limit = INT64_MAX};
         if (type_is_real(slot->type))
             fill_reals(slot, problem_initial(problem, slot), &random);
         else

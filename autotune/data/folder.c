@@ -57,6 +57,8 @@ static bool load_file(const char *path, const Argument *argument, const Slot *sl
                         "agree with each other and with any --size",
                         npy_shape_text(header.rank, header.shape).text, slot->name,
                         npy_shape_text(slot->rank, slot->shape).text);
+    if (slot->column_major && slot->rank > 1)
+        header = npy_transposed(&header);
     return npy_read_data(path, &header, values, diagnostic);
 }
 
@@ -134,9 +136,10 @@ bool problem_write_results(const Problem *problem, const char *folder, Diagnosti
         for (int64_t j = 0; slot->role == ARRAY_OUTPUT && j < slot->elements; j++)
             if (element_same(slot->type, result, initial, j))
                 element_set_integer(slot->type, result, j, 0);
-        written = npy_write(file_name(&arena, folder, slot->name, slot->role == ARRAY_INOUT),
-                            slot->type, slot->rank ? slot->rank : 1,
-                            slot->rank ? slot->shape : &slot->elements, result, diagnostic);
+        written = (slot->column_major ? npy_write_columns : npy_write)(
+            file_name(&arena, folder, slot->name, slot->role == ARRAY_INOUT), slot->type,
+            slot->rank ? slot->rank : 1, slot->rank ? slot->shape : &slot->elements, result,
+            diagnostic);
     }
     arena_release(&arena);
     return written;

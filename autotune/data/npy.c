@@ -212,6 +212,15 @@ static void swap_bytes(char *array, size_t count, size_t bytes)
         }
 }
 
+NpyHeader npy_transposed(const NpyHeader *header)
+{
+    NpyHeader transposed = *header;
+    transposed.fortran_order = !header->fortran_order;
+    for (int i = 0; i < header->rank; i++)
+        transposed.shape[i] = header->shape[header->rank - 1 - i];
+    return transposed;
+}
+
 bool npy_read_data(const char *path, const NpyHeader *header, void *array, Diagnostic *diagnostic)
 {
     size_t count = (size_t)header->elements, bytes = (size_t)type_bytes(header->type);
@@ -229,16 +238,16 @@ bool npy_read_data(const char *path, const NpyHeader *header, void *array, Diagn
     return read || diagnose(diagnostic, (Position){path, 0}, "cannot read all of its data");
 }
 
-bool npy_write(const char *path, Type type, int rank, const int64_t *shape, const void *array,
-               Diagnostic *diagnostic)
+static bool write_file(const char *path, Type type, int rank, const int64_t *shape,
+                       bool fortran_order, const void *array, Diagnostic *diagnostic)
 {
     enum { PREFIX_BYTES = MAGIC_BYTES + 4 };
     char header[512];
     size_t used = PREFIX_BYTES;
     used += (size_t)snprintf(header + used, sizeof header - used,
-                             "{'descr': '%c%s', 'fortran_order': False, 'shape': %s, }",
+                             "{'descr': '%c%s', 'fortran_order': %s, 'shape': %s, }",
                              type_bytes(type) > 1 ? '<' : '|', types[type].code,
-                             npy_shape_text(rank, shape).text);
+                             fortran_order ? "True" : "False", npy_shape_text(rank, shape).text);
     while ((used + 1) % DATA_ALIGNMENT)
         header[used++] = ' ';
     header[used++] = '\n';
@@ -250,4 +259,16 @@ bool npy_write(const char *path, Type type, int rank, const int64_t *shape, cons
     for (int i = 0; i < rank; i++)
         bytes *= (size_t)shape[i];
     return file_write(path, (Bytes[]){{header, used}, {array, bytes}}, 2, diagnostic);
+}
+
+bool npy_write(const char *path, Type type, int rank, const int64_t *shape, const void *array,
+               Diagnostic *diagnostic)
+{
+    return write_file(path, type, rank, shape, false, array, diagnostic);
+}
+
+bool npy_write_columns(const char *path, Type type, int rank, const int64_t *shape,
+                       const void *array, Diagnostic *diagnostic)
+{
+    return write_file(path, type, rank, shape, rank > 1, array, diagnostic);
 }

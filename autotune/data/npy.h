@@ -17,11 +17,17 @@ typedef struct {
 /* Fails also when the file is shorter than its header promises. */
 bool npy_read_header(const char *path, NpyHeader *header, Diagnostic *diagnostic);
 
+/* The header that describes the same bytes as the transposed array. */
+NpyHeader npy_transposed(const NpyHeader *header);
+
 /* Gives the elements in C order and in the host's byte order. */
 bool npy_read_data(const char *path, const NpyHeader *header, void *array, Diagnostic *diagnostic);
 
+/* The elements are in C order; or for the second, in Fortran's. */
 bool npy_write(const char *path, Type type, int rank, const int64_t *shape, const void *array,
                Diagnostic *diagnostic);
+bool npy_write_columns(const char *path, Type type, int rank, const int64_t *shape,
+                       const void *array, Diagnostic *diagnostic);
 
 const char *npy_type_name(Type type); /* NumPy's: "float32" */
 

@@ -26,11 +26,11 @@ ElementName slot_element_name(const Slot *slot, int64_t index)
 {
     ElementName name;
     size_t used = (size_t)snprintf(name.text, sizeof name.text, "%s", slot->name);
-    int64_t stride = slot->elements;
-    for (int i = 0; i < slot->rank; i++) {
-        stride /= slot->shape[i];
+    int64_t before = 1;
+    for (int i = 0; i < slot->rank; before *= slot->shape[i++]) {
+        int64_t stride = slot->column_major ? before : slot->elements / before / slot->shape[i];
         used += (size_t)snprintf(name.text + used, sizeof name.text - used, "[%" PRId64 "]",
-                                 index / stride % slot->shape[i]);
+                                 slot->lower_bounds[i] + index / stride % slot->shape[i]);
     }
     return name;
 }
@@ -62,13 +62,17 @@ static bool shape_slot(Slot *slot, Unit *unit, const Kernel *kernel, const Array
 {
     slot->role = array->kind;
     slot->rank = array->rank;
+    slot->column_major = array->column_major;
     double elements = 1;
     for (int i = 0; i < array->rank; i++) {
-        const Expr *extent = kernel_evaluate(unit, kernel, sizes, array->shape[i]);
+        int place = array_dimension(array, i);
+        const Expr *extent = kernel_evaluate(unit, kernel, sizes, array->shape[place]);
+        const Expr *lowest = kernel_evaluate(unit, kernel, sizes, array->lower_bounds[place]);
+        slot->lower_bounds[i] = lowest->kind == EXPR_INTEGER ? lowest->integer : 0;
         if (extent->kind != EXPR_INTEGER || extent->integer < 0)
             return diagnose(diagnostic, array->position,
                             "at these sizes dimension %d of '%s', %s, is %s; choose other sizes",
-                            i + 1, slot->name, dump_expr(unit, array->shape[i]),
+                            i + 1, slot->name, dump_expr(unit, array->shape[place]),
                             extent->kind == EXPR_INTEGER ? "negative" : "a division by zero");
         slot->shape[i] = extent->integer;
         elements *= (double)extent->integer;

@@ -14,7 +14,9 @@ typedef struct {
 
     ArrayKind role; /* input, output or in-out */
     int rank;
-    int64_t shape[LIMIT_RANK];
+    bool column_major;
+    int64_t shape[LIMIT_RANK],
+        lower_bounds[LIMIT_RANK]; /* in the order of the author's subscripts */
     int64_t elements;
     size_t bytes;
     size_t initial, expected, result; /* offsets into the problem's memory */

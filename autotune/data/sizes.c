@@ -34,7 +34,8 @@ static bool gather(Solver *solver, const char *folder, Diagnostic *diagnostic)
             return false;
         for (int j = 0; j < argument->array->rank; j++)
             UNIT_PUSH(solver->unit, solver->equations,
-                      (Equation){argument->array->shape[j], header.shape[j], path, j + 1});
+                      (Equation){argument->array->shape[array_dimension(argument->array, j)],
+                                 header.shape[j], path, j + 1});
     }
     return true;
 }

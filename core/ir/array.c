@@ -59,3 +59,8 @@ const char *partition_kind_name(PartitionKind kind)
     static const char *const names[] = {"none", "cyclic", "block", "complete"};
     return names[kind];
 }
+
+int array_dimension(const Array *array, int dimension)
+{
+    return array->column_major ? array->rank - 1 - dimension : dimension;
+}

@@ -75,6 +75,10 @@ Array *array_new(Unit *unit, ArrayKind kind, Type type, const char *name, int ra
 /* Leaves `pad` unused elements after each row. */
 void array_pad_rows(Unit *unit, Array *array, int64_t pad);
 
+/* From a dimension's place in `shape` to its place among the author's subscripts, and back. Both
+ * count from 0. */
+int array_dimension(const Array *array, int dimension);
+
 /* The array that owns the memory: a view's base, or else the array itself. */
 const Array *array_storage(const Array *array);
 

@@ -35,7 +35,8 @@ static const Expr **checked_subscripts(Unit *unit, const Checker *checker, const
             continue;
         const Expr *operands[] = {
             subscripts[i], array->shape[i],
-            expr_index(unit, RETURN_FIRST_CHECK + check_number(checker, array, i))};
+            expr_index(unit, RETURN_FIRST_CHECK +
+                                 check_number(checker, array, array_dimension(array, i)))};
         checked[i] = expr_intern(unit, &(Expr){.kind = EXPR_CHECKED,
                                                .type = TYPE_INDEX,
                                                .lanes = 1,

@@ -33,6 +33,7 @@ void staging_make_buffer(Staging *staging, int rank, const Expr *const *shape)
     buffer->position = staging->schedule->request;
     buffer->memory = staging->options->memory;
     buffer->is_buffer = true;
+    buffer->column_major = staging->array->column_major;
     array_pad_rows(unit, buffer, staging->options->pad);
     staging->buffer = buffer;
 }

@@ -16,14 +16,15 @@ static bool find_places(Box *box)
     box->places = UNIT_NEW(staging->schedule->unit, int, rank);
     for (int dimension = 0; dimension < rank; dimension++) {
         int place = count ? 0 : dimension;
-        while (place < count && staging->options->order.items[place] != dimension + 1)
+        while (place < count && staging->options->order.items[place] !=
+                                    array_dimension(staging->array, dimension) + 1)
             place++;
         if (count && (place == count || count != rank))
             return REFUSE(staging->schedule,
                           "order must list each dimension of '%s' once; give the "
                           "numbers 1 to %d in the order wanted",
                           staging->array->name, rank);
-        box->places[dimension] = place;
+        box->places[dimension] = count ? array_dimension(staging->array, place) : place;
     }
     return true;
 }

@@ -110,9 +110,8 @@ static int declare_array(lua_State *lua, ArrayKind kind)
     const char *name = read_name(lua, 2, "an array's name");
     Type type = value_read_type(lua, 3);
     Shape shape = shape_read(lua, 4);
-    for (int i = 0; i < shape.rank; i++)
-        shape_check_sizes(lua, shape.extents[i], kernel, "a shape");
-    Array *array = array_new(unit_of(lua), kind, type, name, shape.rank, shape.extents);
+    shape_check(lua, shape, kernel);
+    Array *array = shape_new_array(unit_of(lua), kind, type, name, shape);
     array->position = session_position(lua);
     add_argument(lua, kernel,
                  (Argument){.kind = ARGUMENT_ARRAY, .name = name, .type = type, .array = array});

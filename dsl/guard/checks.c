@@ -37,7 +37,7 @@ _Noreturn static void fail_truth(lua_State *lua, const char *keyword)
 static int check_truth(lua_State *lua)
 {
     const Slice *slice = slice_test(lua, 1);
-    bool is_variable = slice && slice->given == slice->array->rank && tracer_of(lua)->block;
+    bool is_variable = slice && !slice_shape(slice).rank && tracer_of(lua)->block;
     if (is_variable || test_traced(lua, 1))
         fail_truth(lua, lua_tostring(lua, 2));
     lua_settop(lua, 1);

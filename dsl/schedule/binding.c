@@ -173,7 +173,7 @@ static int handle_field(lua_State *lua)
 {
     const Handle *handle = lua_touserdata(lua, 1);
     if (handle->array) {
-        slice_push_fact(lua, 2, handle->array, 0);
+        slice_push_fact(lua, 2, &(Slice){.array = handle->array});
         return 1;
     }
     read_choice(lua, 2, "a loop's field", (const char *[]){"name", NULL});

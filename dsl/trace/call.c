@@ -82,16 +82,23 @@ static const Slice *resolve_storage(lua_State *lua, const Array *array)
     return bound;
 }
 
+static Shape resolve_shape(lua_State *lua, Call *call, const Array *array)
+{
+    Shape shape = shape_of(array);
+    for (int i = 0; i < shape.rank; i++) {
+        shape.extents[i] = expr_replace(unit_of(lua), shape.extents[i], &call->values);
+        shape.lower_bounds[i] = expr_replace(unit_of(lua), shape.lower_bounds[i], &call->values);
+    }
+    return shape;
+}
+
 /* A view that was made outside any algorithm comes to life in each call that uses it. */
 static const Slice *resolve_view(lua_State *lua, const Array *view)
 {
     Call *call = tracer_of(lua)->call;
     const Slice *base = resolve_storage(lua, view->base);
-    Shape shape = {.rank = view->rank};
-    for (int i = 0; i < view->rank; i++) {
-        shape.extents[i] = call_resolve_value(lua, view->shape[i]);
-        shape_check_sizes(lua, shape.extents[i], tracer_of(lua)->kernel, "a shape");
-    }
+    Shape shape = resolve_shape(lua, call, view);
+    shape_check(lua, shape, tracer_of(lua)->kernel);
     if (call->caller)
         return bind_array(lua, call, view,
                           storage_view(lua, *base, shape, view->name, view->position));
@@ -160,12 +167,6 @@ static void bind_array_argument(lua_State *lua, Call *call, const Array *formal)
                      "kernel '%s' writes '%s', but '%s' can only be read; pass an output or a "
                      "whet.array",
                      kernel, formal->name, array->name);
-    for (int i = actual.given; i < array->rank; i++)
-        if (!expr_is_integer(array->lower_bounds[i], 0))
-            session_fail(lua,
-                         "kernel '%s' counts '%s' from 0, but '%s' starts below; pass a "
-                         "whet.view of it",
-                         kernel, formal->name, array->name);
     bind_array(lua, call, formal, actual);
     UNIT_PUSH(
         unit, tracer->aliases,
@@ -203,7 +204,7 @@ static const Expr *infer_size(const Call *call, const Expr *size)
     for (int i = 0; i < kernel->arguments.count; i++) {
         const Array *formal = kernel->arguments.items[i].array;
         const Slice *actual = formal ? map_get(&call->arrays, formal) : NULL;
-        if (!actual || actual->array->rank - actual->given != formal->rank)
+        if (!actual || slice_shape(actual).rank != formal->rank)
             continue;
         for (int dimension = 0; dimension < formal->rank; dimension++)
             if (formal->shape[dimension] == size)
@@ -231,24 +232,22 @@ static void settle_size(lua_State *lua, Call *call, const Symbol *size)
                      dump_expr(unit, value), size->name, kernel);
 }
 
-static void check_shape(lua_State *lua, Call *call, const Array *formal)
+/* The two shapes must agree in memory; the callee then counts in its own way. */
+static void match_shape(lua_State *lua, Call *call, const Array *formal)
 {
     Unit *unit = unit_of(lua);
     const Slice *actual = map_get(&call->arrays, formal);
-    const Expr *const *extents = actual->array->shape + actual->given, *wanted[LIMIT_RANK];
-    int rank = actual->array->rank - actual->given;
-    bool agree = rank == formal->rank;
-    for (int i = 0; i < formal->rank; i++) {
-        wanted[i] = expr_replace(unit, formal->shape[i], &call->values);
-        agree = agree && shape_require(lua, EXPR_EQUAL, wanted[i], extents[i]);
-    }
+    Shape given = slice_shape(actual), wanted = resolve_shape(lua, call, formal);
+    bool agree = given.rank == wanted.rank;
+    for (int i = 0; agree && i < wanted.rank; i++)
+        agree = shape_require(lua, EXPR_EQUAL, wanted.extents[i], given.extents[i]);
     if (!agree)
         session_fail(lua,
                      "'%s' of kernel '%s' is %s in this call, but '%s' is %s; pass other sizes, or "
                      "a whet.view of that shape",
-                     formal->name, call->callee->kernel.name,
-                     shape_text(unit, wanted, formal->rank), actual->array->name,
-                     shape_text(unit, extents, rank));
+                     formal->name, call->callee->kernel.name, shape_text(unit, wanted),
+                     actual->array->name, shape_text(unit, given));
+    bind_array(lua, call, formal, slice_renumber(unit, *actual, wanted));
 }
 
 /* A whole table of the caller's knobs may be passed on, so others are ignored only in that. */
@@ -281,7 +280,7 @@ static int inline_kernel(lua_State *lua)
             settle_size(lua, call, kernel->arguments.items[i].symbol);
     for (int i = 0; i < kernel->arguments.count; i++)
         if (kernel->arguments.items[i].array)
-            check_shape(lua, call, kernel->arguments.items[i].array);
+            match_shape(lua, call, kernel->arguments.items[i].array);
     push_knobs(lua, callee->knobs);
     run_algorithm(lua, call);
     return 0;

@@ -1,5 +1,6 @@
 #include "dsl/trace/control.h"
 
+#include "core/analysis/polynomial.h"
 #include "dsl/state/read.h"
 #include "dsl/trace/names.h"
 #include "dsl/trace/value.h"
@@ -13,21 +14,34 @@ typedef struct {
     Block *body;
 } LoopIterator;
 
-static int make_loop(lua_State *lua)
+static int push_loop(lua_State *lua, bool includes_end)
 {
-    read_at_most(lua, 3, "for i in loop(name, from, to) do ... end; for a step, multiply i");
     tracer_require(lua, "whet.loop");
     const char *name = read_name(lua, 1, "a loop's name");
     LoopIterator iterator = {.loop = {.kind = STMT_LOOP, .position = session_position(lua)},
                              .home = tracer_of(lua)->block};
     iterator.loop.first = value_read_index(lua, 2, "a loop's start");
     iterator.loop.end = value_read_index(lua, 3, "a loop's end");
+    if (includes_end)
+        iterator.loop.end = index_plus(unit_of(lua), iterator.loop.end, 1);
     iterator.loop.symbol = names_new_counter(lua, name);
     session_push_object(lua, LOOP_TYPE, &iterator, sizeof iterator);
     lua_pushnil(lua);
     lua_pushnil(lua);
     lua_pushvalue(lua, -3);
     return 4;
+}
+
+static int make_loop(lua_State *lua)
+{
+    read_at_most(lua, 3, "for i in loop(name, from, to) do ... end; for a step, multiply i");
+    return push_loop(lua, false);
+}
+
+static int make_range(lua_State *lua)
+{
+    read_at_most(lua, 3, "for i in range(name, first, last) do ... end; for a step, multiply i");
+    return push_loop(lua, true);
 }
 
 static int advance_loop(lua_State *lua)
@@ -146,10 +160,9 @@ void control_open(lua_State *lua)
 {
     session_define_type(lua, LOOP_TYPE,
                         (const luaL_Reg[]){{"__call", advance_loop}, {"__close", leave_loop}, {0}});
-    static const luaL_Reg functions[] = {{"loop", make_loop},
-                                         {"when", trace_when},
-                                         {"repeat_while", trace_repeat_while},
-                                         {"scope", trace_scope},
-                                         {0}};
+    static const luaL_Reg functions[] = {
+        {"loop", make_loop},    {"range", make_range},
+        {"when", trace_when},   {"repeat_while", trace_repeat_while},
+        {"scope", trace_scope}, {0}};
     luaL_setfuncs(lua, functions, 0);
 }

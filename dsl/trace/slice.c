@@ -5,7 +5,6 @@
 #include "dsl/trace/call.h"
 #include "dsl/trace/operators.h"
 #include "dsl/trace/reads.h"
-#include "dsl/trace/shape.h"
 #include "dsl/trace/value.h"
 
 #include <string.h>
@@ -35,17 +34,50 @@ Slice slice_read(lua_State *lua, int index)
     return slice->is_formal ? call_resolve_array(lua, slice) : *slice;
 }
 
+static Shape whole_shape(const Slice *slice)
+{
+    return slice->numbering ? *slice->numbering : shape_of(slice->array);
+}
+
+static int missing_subscripts(const Slice *slice)
+{
+    return slice->array->rank - slice->given - slice->given_last;
+}
+
+Shape slice_shape(const Slice *slice)
+{
+    Shape shape = whole_shape(slice);
+    shape.rank = missing_subscripts(slice);
+    for (int i = 0; i < shape.rank; i++) {
+        shape.extents[i] = shape.extents[slice->given + i];
+        shape.lower_bounds[i] = shape.lower_bounds[slice->given + i];
+    }
+    return shape;
+}
+
+Slice slice_renumber(Unit *unit, Slice slice, Shape formal)
+{
+    Shape shape = whole_shape(&slice);
+    shape.column_major = formal.column_major;
+    for (int i = 0; i < formal.rank; i++)
+        shape.lower_bounds[slice.given + i] = formal.lower_bounds[i];
+    slice.numbering = arena_copy(&unit->arena, &shape, sizeof shape);
+    return slice;
+}
+
 void slice_fail_incomplete(lua_State *lua, const Slice *slice)
 {
     const Array *array = slice->array;
-    if (slice->given == array->rank)
+    if (!missing_subscripts(slice))
         session_fail(lua, "'%s' is a variable; read and write its value as .v", array->name);
     session_fail(lua, "too few subscripts: '%s' is %s and needs %d, not %d", array->name,
-                 shape_text(unit_of(lua), array->shape, array->rank), array->rank, slice->given);
+                 shape_text(unit_of(lua), whole_shape(slice)), array->rank,
+                 slice->given + slice->given_last);
 }
 
-void slice_push_fact(lua_State *lua, int index, const Array *array, int skipped)
+void slice_push_fact(lua_State *lua, int index, const Slice *slice)
 {
+    const Array *array = slice->array;
     enum { FACT_NAME, FACT_TYPE, FACT_RANK, FACT_SHAPE };
     static const char *const facts[] = {"name", "type", "rank", "shape", NULL};
     switch (read_choice(lua, index, "an array's field", facts)) {
@@ -56,10 +88,10 @@ void slice_push_fact(lua_State *lua, int index, const Array *array, int skipped)
         value_push_type(lua, array->type);
         break;
     case FACT_RANK:
-        lua_pushinteger(lua, array->rank - skipped);
+        lua_pushinteger(lua, missing_subscripts(slice));
         break;
     default:
-        shape_push(lua, array->shape + skipped, array->rank - skipped);
+        shape_push(lua, slice_shape(slice));
     }
 }
 
@@ -67,12 +99,13 @@ static void add_subscript(lua_State *lua, Slice *slice, int index)
 {
     Unit *unit = unit_of(lua);
     const Array *array = slice->array;
-    int dimension = slice->given++;
-    if (dimension == array->rank)
+    if (!missing_subscripts(slice))
         session_fail(lua, "too many subscripts: '%s' is a single value; read and write it as .v",
                      array->name);
+    Shape shape = whole_shape(slice);
+    int dimension = shape.column_major ? array->rank - ++slice->given_last : slice->given++;
     const Expr *written = value_read_index(lua, index, "a subscript");
-    const Expr *lowest = array->lower_bounds[dimension], *extent = array->shape[dimension];
+    const Expr *lowest = shape.lower_bounds[dimension], *extent = array->shape[dimension];
     const Expr *subscript =
         expr_binary(unit, EXPR_ADD, written, expr_unary(unit, EXPR_NEGATE, lowest));
     if (subscript->kind == EXPR_INTEGER && !slice->outside &&
@@ -81,8 +114,8 @@ static void add_subscript(lua_State *lua, Slice *slice, int index)
         session_fail(lua,
                      "subscript %s is outside dimension %d of '%s', which starts at %s and has %s "
                      "elements; to read past the edge use whet.padded",
-                     dump_expr(unit, written), dimension + 1, array->name, dump_expr(unit, lowest),
-                     dump_expr(unit, extent));
+                     dump_expr(unit, written), slice->given + slice->given_last, array->name,
+                     dump_expr(unit, lowest), dump_expr(unit, extent));
     slice->subscripts[dimension] = subscript;
 }
 
@@ -98,7 +131,7 @@ static Slice read_element(lua_State *lua)
     Slice slice = slice_read(lua, 1);
     if (!is_value_field(lua, 2))
         add_subscript(lua, &slice, 2);
-    else if (slice.given < slice.array->rank)
+    else if (missing_subscripts(&slice))
         slice_fail_incomplete(lua, &slice);
     return slice;
 }
@@ -107,12 +140,12 @@ static int load(lua_State *lua)
 {
     if (lua_type(lua, 2) == LUA_TSTRING && !is_value_field(lua, 2)) {
         Slice slice = slice_read(lua, 1);
-        slice_push_fact(lua, 2, slice.array, slice.given);
+        slice_push_fact(lua, 2, &slice);
         return 1;
     }
     Slice slice = read_element(lua);
     Unit *unit = unit_of(lua);
-    if (slice.given < slice.array->rank) {
+    if (missing_subscripts(&slice)) {
         slice_push(lua, slice);
         return 1;
     }
@@ -130,7 +163,7 @@ static int store(lua_State *lua)
                      read_describe(lua, 2));
     Slice slice = read_element(lua);
     const Array *array = slice.array;
-    if (slice.given < array->rank)
+    if (missing_subscripts(&slice))
         slice_fail_incomplete(lua, &slice);
     if (array_storage(array)->kind == ARRAY_CONSTANT)
         session_fail(lua, "'%s' is a constant and cannot be written; use whet.array", array->name);

@@ -2,11 +2,12 @@
 #ifndef WHET_DSL_SLICE_H
 #define WHET_DSL_SLICE_H
 
-#include "dsl/trace/tracer.h"
+#include "dsl/trace/shape.h"
 
 typedef struct {
     const Array *array;
-    int given;
+    int given, given_last;  /* subscripts at the start, and by a column-major author at the end */
+    const Shape *numbering; /* of a kernel that it was passed to, in place of its own; or NULL */
     const Expr *subscripts[LIMIT_RANK];
     const Expr *outside; /* of a padded array */
     const Block *block;  /* in which it was made, or NULL */
@@ -24,11 +25,16 @@ const Slice *slice_test(lua_State *lua, int index); /* NULL for anything else */
 /* What an array means here. Outside an algorithm, it may still be formal. */
 Slice slice_read(lua_State *lua, int index);
 
+/* Of the dimensions that have no subscript yet. */
+Shape slice_shape(const Slice *slice);
+
+/* The slice, with those dimensions ordered and counted as `formal` does. */
+Slice slice_renumber(Unit *unit, Slice slice, Shape formal);
+
 /* For an array that is used as a value. */
 _Noreturn void slice_fail_incomplete(lua_State *lua, const Slice *slice);
 
-/* Pushes an array's name, type, rank or shape, as the key at `index` asks. The first `skipped`
- * dimensions are left out. */
-void slice_push_fact(lua_State *lua, int index, const Array *array, int skipped);
+/* Pushes an array's name, type, rank or shape, as the key at `index` asks. */
+void slice_push_fact(lua_State *lua, int index, const Slice *slice);
 
 #endif

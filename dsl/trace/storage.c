@@ -8,7 +8,7 @@
 
 static Array *new_array(lua_State *lua, ArrayKind kind, Type type, const char *name, Shape shape)
 {
-    Array *array = array_new(unit_of(lua), kind, type, name, shape.rank, shape.extents);
+    Array *array = shape_new_array(unit_of(lua), kind, type, name, shape);
     array->position = session_position(lua);
     names_give_array(lua, array);
     return array;
@@ -99,24 +99,46 @@ static void read_table(lua_State *lua, Table *table, int dimension)
     lua_pop(lua, 1);
 }
 
+static Shape shape_of_keys(Unit *unit, const Table *table)
+{
+    Shape shape = {.rank = table->rank};
+    for (int i = 0; i < table->rank; i++) {
+        shape.extents[i] = expr_index(unit, table->keys[i].count);
+        shape.lower_bounds[i] =
+            expr_index(unit, table->keys[i].lowest < 0 ? table->keys[i].lowest : 0);
+    }
+    return shape;
+}
+
+static Shape read_constant_shape(lua_State *lua, int index, const Table *table)
+{
+    Shape shape = shape_read(lua, index);
+    int64_t elements = 1;
+    for (int i = 0; i < shape.rank; i++)
+        elements *= shape.extents[i]->kind == EXPR_INTEGER ? shape.extents[i]->integer : 0;
+    if (!shape.rank || elements != table->values.count)
+        session_fail(lua,
+                     "this constant has %d values, which do not fill %s; give a shape of "
+                     "plain numbers with as many elements",
+                     table->values.count, shape_text(unit_of(lua), shape));
+    return shape;
+}
+
 static int make_constant(lua_State *lua)
 {
-    read_at_most(lua, 3, "whet.constant(name, type, values)");
+    read_at_most(lua, 4, "whet.constant(name, type, values, shape)");
     Unit *unit = unit_of(lua);
     const char *name = read_name(lua, 1, "a constant's name");
     Table table = {.type = value_read_type(lua, 2)};
     if (!lua_istable(lua, 3))
         read_fail(lua, 3, "a constant's values", "a list in braces");
+    lua_pushvalue(lua, 3);
     read_table(lua, &table, 0);
 
-    Shape shape = {.rank = table.rank};
-    for (int i = 0; i < table.rank; i++)
-        shape.extents[i] = expr_index(unit, table.keys[i].count);
+    Shape shape =
+        lua_isnil(lua, 4) ? shape_of_keys(unit, &table) : read_constant_shape(lua, 4, &table);
     Array *array = new_array(lua, ARRAY_CONSTANT, table.type, name, shape);
     array->values = table.values.items;
-    for (int i = 0; i < table.rank; i++)
-        if (table.keys[i].lowest < 0)
-            array->lower_bounds[i] = expr_index(unit, table.keys[i].lowest);
     slice_push(lua, (Slice){.array = array});
     return 1;
 }
@@ -129,13 +151,13 @@ void storage_check_view(lua_State *lua, const Array *view)
                        array_elements(unit, base)))
         session_fail_at(lua, view->position,
                         "this view, %s, has more elements than '%s', which is %s; make it smaller",
-                        shape_text(unit, view->shape, view->rank), base->name,
-                        shape_text(unit, base->shape, base->rank));
+                        shape_text(unit, shape_of(view)), base->name,
+                        shape_text(unit, shape_of(base)));
 }
 
 Slice storage_view(lua_State *lua, Slice base, Shape shape, const char *name, Position position)
 {
-    if (base.given || base.outside)
+    if (base.given || base.given_last || base.outside)
         session_fail_at(lua, position,
                         "whet.view takes a whole array, not a row or a padded one; make the view "
                         "of '%s' first",

@@ -87,7 +87,7 @@ sed 's/^  knobs = {tile.*/& where = {function(tile) return tile > 99 end},/' sca
 refused '^whet: empty.lua:18: ' tune empty.lua
 
 sed 's/kernel "scale"/kernel "div"/' scale.lua >clash.lua
-refused '^whet: clash.lua:5: the C library' export clash.lua --out here
+refused '^whet: clash.lua:5: C or its library' export clash.lua --out here
 
 refused 'absent/whet.db: .*folder' tune scale.lua --db absent/whet.db
 refused 'scale.lua: .*not a database' tune scale.lua --db scale.lua

@@ -51,7 +51,7 @@ static void declarations(void **state)
         {"\nk:input('s', f32, n)", 2, "a shape must be a list in braces, not a traced value"},
         {"\nk:input('s', f32, {n}, 1)", 2, "too many arguments"},
         {"\nk:input('s', f32, {n, nil, m})", 2, "no nil in it"},
-        {"\nk:input('s', f32, {rows = n})", 2, "with no keys"},
+        {"\nk:input('s', f32, {rows = n})", 2, "an option of a shape cannot be"},
         {"\nk:input('s', f32, {0})", 2, "at least 1"},
         {"\nk:input('s', f32, {1 << 30, 1 << 30})", 2, "2^40 elements at most"},
         {"\nk:input('s', f32, {1, 1, 1, 1, 1, 1, 1, 1, 1})", 2, "8 dimensions at most"},

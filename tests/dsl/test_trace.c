@@ -168,8 +168,6 @@ static void calls(void **state)
         {"\nwhet.call(require 'scale', {n * 100, 1, x, y})", 2, "outside the range of size 'n'"},
         {"\nwhet.call(require 'scale', {p[0], 1, x, y})", 2, "a size may use only numbers"},
         {"\nwhet.call(require 'scale', {n, 1, x, y}, {shfit = 1})", 2, "no knob \"shfit\""},
-        {"\nwhet.call(require 'scale', {2, 1, whet.constant('t', f64, {[-1] = 1, [0] = 2}), y})", 2,
-         "counts 'from' from 0"},
         {"\nwhet.call('scale', {})", 2, "must be a kernel"},
         {"\nwhet.call(k, {})", 2, "cannot call itself"},
     };

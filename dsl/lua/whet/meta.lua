@@ -28,7 +28,8 @@
 
 ---@alias whet.Number whet.Value|number
 ---@alias whet.Condition whet.Value|boolean
----@alias whet.Shape whet.Number[]
+---@alias whet.Dimension whet.Number|whet.Number[] an extent, or {first, last}
+---@alias whet.Shape {[integer]: whet.Dimension, order?: "row"|"column", from?: whet.Dimension}
 ---@alias whet.Sizes table<string, integer>
 ---@alias whet.KnobValue integer|string|boolean
 ---@alias whet.Choice table<string, whet.KnobValue>
@@ -59,10 +60,11 @@
 ---@field kernel fun(name: string): whet.Kernel
 ---@field var fun(type: whet.Type, value?: whet.Number, name?: string): whet.Array
 ---@field array fun(name: string, type: whet.Type, shape: whet.Shape): whet.Array
----@field constant fun(name: string, type: whet.Type, values: table): whet.Array
+---@field constant fun(name: string, type: whet.Type, values: table, as?: whet.Shape): whet.Array
 ---@field view fun(array: whet.Array, shape: whet.Shape, name?: string): whet.Array
 ---@field padded fun(array: whet.Array, value?: whet.Number): whet.Array
 ---@field loop fun(name: string, from: whet.Number, to: whet.Number): fun(): whet.Value
+---@field range fun(name: string, first: whet.Number, last: whet.Number): fun(): whet.Value
 ---@field when fun(condition: whet.Condition, body: fun(), otherwise?: fun())
 ---@field repeat_while fun(condition: (fun(): whet.Condition), body: fun())
 ---@field scope fun(name: string, body: function): ...

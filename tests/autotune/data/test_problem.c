@@ -94,6 +94,53 @@ static void sizes_follow_from_shapes(void **state)
     finish(&fixture);
 }
 
+static const char fortran_declarations[] =
+    "local n, nodes = k:size('n', 3), k:size('nodes', 2)\n"
+    "local at = k:input('at', whet.i32, whet.dimension(2, n))\n"
+    "local y = k:inout('y', whet.f64, whet.dimension({-1, 1}, nodes))";
+
+static void column_major_files_are_read_index_for_index(void **state)
+{
+    (void)state;
+    Fixture fixture;
+    start(&fixture, fortran_declarations, "y[0][at[1][1]] = 0");
+    Arena *arena = &fixture.unit.arena;
+    const char *path = arena_format(arena, "%s/at.npy", fixture.folder);
+    const int32_t by_rows[] = {1, 2, 3, 4, 5, 6}, by_columns[] = {1, 4, 2, 5, 3, 6};
+    save(&fixture, "y", TYPE_F64, 2, (int64_t[]){3, 7});
+    for (int columns = 0; columns < 2; columns++) {
+        assert_true((columns ? npy_write_columns : npy_write)(path, TYPE_I32, 2, (int64_t[]){2, 3},
+                                                              columns ? by_columns : by_rows,
+                                                              &fixture.diagnostic));
+        int64_t sizes[] = {1, 1};
+        assert_true(solve(&fixture, NULL, sizes));
+        assert_memory_equal(sizes, ((int64_t[]){3, 7}), sizeof sizes);
+        assert_true(
+            open_problem(&fixture, (ProblemOptions){.sizes = sizes, .folder = fixture.folder}));
+        const Slot *slots = fixture.problem.slots;
+        assert_memory_equal(problem_initial(&fixture.problem, &slots[2]), by_columns,
+                            sizeof by_columns);
+        assert_string_equal(slot_element_name(&slots[3], 6).text, "y[-1][3]");
+    }
+    finish(&fixture);
+}
+
+static void generated_indices_count_as_their_target_does(void **state)
+{
+    (void)state;
+    Fixture fixture;
+    start(&fixture, fortran_declarations, "y[0][at[1][1]] = 0");
+    assert_true(open_problem(&fixture, (ProblemOptions){.sizes = (int64_t[]){50, 2}}));
+    const int32_t *at = problem_initial(&fixture.problem, &fixture.problem.slots[2]);
+    int twos = 0;
+    for (int i = 0; i < 100; i++) {
+        assert_in_range(at[i], 1, 2);
+        twos += at[i] == 2;
+    }
+    assert_in_range(twos, 1, 99);
+    finish(&fixture);
+}
+
 static void files_must_be_there_and_fit(void **state)
 {
     (void)state;
@@ -200,6 +247,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sizes_follow_from_shapes),
+        cmocka_unit_test(column_major_files_are_read_index_for_index),
+        cmocka_unit_test(generated_indices_count_as_their_target_does),
         cmocka_unit_test(files_must_be_there_and_fit),
         cmocka_unit_test(random_inputs_suit_their_use),
         cmocka_unit_test(impossible_sizes_are_refused),
