@@ -56,6 +56,7 @@ static void pass_foreign(Packer *packer, Code *code)
     pass_bytes(packer, &code->outside, sizeof code->outside);
     pass_bytes(packer, &code->is_foreign, sizeof code->is_foreign);
     pass_bytes(packer, &code->group_bytes, sizeof code->group_bytes);
+    pass_bytes(packer, &code->alignment, sizeof code->alignment);
     code->bindings.items =
         pass_list(packer, code->bindings.items, &code->bindings.count, sizeof(ParameterBinding));
     pass_bytes(packer, code->bindings.items,
@@ -241,4 +242,17 @@ Value code_bind(const Code *code, const ParameterBinding *binding, const Value *
                   : given == TYPE_F64 ? value.f64
                                       : (double)whole_number(value, given);
     return type == TYPE_F32 ? (Value){.f32 = (float)real} : (Value){.f64 = real};
+}
+
+const char *code_describe_misfit(Arena *arena, const Code *code, int parameter)
+{
+    const ParameterBinding *binding = &code->bindings.items[parameter];
+    Type type = binding->type == TYPE_INDEX ? TYPE_I64 : (Type)binding->type;
+    return arena_format(arena,
+                        "parameter %d of %s does not take the %s that it would be given; list the "
+                        "entry's own parameters in `args`, with types such as {n, whet.i32}",
+                        parameter + 1, code->entry,
+                        binding->kind == BINDING_LOCAL ? "local memory"
+                        : type == PARAMETER_ARRAY      ? "array"
+                                                       : type_name(type));
 }

@@ -77,6 +77,7 @@ typedef struct {
     LIST(ParameterBinding) bindings;
     LIST(SymbolBinding) symbols;
     int64_t group_bytes; /* of memory that CUDA gives each group at the launch */
+    int64_t alignment;   /* bytes that it expects of a host's arrays, up to 64 */
 } Code;
 
 #define PARAMETER_ARRAY TYPE_COUNT
@@ -107,6 +108,9 @@ Code code_start(Arena *arena, const Device *device, const Kernel *kernel, const 
 /* The value that a binding gives a parameter, and its size. */
 Value code_bind(const Code *code, const ParameterBinding *binding, const Value *arguments,
                 size_t *bytes);
+
+/* Says that a parameter does not take what its binding gives. */
+const char *code_describe_misfit(Arena *arena, const Code *code, int parameter);
 
 /* For code put together by hand: sets its key from the rest. */
 void code_set_key(Code *code, const Device *device);

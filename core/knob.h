@@ -7,6 +7,8 @@
 
 #include <stdint.h>
 
+enum { POINT_MAX_KNOBS = 64, POINT_MAX_VALUES = 65535 };
+
 typedef enum { KNOB_INTEGER, KNOB_STRING, KNOB_BOOLEAN } KnobKind;
 
 typedef struct {

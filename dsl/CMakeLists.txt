@@ -1,4 +1,5 @@
 pkg_check_modules(LUA REQUIRED IMPORTED_TARGET GLOBAL lua5.4)
+pkg_check_modules(JSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
 # The Lua library and the shipped kernels are part of the binary, so that it works anywhere.
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS lua/*.lua ${PROJECT_SOURCE_DIR}/kernels/*.lua)
@@ -15,4 +16,4 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(whet_dsl STATIC ${sources} ${embedded})
-target_link_libraries(whet_dsl PUBLIC whet_core PkgConfig::LUA)
+target_link_libraries(whet_dsl PUBLIC whet_core PkgConfig::LUA PkgConfig::JSON)

@@ -2,6 +2,7 @@
 
 #include "dsl/data.h"
 #include "dsl/declare/library.h"
+#include "dsl/declare/native.h"
 #include "dsl/schedule/apply.h"
 #include "dsl/space.h"
 #include "dsl/state/read.h"
@@ -66,6 +67,40 @@ TraceStatus kernel_file_trace(KernelFile *file, Unit *unit, const KernelSpace *s
 {
     return trace(file, unit, &(Variant){.target = space->target, .space = space, .values = values},
                  schedule);
+}
+
+typedef struct {
+    const KernelSpace *space;
+    const KnobValue *values;
+    const Native *native;
+} NativeRequest;
+
+static void read_native(lua_State *lua, void *context)
+{
+    NativeRequest *request = context;
+    request->native = native_read(lua, library_load_kernel(lua), request->space, request->values);
+}
+
+TraceStatus kernel_file_native(KernelFile *file, Unit *unit, const KernelSpace *space,
+                               const KnobValue *values, const Native **native)
+{
+    NativeRequest request = {space, values};
+    Session session;
+    session_open(&session, &file->sources, unit);
+    TraceStatus status = session_run(&session, read_native, &request, &unit->diagnostic);
+    session_close(&session);
+    *native = request.native;
+    return status;
+}
+
+NativeLanguage kernel_file_native_language(const KernelFile *file, const Target *target)
+{
+    return declaration_native_language(file->reference, target);
+}
+
+bool kernel_file_has_algorithm(const KernelFile *file)
+{
+    return file->reference->algorithm.reference != 0;
 }
 
 static void test_for_kernel(lua_State *lua, void *is_kernel)

@@ -2,8 +2,10 @@
 
 #include "dsl/declare/knobs.h"
 #include "dsl/declare/library.h"
+#include "dsl/declare/native.h"
 #include "dsl/schedule/target.h"
 #include "dsl/state/read.h"
+#include "dsl/t1/t1.h"
 #include "dsl/trace/value.h"
 
 #include <stdlib.h>
@@ -212,12 +214,43 @@ static void read_constraints(lua_State *lua, OpenSpace *open)
               read_constraint);
 }
 
+/* Adds the parameters and conditions of a T1 file. A knob that is already listed keeps its values.
+ */
+static void add_exchanged_space(lua_State *lua, OpenSpace *open, const Part *schedule)
+{
+    if (!declaration_push_schedule_field(lua, schedule, "space"))
+        return;
+    session_of(lua)->fallback = schedule->position;
+    if (lua_type(lua, -1) != LUA_TSTRING)
+        read_fail(lua, -1, "`space`", "the path of a T1 file");
+    Unit *unit = &open->unit;
+    const char *path = lua_tostring(lua, -1);
+    path = arena_format(&unit->arena, "%s%s",
+                        *path == '/' ? "" : native_folder(&unit->arena, schedule->position), path);
+    lua_pop(lua, 1);
+    KnobList knobs, *all = &open->space.knobs;
+    ConstraintList constraints;
+    if (!t1_read(&unit->arena, path, &knobs, &constraints, &unit->diagnostic))
+        session_raise_diagnostic(lua, false);
+    for (int i = 0; i < knobs.count; i++)
+        if (knob_find(*all, knobs.items[i].name) < 0)
+            UNIT_PUSH(unit, *all, knobs.items[i]);
+    for (int i = 0; i < constraints.count; i++) {
+        Constraint constraint = constraints.items[i];
+        int *places = UNIT_NEW(unit, int, constraint.count + 1);
+        for (int k = 0; k < constraint.count; k++)
+            places[k] = knob_find(*all, knobs.items[constraint.knobs[k]].name);
+        constraint.knobs = places;
+        UNIT_PUSH(unit, open->space.constraints, constraint);
+    }
+}
+
 static void read_space(lua_State *lua, void *context)
 {
     OpenSpace *open = context;
     KernelSpace *space = &open->space;
     const Declaration *declaration = library_load_kernel(lua);
-    const Part *schedule = &declaration->schedules[open->target.family];
+    const Part *schedule = declaration_variation(declaration, &open->target);
     open->kernel = &declaration->kernel;
     space->sizes = arena_copy(&open->unit.arena, space->sizes,
                               (size_t)kernel_size_count(open->kernel) * sizeof(int64_t));
@@ -231,6 +264,7 @@ static void read_space(lua_State *lua, void *context)
     bool has_knobs = push_computed(lua, open, schedule, "knobs");
     if (has_knobs)
         knobs_read(lua, -1, &space->knobs);
+    add_exchanged_space(lua, open, schedule);
     knobs_check_clashes(lua, open->kernel, space->knobs);
     /* Knobs that depend on the target bring their own constraints, as a second result. */
     if (has_knobs && !lua_isnil(lua, -2)) {

@@ -76,7 +76,7 @@ void call_note_schedule(Call *call)
 {
     static const char *const families[FAMILY_COUNT] = {"cpu", "gpu", "fpga"};
     Family family = call->setup.device.target.family;
-    if (!kernel_file_has_schedule(call->setup.file, family))
+    if (!call->setup.native_files && !kernel_file_has_schedule(call->setup.file, family))
         call_note(call, "%s has no \"%s\" schedule, so it runs as its plain algorithm",
                   call->setup.kernel->name, families[family]);
 }

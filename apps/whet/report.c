@@ -43,10 +43,11 @@ static bool print_json(Call *call, const History *history)
     for (int i = 0; i < history->entries.count; i++)
         ties += history->entries.items[i].tied;
     json_t *head = json_pack(
-        "{ss ss so so so so so si}", "kernel", problem->kernel, "target", call->arguments.target,
+        "{ss ss so so so so ss so si}", "kernel", problem->kernel, "target", call->arguments.target,
         "device", json_from_text(problem->device), "sizes", json_loads(problem->sizes, 0, NULL),
         "flops", known_figure(problem->flops), "bytes", known_figure((double)problem->bytes),
-        "reference_seconds", known_figure(problem->reference_seconds), "ties", ties);
+        "reference", reference_name(problem->reference), "reference_seconds",
+        known_figure(problem->reference_seconds), "ties", ties);
     putchar('{');
     json_dumpf(head, stdout, JSON_STYLE | JSON_EMBED);
     json_decref(head);

@@ -61,6 +61,8 @@ static ExitStatus run_variant(Call *call)
     Workload workload = {0};
     Outcome outcome;
     bool called = call_once(call, &workload, &generated, &outcome);
+    if (called && workload.reference != REFERENCE_ALGORITHM)
+        call_note(call, "the reference is %s", words_reference(workload.reference));
     workload_close(&workload);
     if (!called)
         return EXIT_MISTAKE;

@@ -1,5 +1,6 @@
 #include "apps/whet/command.h"
 
+#include "autotune/native/native.h"
 #include "autotune/tuning/recall.h"
 #include "autotune/tuning/words.h"
 #include "core/base/text.h"
@@ -10,6 +11,10 @@
 
 static bool check_stage(Call *call, const char *stage)
 {
+    if (stage && call->setup.native_files &&
+        (strcmp(stage, "algorithm") != 0 || !kernel_file_has_algorithm(call->setup.file)))
+        return diagnose(&call->diagnostic, NO_POSITION,
+                        "--stage: existing source has no stage '%s'; leave the option out", stage);
     if (!stage || strcmp(stage, "algorithm") == 0 || strcmp(stage, "schedule") == 0)
         return true;
     Text names = {.arena = &call->arena};
@@ -66,14 +71,19 @@ static ExitStatus show_variant(Call *call, Unit *unit)
         !recall_choice(call->database, &call->variants, &choice))
         return EXIT_MISTAKE;
     Schedule *schedule;
-    TraceStatus status = variants_trace(&call->variants, unit, &choice.point, &schedule);
+    NativeVariant native = {0};
+    TraceStatus status =
+        call->setup.native_files
+            ? native_generate(&call->variants, unit, &choice.point, CODE_ENTRY, &native)
+            : variants_trace(&call->variants, unit, &choice.point, &schedule);
     if (status == TRACE_MISTAKE)
         return EXIT_MISTAKE;
 
     const char *knobs = variants_knobs(&call->variants, &call->arena, &choice.point);
     const char *settings = words_settings_of_text(&call->arena, knobs);
-    const char *text =
-        status == TRACE_OK ? render(call, unit, schedule, call->arguments.stage) : NULL;
+    const char *text = status != TRACE_OK ? NULL
+                       : native.text      ? native.text
+                                          : render(call, unit, schedule, call->arguments.stage);
     if (!text) {
         diagnose(&call->diagnostic, NO_POSITION, "%s", unit->diagnostic.text);
         diagnose_note(&call->diagnostic, NO_POSITION, "so the variant %s is rejected", settings);

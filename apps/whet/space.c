@@ -1,10 +1,10 @@
 #include "apps/whet/command.h"
 
 #include "apps/whet/interrupt.h"
-#include "autotune/formats/t1.h"
 #include "autotune/space/restrict.h"
 #include "autotune/tuning/knobs.h"
 #include "autotune/tuning/words.h"
+#include "dsl/t1/t1.h"
 
 #include <stdio.h>
 #include <string.h>

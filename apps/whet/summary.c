@@ -47,7 +47,12 @@ static void print_winner(Arena *arena, const History *history, json_t *row)
     if (problem->flops > 0)
         printf("%s GFLOP/s, ", words_figure(arena, problem->flops / seconds / 1e9));
     printf("%s GB/s\n", words_figure(arena, (double)problem->bytes / seconds / 1e9));
-    if (problem->reference_seconds > 0)
+    if (problem->reference != REFERENCE_ALGORITHM) {
+        if (problem->reference_seconds > 0)
+            printf("  gain      %s times the first variant (%s)\n",
+                   words_figure(arena, problem->reference_seconds / seconds),
+                   words_time(arena, problem->reference_seconds));
+    } else if (problem->reference_seconds > 0)
         printf("  gain      %s times the reference (%s, unscheduled, on one CPU thread)\n",
                words_figure(arena, problem->reference_seconds / seconds),
                words_time(arena, problem->reference_seconds));
@@ -210,6 +215,8 @@ bool summary_print(Call *call, const History *history)
         read = winner && print_ties(arena, history, winner);
         json_decref(winner);
     }
+    if (history->problem.reference != REFERENCE_ALGORITHM)
+        printf("  reference %s\n", words_reference(history->problem.reference));
     print_counts(history, space_size(call->variants.space));
     for (Status status = STATUS_OK + 1; read && status < STATUS_COUNT; status++)
         read = print_failures(arena, history, status);

@@ -120,7 +120,8 @@ static bool describe_slots(Problem *problem, Unit *unit, const Kernel *kernel, c
                 slot->expected = reserve(problem, slot->bytes);
                 slot->result = reserve(problem, slot->bytes);
             }
-            bool both = slot->role == ARRAY_INOUT && stmt_reads(kernel->body, argument->array);
+            bool both = slot->role == ARRAY_INOUT &&
+                        (stmt_is_empty(kernel->body) || stmt_reads(kernel->body, argument->array));
             problem->traffic_bytes += (int64_t)slot->bytes * (both ? 2 : 1);
         }
     }

@@ -36,20 +36,30 @@ static Basis read_basis(sqlite3_stmt *row, int column)
     return basis;
 }
 
+static ReferenceKind read_reference(sqlite3_stmt *row, int column)
+{
+    ReferenceKind kind = REFERENCE_ALGORITHM;
+    while (kind < REFERENCE_FIRST_VARIANT &&
+           strcmp(reference_name(kind), sql_text(row, column)) != 0)
+        kind++;
+    return kind;
+}
+
 bool records_save_problem(Database *database, ProblemRecord *problem)
 {
     sqlite3_stmt *row = sql_prepare(
         database,
         "INSERT INTO problems (key, kernel, algorithm_key, target, device, driver, threads, sizes,"
-        " data, flops, bytes, reference_seconds, basis) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "?, ?)"
+        " data, flops, bytes, reference_seconds, basis, reference)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT DO UPDATE SET flops = excluded.flops, bytes = excluded.bytes,"
         " reference_seconds = coalesce(excluded.reference_seconds, reference_seconds)"
         " RETURNING id, reference_seconds",
-        "ttttttittrlrt", problem->key.text, problem->kernel, problem->algorithm.text,
+        "ttttttittrlrtt", problem->key.text, problem->kernel, problem->algorithm.text,
         problem->target, problem->device, problem->driver, problem->threads, problem->sizes,
         problem->data, unless_zero(problem->flops), problem->bytes,
-        unless_zero(problem->reference_seconds), basis_name(problem->basis));
+        unless_zero(problem->reference_seconds), basis_name(problem->basis),
+        reference_name(problem->reference));
     while (sql_step(row)) {
         problem->id = sqlite3_column_int64(row, 0);
         problem->reference_seconds = sqlite3_column_double(row, 1);
@@ -63,8 +73,8 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
     sqlite3_stmt *row =
         sql_prepare(database,
                     "SELECT id, key, algorithm_key, target, device, driver, threads, sizes, data,"
-                    " flops, bytes, reference_seconds, basis FROM problems WHERE kernel = ?"
-                    " ORDER BY id DESC",
+                    " flops, bytes, reference_seconds, basis, reference FROM problems"
+                    " WHERE kernel = ? ORDER BY id DESC",
                     "t", kernel);
     *problems = (ProblemRecords){0};
     while (sql_step(row)) {
@@ -83,6 +93,7 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
             .bytes = sqlite3_column_int64(row, 10),
             .reference_seconds = sqlite3_column_double(row, 11),
             .basis = read_basis(row, 12),
+            .reference = read_reference(row, 13),
         };
         LIST_PUSH(arena, *problems, problem);
     }

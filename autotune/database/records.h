@@ -23,6 +23,7 @@ typedef struct {
     const char *data;  /* the folder of --data, or NULL */
     double flops;      /* 0: the kernel does not say */
     int64_t bytes;
+    ReferenceKind reference;
     double reference_seconds; /* 0: unknown */
 } ProblemRecord;
 

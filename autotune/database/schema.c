@@ -22,6 +22,7 @@ static const char *const migrations[] = {
     "  data TEXT,\n"
     "  flops REAL,\n"
     "  bytes INTEGER NOT NULL,\n"
+    "  reference TEXT NOT NULL,\n"
     "  reference_seconds REAL,\n"
     "  UNIQUE (key, basis));\n"
 

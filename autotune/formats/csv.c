@@ -1,6 +1,6 @@
 /* A recorded space as a table: a column for each knob, one for the time and one for the status. */
-#include "autotune/formats/input.h"
 #include "autotune/formats/recording.h"
+#include "dsl/t1/input.h"
 
 #include <ctype.h>
 #include <stdlib.h>

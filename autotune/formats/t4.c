@@ -1,7 +1,7 @@
 #include "autotune/formats/t4.h"
 
-#include "autotune/formats/input.h"
 #include "autotune/formats/recording.h"
+#include "dsl/t1/input.h"
 
 #include <string.h>
 

@@ -25,3 +25,9 @@ const char *basis_name(Basis basis)
     static const char *const names[BASIS_COUNT] = {"measured", "report", "model"};
     return names[basis];
 }
+
+const char *reference_name(ReferenceKind kind)
+{
+    static const char *const names[] = {"algorithm", "files", "first_variant"};
+    return names[kind];
+}

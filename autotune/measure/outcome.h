@@ -17,6 +17,9 @@ typedef enum {
 /* Where a time comes from, the most trusted first. Times of different bases are never ranked. */
 typedef enum { BASIS_MEASURED, BASIS_REPORT, BASIS_MODEL, BASIS_COUNT } Basis;
 
+/* Where the values that variants must give come from. */
+typedef enum { REFERENCE_ALGORITHM, REFERENCE_FILES, REFERENCE_FIRST_VARIANT } ReferenceKind;
+
 typedef struct {
     double seconds;   /* of one call: the median */
     double low, high; /* its 95% confidence interval */
@@ -43,7 +46,8 @@ typedef struct {
 bool outcome_fail(Outcome *outcome, Status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-const char *status_name(Status status); /* "build_failed" */
+const char *status_name(Status status);         /* "build_failed" */
+const char *reference_name(ReferenceKind kind); /* "first_variant" */
 const char *basis_name(Basis basis);
 
 #endif

@@ -134,8 +134,7 @@ static bool rerun(Reference *reference, Version version)
            accept(reference, version.program, &outcome);
 }
 
-/* The first NaN among the expected values that is not an output's untouched poison. */
-static bool find_nan(const Problem *problem, ElementName *name)
+bool reference_find_nan(const Problem *problem, ElementName *name)
 {
     for (int i = 0; i < problem->slot_count; i++) {
         const Slot *slot = &problem->slots[i];
@@ -157,9 +156,7 @@ static bool is_integer_output(const Slot *slot)
     return slot_is_written(slot) && slot->role == ARRAY_OUTPUT && !type_is_real(slot->type);
 }
 
-/* Any integer can be a result. Where one equals its poison, the poison changes; after another run,
- * only the elements that are never written still equal theirs. */
-static bool change_ambiguous_poison(Problem *problem)
+bool reference_change_ambiguous_poison(Problem *problem)
 {
     bool changed = false;
     for (int i = 0; i < problem->slot_count; i++) {
@@ -182,13 +179,13 @@ static bool settle_data(Reference *reference, Version version)
 {
     Problem *problem = reference->problem;
     ElementName name;
-    bool has_nan = find_nan(problem, &name);
+    bool has_nan = reference_find_nan(problem, &name);
     if (has_nan && problem->random) {
         reference->summary.positive = true;
         defaults_make_positive(problem);
         if (!rerun(reference, version))
             return false;
-        has_nan = find_nan(problem, &name);
+        has_nan = reference_find_nan(problem, &name);
     }
     if (has_nan)
         return diagnose(
@@ -196,7 +193,7 @@ static bool settle_data(Reference *reference, Version version)
             "the algorithm gives NaN for %s, against which nothing can be validated; an "
             "array that is read before it is written must be declared with k:inout; %s",
             name.text, data_remedy(problem));
-    return !change_ambiguous_poison(problem) || rerun(reference, version);
+    return !reference_change_ambiguous_poison(problem) || rerun(reference, version);
 }
 
 /* Runs the algorithm, and meanwhile builds its twin, if it has one. */

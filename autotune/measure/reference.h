@@ -12,4 +12,11 @@
 bool reference_compute(Problem *problem, Unit *unit, const Kernel *kernel, Watch watch,
                        Diagnostic *diagnostic);
 
+/* The first NaN among the expected values that is not an output's untouched poison. */
+bool reference_find_nan(const Problem *problem, ElementName *name);
+
+/* Any integer can be a result. Where one equals its poison, the poison changes; after another run,
+ * only the elements that are never written still equal theirs. */
+bool reference_change_ambiguous_poison(Problem *problem);
+
 #endif

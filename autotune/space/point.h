@@ -4,8 +4,6 @@
 
 #include "core/knob.h"
 
-enum { POINT_MAX_KNOBS = 64, POINT_MAX_VALUES = 65535 };
-
 /* `choice[k]` indexes the values of knob k. Entries past the last knob are 0. */
 typedef struct {
     uint16_t choice[POINT_MAX_KNOBS];

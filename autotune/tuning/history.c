@@ -50,7 +50,7 @@ void history_add(History *history, const Point *point, const VariantRecord *reco
 static bool compare_code(History *history, Variants *variants, Arena *arena, const Point *point,
                          VariantRecord *record, Key *stamp)
 {
-    if (key_equal(&record->stamp, stamp))
+    if (*stamp->text && key_equal(&record->stamp, stamp))
         return true;
     Generated generated;
     if (!setup_continues(variants->setup, "reading earlier results") ||
@@ -58,7 +58,7 @@ static bool compare_code(History *history, Variants *variants, Arena *arena, con
         return false;
     record->stamp = *stamp = setup_stamp(variants->setup);
     record->stamp_agrees = key_equal(&generated.key, &record->code);
-    return records_restamp(history->database, record);
+    return !*stamp->text || records_restamp(history->database, record);
 }
 
 bool history_load(History *history, Database *database, const ProblemRecord *problem,

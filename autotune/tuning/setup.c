@@ -43,6 +43,27 @@ static bool narrow_device(Setup *setup)
     return true;
 }
 
+static bool find_source(Setup *setup)
+{
+    if (kernel_file_native_language(setup->file, &setup->device.target) != NATIVE_NONE)
+        setup->native_files = native_files_open();
+    if (setup->native_files || kernel_file_has_algorithm(setup->file))
+        return true;
+    static const struct {
+        const char *name;
+        Target target;
+    } choices[] = {{"cpu", {FAMILY_CPU, LANGUAGE_C}},
+                   {"opencl", {FAMILY_GPU, LANGUAGE_OPENCL}},
+                   {"cuda", {FAMILY_GPU, LANGUAGE_CUDA}},
+                   {"fpga:BOARD", {FAMILY_FPGA, LANGUAGE_HLS}}};
+    int i = 0;
+    while (kernel_file_native_language(setup->file, &choices[i].target) == NATIVE_NONE)
+        i++;
+    return diagnose(setup->diagnostic, setup->kernel->position,
+                    "%s has no algorithm, and no source for %s; give --target %s",
+                    setup->kernel->name, setup->options.target, choices[i].name);
+}
+
 bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnostic)
 {
     *setup = (Setup){.options = *options, .diagnostic = diagnostic};
@@ -51,12 +72,13 @@ bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnosti
         return false;
     setup->kernel = kernel_file_signature(setup->file);
     return target_find(options->target, options->threads, &setup->device, diagnostic) &&
-           narrow_device(setup) && target_suits(&setup->device, setup->kernel, diagnostic) &&
-           settle_sizes(setup);
+           narrow_device(setup) && find_source(setup) &&
+           target_suits(&setup->device, setup->kernel, diagnostic) && settle_sizes(setup);
 }
 
 void setup_close(Setup *setup)
 {
+    native_files_close(setup->native_files);
     kernel_file_close(setup->file);
     arena_release(&setup->arena);
 }
@@ -74,6 +96,8 @@ Schedule *setup_trace_reference(const Setup *setup, Unit *unit)
 Key setup_stamp(const Setup *setup)
 {
     Key stamp = {0};
+    if (setup->native_files)
+        return stamp;
     const SourceFile *source;
     for (int i = 0; (source = kernel_file_source(setup->file, i)); i++)
         key_add(&stamp, source->text, source->length);

@@ -3,6 +3,7 @@
 #define WHET_AUTOTUNE_SETUP_H
 
 #include "autotune/measure/outcome.h"
+#include "autotune/native/includes.h"
 #include "backends/device.h"
 #include "backends/system/watch.h"
 #include "dsl/kernel_file.h"
@@ -31,7 +32,8 @@ typedef struct {
     KernelFile *file;
     const Kernel *kernel; /* the file's signature */
     Device device;
-    const int64_t *sizes; /* from the options, else the data, else the kernel's defaults */
+    const int64_t *sizes;      /* from the options, else the data, else the kernel's defaults */
+    NativeFiles *native_files; /* NULL unless the kernel has existing source for the device */
 } Setup;
 
 /* Close it even after a failure. */
@@ -42,7 +44,8 @@ void setup_close(Setup *setup);
 Schedule *setup_trace_reference(const Setup *setup, Unit *unit);
 
 /* Changes with anything that could change what a knob value generates: a file that the kernel has
- * loaded so far, whet itself, the device or a compiler. */
+ * loaded so far, whet itself, the device or a compiler. It is zeroed for existing source, whose
+ * files are known only once a variant is generated. */
 Key setup_stamp(const Setup *setup);
 
 /* False, with the diagnostic set, once the user has asked to stop. */

@@ -1,5 +1,6 @@
 #include "autotune/tuning/variants.h"
 
+#include "autotune/native/native.h"
 #include "autotune/space/restrict.h"
 #include "autotune/tuning/knobs.h"
 
@@ -10,7 +11,8 @@ static KnobList knobs_with_compiler(Variants *variants)
         LIST_PUSH(&variants->arena, knobs, variants->listed->knobs.items[i]);
 
     const Device *device = &variants->setup->device;
-    if (device->compiler_count == 0 || knob_find(knobs, COMPILER_KNOB) >= 0)
+    if (device->compiler_count == 0 || knob_find(knobs, COMPILER_KNOB) >= 0 ||
+        kernel_file_native_language(variants->setup->file, &device->target) == NATIVE_FORTRAN)
         return knobs;
     KnobValue *names = ARENA_NEW(&variants->arena, KnobValue, device->compiler_count);
     for (int i = 0; i < device->compiler_count; i++)
@@ -106,18 +108,36 @@ TraceStatus variants_trace(const Variants *variants, Unit *unit, const Point *po
     return status;
 }
 
+static TraceStatus generate_scheduled(const Variants *variants, Arena *arena, Unit *unit,
+                                      const Point *point, const Code **code)
+{
+    Schedule *schedule;
+    TraceStatus status = variants_trace(variants, unit, point, &schedule);
+    const Program *program =
+        status == TRACE_OK ? lower(schedule, &(LowerOptions){.sizes = variants->sizes}) : NULL;
+    if (program)
+        *code = code_emit(arena, &variants->setup->device, unit, program, variants->sizes,
+                          variants_compiler(variants, point));
+    return status;
+}
+
+static TraceStatus generate_native(const Variants *variants, Arena *arena, Unit *unit,
+                                   const Point *point, const Code **code)
+{
+    NativeVariant variant;
+    TraceStatus status = native_generate(variants, unit, point, CODE_ENTRY, &variant);
+    if (status == TRACE_OK)
+        *code = code_copy(arena, variant.code);
+    return status;
+}
+
 bool variants_generate(const Variants *variants, Arena *arena, const Point *point,
                        Generated *generated)
 {
     Unit unit = {0};
-    Schedule *schedule;
     *generated = (Generated){0};
-    TraceStatus status = variants_trace(variants, &unit, point, &schedule);
-    const Program *program =
-        status == TRACE_OK ? lower(schedule, &(LowerOptions){.sizes = variants->sizes}) : NULL;
-    if (program)
-        generated->code = code_emit(arena, &variants->setup->device, &unit, program,
-                                    variants->sizes, variants_compiler(variants, point));
+    TraceStatus status = (variants->setup->native_files ? generate_native : generate_scheduled)(
+        variants, arena, &unit, point, &generated->code);
     if (generated->code) {
         generated->key = generated->code->key;
     } else {

@@ -44,3 +44,13 @@ const char *words_plural(int count)
 {
     return count == 1 ? "" : "s";
 }
+
+const char *words_reference(ReferenceKind kind)
+{
+    static const char *const words[] = {
+        [REFERENCE_ALGORITHM] = "the algorithm",
+        [REFERENCE_FILES] = "the expected files",
+        [REFERENCE_FIRST_VARIANT] =
+            "the variant with each knob's first value, which nothing has checked"};
+    return words[kind];
+}

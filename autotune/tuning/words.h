@@ -3,6 +3,7 @@
 #define WHET_AUTOTUNE_WORDS_H
 
 #include "autotune/database/json.h"
+#include "autotune/measure/outcome.h"
 
 /* "1.83 ms" */
 const char *words_time(Arena *arena, double seconds);
@@ -18,5 +19,8 @@ const char *words_settings(Arena *arena, json_t *object);
 const char *words_settings_of_text(Arena *arena, const char *json);
 
 const char *words_plural(int count); /* "s" or "" */
+
+/* "the expected files" */
+const char *words_reference(ReferenceKind kind);
 
 #endif

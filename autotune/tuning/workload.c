@@ -2,9 +2,12 @@
 
 #include "autotune/measure/reference.h"
 #include "autotune/tuning/sizes.h"
+#include "autotune/tuning/variants.h"
+#include "autotune/tuning/words.h"
 #include "core/ir/dump.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Results are shared among searches, so the data does not follow their seeds. */
 enum { DATA_SEED = 1 };
@@ -20,6 +23,35 @@ static bool fill_data(void *context, Problem *problem, Diagnostic *diagnostic)
             buffers[i] = problem_initial(problem, &problem->slots[i]);
     return kernel_file_make_data(workload->setup->file, workload->sizes, DATA_SEED, buffers,
                                  diagnostic);
+}
+
+/* The first values are the file's, whatever the options restrict them to. */
+static bool choose_first_variant(Workload *workload)
+{
+    Setup setup = *workload->setup;
+    setup.options.knobs = (NameList){0};
+    Arena *arena = &workload->unit.arena;
+    Variants variants;
+    Generated generated = {0};
+    Point point;
+    int any[POINT_MAX_KNOBS];
+    memset(any, -1, sizeof any);
+    bool chosen = variants_open(&variants, &setup, workload->sizes) &&
+                  space_complete(variants.space, any, &point) &&
+                  variants_generate(&variants, arena, &point, &generated);
+    workload->first = (FirstVariant){
+        &workload->setup->device,
+        generated.code,
+        chosen ? words_settings_of_text(arena, variants_knobs(&variants, arena, &point)) : "",
+        {setup.options.timeout > 0 ? setup.options.timeout : LONGEST_TIMEOUT, setup.options.watch}};
+    variants_close(&variants);
+    key_add_text(&workload->problem.key, generated.key.text);
+    return generated.code ||
+           diagnose(setup.diagnostic, setup.kernel->position,
+                    "with no algorithm and no expected files, the reference is the variant with "
+                    "each knob's first value (%s), and that is rejected: %s; list values that "
+                    "work first",
+                    workload->first.knobs, chosen ? generated.refusal : "there is none");
 }
 
 bool workload_open(Workload *workload, const Setup *setup, const int64_t *sizes, const char *folder)
@@ -38,7 +70,11 @@ bool workload_open(Workload *workload, const Setup *setup, const int64_t *sizes,
     };
     workload->has_problem = problem_open(&workload->problem, &workload->unit, workload->algorithm,
                                          &options, setup->diagnostic);
-    return workload->has_problem;
+    if (!workload->has_problem || kernel_file_has_algorithm(setup->file))
+        return workload->has_problem;
+    workload->reference =
+        adoption_has_files(&workload->problem) ? REFERENCE_FILES : REFERENCE_FIRST_VARIANT;
+    return workload->reference == REFERENCE_FILES || choose_first_variant(workload);
 }
 
 void workload_close(Workload *workload)
@@ -53,9 +89,15 @@ void workload_close(Workload *workload)
 bool workload_expect(Workload *workload)
 {
     const Setup *setup = workload->setup;
-    return workload->problem.has_expected ||
-           reference_compute(&workload->problem, &workload->unit, workload->algorithm,
-                             setup->options.watch, setup->diagnostic);
+    Problem *problem = &workload->problem;
+    if (problem->has_expected)
+        return true;
+    if (workload->reference == REFERENCE_FILES)
+        return adopt_expected_files(problem, setup->kernel, setup->diagnostic);
+    if (workload->reference == REFERENCE_FIRST_VARIANT)
+        return adopt_first_variant(problem, setup->kernel, &workload->first, setup->diagnostic);
+    return reference_compute(problem, &workload->unit, workload->algorithm, setup->options.watch,
+                             setup->diagnostic);
 }
 
 double workload_timeout(const Setup *setup)
@@ -68,10 +110,11 @@ bool workload_start(Workload *workload, const Device *device, Watch watch)
     const Setup *setup = workload->setup;
     TesterOptions options = {.timeout = workload_timeout(setup), .watch = watch};
     if (setup->options.timeout == 0) {
-        /* A reference without a time was too slow to be timed. */
+        /* An algorithm without a time was too slow to be timed. */
         double reference = workload->problem.reference_seconds;
-        options.timeout = reference > 0 ? fmax(USUAL_TIMEOUT, TIMEOUT_IN_REFERENCES * reference)
-                                        : LONGEST_TIMEOUT;
+        options.timeout = reference > 0 || workload->reference != REFERENCE_ALGORITHM
+                              ? fmax(USUAL_TIMEOUT, TIMEOUT_IN_REFERENCES * reference)
+                              : LONGEST_TIMEOUT;
     }
     if (workload->tester)
         tester_close(workload->tester);
@@ -115,6 +158,7 @@ ProblemRecord workload_record(const Workload *workload, Arena *arena)
 {
     ProblemRecord record = workload_outline(workload->setup, arena, workload->sizes);
     record.data = workload->folder;
+    record.reference = workload->reference;
     record.bytes = workload->problem.traffic_bytes;
     record.reference_seconds = workload->problem.reference_seconds;
     const char *fields[] = {

@@ -3,7 +3,7 @@
 #define WHET_AUTOTUNE_WORKLOAD_H
 
 #include "autotune/database/records.h"
-#include "autotune/measure/tester.h"
+#include "autotune/measure/adoption.h"
 #include "autotune/tuning/setup.h"
 
 typedef struct {
@@ -14,6 +14,8 @@ typedef struct {
     const Kernel *algorithm;
     Problem problem;
     bool has_problem;
+    ReferenceKind reference;
+    FirstVariant first; /* where that is the reference */
     Tester *tester;
 } Workload;
 

@@ -132,17 +132,18 @@ static void lay_out(const Rig *rig, const Slot *slot, Region *region, size_t off
 
 static bool host_prepare(Rig *rig, const Code *code, Placement placement)
 {
-    (void)code;
+    /* Code that says what it expects gets no less. An array then ends near its guard, not at it. */
+    size_t alignment = code->alignment ? (size_t)code->alignment : 1;
     for (int i = 0; i < rig->problem.slot_count; i++) {
         const Slot *slot = &rig->problem.slots[i];
         HostArray *array = (HostArray *)rig->state + i;
         Region *region = &array->own;
         if (slot->kind != ARGUMENT_ARRAY)
             continue;
-        size_t offset = offset_in(region, slot, i, placement);
+        size_t offset = offset_in(region, slot, i, placement) / alignment * alignment;
         if (slot_is_written(slot)) {
             lay_out(rig, slot, region, offset);
-        } else if (placement == PLACEMENT_GUARDED) {
+        } else if (placement == PLACEMENT_GUARDED && slot->bytes % alignment == 0) {
             region = &array->shared;
         } else if (region->array != region->pages + offset) {
             mprotect(region->pages, region->bytes, PROT_READ | PROT_WRITE);

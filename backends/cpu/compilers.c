@@ -174,8 +174,7 @@ const char *compiler_symbol(Arena *arena, const Code *code)
     return code->alone ? code->entry : arena_format(arena, "%s_%s", code->entry, code->key.text);
 }
 
-/* It relies on no header, and on no name that a kernel's own file might use. */
-static void append_call(Text *text, const Code *code)
+const char *compiler_type(Type type)
 {
     static const char *const types[PARAMETER_ARRAY + 1] = {
         [TYPE_BOOL] = "_Bool",          [TYPE_I8] = "__INT8_TYPE__",
@@ -185,15 +184,21 @@ static void append_call(Text *text, const Code *code)
         [TYPE_I64] = "__INT64_TYPE__",  [TYPE_U64] = "__UINT64_TYPE__",
         [TYPE_F32] = "float",           [TYPE_F64] = "double",
         [PARAMETER_ARRAY] = "void *"};
+    return types[type];
+}
+
+/* It relies on no header, and on no name that a kernel's own file might use. */
+static void append_call(Text *text, const Code *code)
+{
     text_append(text, "\n#ifdef __cplusplus\nextern \"C\"\n#endif\n");
     text_append(text, "int " COMPILER_CALL "(void *whet_entry, char *whet_values)\n{\n");
     text_append(text, "    return ((int (*)(%s", code->parameters.count ? "" : "void");
     for (int i = 0; i < code->parameters.count; i++)
-        text_append(text, "%s%s", i ? ", " : "", types[code->parameters.items[i]]);
+        text_append(text, "%s%s", i ? ", " : "", compiler_type(code->parameters.items[i]));
     text_append(text, "))whet_entry)(");
     for (int i = 0; i < code->parameters.count; i++)
         text_append(text, "%s*(%s *)(whet_values + %d)", i ? ", " : "",
-                    types[code->parameters.items[i]], 8 * i);
+                    compiler_type(code->parameters.items[i]), 8 * i);
     text_append(text, ");\n}\n");
 }
 

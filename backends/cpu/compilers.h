@@ -15,6 +15,9 @@ const char *const *compiler_command(Arena *arena, const Device *device, const Co
                                     int count, const char *folder, const char *output,
                                     Diagnostic *diagnostic);
 
+/* A type as C spells it without any header. */
+const char *compiler_type(Type type);
+
 const char *compiler_symbol(Arena *arena, const Code *code);
 
 /* `int whet_call(void *entry, const Value *arguments)`, as C cannot make a call of a signature that

@@ -38,7 +38,9 @@ static const LibraryFunction driver_functions[] = {
     DRIVER(MemsetD8_v2),
     DRIVER(ModuleLoadData),
     DRIVER(ModuleGetFunction),
+    DRIVER(ModuleGetGlobal_v2),
     DRIVER(ModuleUnload),
+    DRIVER(FuncSetAttribute),
     DRIVER(FuncGetAttribute),
     DRIVER(LaunchKernel),
     DRIVER(EventCreate),
@@ -48,9 +50,9 @@ static const LibraryFunction driver_functions[] = {
 };
 
 static const LibraryFunction nvrtc_functions[] = {
-    NVRTC(Version),        NVRTC(GetErrorString),    NVRTC(CreateProgram),
-    NVRTC(CompileProgram), NVRTC(GetProgramLogSize), NVRTC(GetProgramLog),
-    NVRTC(GetCUBINSize),   NVRTC(GetCUBIN),          NVRTC(DestroyProgram),
+    NVRTC(Version),           NVRTC(GetErrorString), NVRTC(CreateProgram),  NVRTC(CompileProgram),
+    NVRTC(GetProgramLogSize), NVRTC(GetProgramLog),  NVRTC(GetCUBINSize),   NVRTC(GetCUBIN),
+    NVRTC(AddNameExpression), NVRTC(GetLoweredName), NVRTC(DestroyProgram),
 };
 
 static const Library driver_library = {

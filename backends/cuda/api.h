@@ -18,6 +18,7 @@ enum {
     DRIVER_COMPUTE_CAPABILITY_MINOR = 76,
     DRIVER_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81,
     DRIVER_FUNCTION_MAX_THREADS_PER_BLOCK = 0,
+    DRIVER_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
 };
 
 /* Contexts, modules, functions, streams and events are pointers. So is a CUdeviceptr here: on a
@@ -45,8 +46,10 @@ typedef struct {
     int (*MemsetD8_v2)(void *to, unsigned char byte, size_t bytes);
     int (*ModuleLoadData)(void **module, const void *image);
     int (*ModuleGetFunction)(void **function, void *module, const char *name);
+    int (*ModuleGetGlobal_v2)(void **memory, size_t *bytes, void *module, const char *name);
     int (*ModuleUnload)(void *module);
     int (*FuncGetAttribute)(int *value, int attribute, void *function);
+    int (*FuncSetAttribute)(void *function, int attribute, int value);
     int (*LaunchKernel)(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
                         void *stream, void **parameters, void **extra);
@@ -66,6 +69,8 @@ typedef struct {
     int (*GetProgramLog)(void *program, char *log);
     int (*GetCUBINSize)(void *program, size_t *size);
     int (*GetCUBIN)(void *program, char *cubin);
+    int (*AddNameExpression)(void *program, const char *expression);
+    int (*GetLoweredName)(void *program, const char *expression, const char **name);
     int (*DestroyProgram)(void **program);
 } Nvrtc;
 

@@ -3,6 +3,13 @@
 #include "backends/cuda/cuda.h"
 
 #include "backends/cuda/api.h"
+#include "backends/cuda/foreign.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 
 struct Context {
     Arena arena;
@@ -18,8 +25,10 @@ struct Module {
     Arena arena;
     const Code *code;
     void *handle, **functions;
-    int *most_items;   /* that each function's registers leave room for in a group */
-    void **parameters; /* room for those of any launch */
+    int *most_items;                  /* that each function's registers leave room for in a group */
+    void **parameters;                /* room for those of any launch */
+    Value *bound;                     /* likewise, for what the bindings give */
+    Buffer *symbols, *symbol_sources; /* where each is, and the array that it was last given */
 };
 
 static const char *const flags[] = {"--fmad=true", "--disable-warnings", NULL};
@@ -67,6 +76,30 @@ static Context *cuda_open(const Device *device, Purpose purpose, Diagnostic *dia
     return NULL;
 }
 
+/* The toolkit keeps its headers beside its libraries. */
+static void add_foreign_options(const Context *context, Arena *arena, NameList *options)
+{
+    LIST_PUSH(arena, *options, "--device-as-default-execution-space");
+    Dl_info library;
+    char path[PATH_MAX];
+    if (!dladdr((void *)context->nvrtc.Version, &library) || !realpath(library.dli_fname, path))
+        return;
+    *strrchr(path, '/') = '\0';
+    LIST_PUSH(arena, *options, arena_format(arena, "-I%s/../include", path));
+    LIST_PUSH(arena, *options, arena_format(arena, "-I%s/../include/cccl", path));
+}
+
+/* The entry, then the symbols, as C++ names them. */
+static NameList name_expressions(Arena *arena, const Code *code)
+{
+    NameList names = {0};
+    if (code->is_foreign)
+        LIST_PUSH(arena, names, code->entry);
+    for (int i = 0; i < code->symbols.count; i++)
+        LIST_PUSH(arena, names, arena_format(arena, "&%s", code->symbols.items[i].name));
+    return names;
+}
+
 static int compile_program(Context *context, const Code *code, Arena *arena, void *program)
 {
     NameList options = {0};
@@ -76,6 +109,8 @@ static int compile_program(Context *context, const Code *code, Arena *arena, voi
         LIST_PUSH(arena, options, *flag);
     for (int i = 0; i < code->flags.count; i++)
         LIST_PUSH(arena, options, code->flags.items[i]);
+    if (code->is_foreign)
+        add_foreign_options(context, arena, &options);
 
     /* From 12.9 on, NVRTC starts the driver for a cache of its own, which every build would wait
      * for. */
@@ -93,25 +128,47 @@ static int compile_program(Context *context, const Code *code, Arena *arena, voi
     return error;
 }
 
+/* A binary holds the linker's name for each expression, each ending in a zero byte, and then the
+ * cubin. */
+static int fetch_binary(const Nvrtc *nvrtc, Arena *arena, void *program, NameList names,
+                        Bytes *binary)
+{
+    size_t size = 0, start = 0;
+    int error = nvrtc->GetCUBINSize(program, &size);
+    for (int i = 0; i < names.count && !error; i++) {
+        error = nvrtc->GetLoweredName(program, names.items[i], &names.items[i]);
+        start += error ? 0 : strlen(names.items[i]) + 1;
+    }
+    char *bytes = arena_allocate(arena, start + size), *end = bytes;
+    for (int i = 0; i < names.count && !error; i++)
+        end = stpcpy(end, names.items[i]) + 1;
+    *binary = (Bytes){bytes, start + size};
+    return error ? error : nvrtc->GetCUBIN(program, end);
+}
+
 static bool cuda_compile(Context *context, const Code *code, Arena *arena, Bytes *binary)
 {
     const Nvrtc *nvrtc = &context->nvrtc;
     if (!nvrtc->DestroyProgram && !nvrtc_start(&context->nvrtc, context->diagnostic))
         return false;
     void *program = NULL;
-    size_t size = 0;
-    int error = nvrtc->CreateProgram(&program, print_file(arena, &code->source, 1), "variant.cu", 0,
-                                     NULL, NULL);
+    const char *text = print_file(arena, &code->source, 1);
+    Headers headers = {0};
+    if (code->is_foreign) {
+        text = arena_format(arena, "%s%s", text, foreign_assertions(arena, code));
+        headers = foreign_headers(arena);
+    }
+    int error = nvrtc->CreateProgram(&program, text, "variant.cu", headers.names.count,
+                                     headers.texts.items, headers.names.items);
+    NameList names = name_expressions(arena, code);
+    for (int i = 0; i < names.count && !error; i++)
+        error = nvrtc->AddNameExpression(program, names.items[i]);
     if (!error)
         error = compile_program(context, code, arena, program);
     if (!error)
-        error = nvrtc->GetCUBINSize(program, &size);
-    char *cubin = arena_allocate(arena, size);
-    if (!error)
-        error = nvrtc->GetCUBIN(program, cubin);
+        error = fetch_binary(nvrtc, arena, program, names, binary);
     if (program)
         nvrtc->DestroyProgram(&program);
-    *binary = (Bytes){cubin, size};
     return !error ||
            diagnose(context->diagnostic, NO_POSITION, "error: %s", nvrtc->GetErrorString(error));
 }
@@ -171,22 +228,50 @@ static void cuda_unload(Context *context, Module *module)
     arena_release(&arena);
 }
 
+static bool find_symbols(Context *context, Module *module, const char *const *names)
+{
+    for (int i = 0; i < module->code->symbols.count; i++) {
+        const SymbolBinding *symbol = &module->code->symbols.items[i];
+        size_t bytes = 0;
+        if (!check(context,
+                   context->driver.ModuleGetGlobal_v2(&module->symbols[i], &bytes, module->handle,
+                                                      names[i]),
+                   "find a symbol"))
+            return false;
+        if ((size_t)symbol->bytes > bytes)
+            return diagnose(context->diagnostic, NO_POSITION,
+                            "%s holds %zu bytes, and would be given %" PRId64, symbol->name, bytes,
+                            symbol->bytes);
+    }
+    return true;
+}
+
 static bool load_functions(Context *context, Module *module, const char *binary_path)
 {
     const Driver *driver = &context->driver;
     Bytes cubin;
     if (!file_read(&module->arena, binary_path, &cubin, context->diagnostic))
         return false;
+    NameList names = name_expressions(&module->arena, module->code);
+    for (int i = 0; i < names.count && cubin.size; i++) {
+        names.items[i] = cubin.data;
+        size_t length = strnlen(cubin.data, cubin.size - 1) + 1;
+        cubin = (Bytes){(const char *)cubin.data + length, cubin.size - length};
+    }
+    if (names.count) /* for its alignment */
+        cubin.data = arena_copy(&module->arena, cubin.data, cubin.size + 1);
     int error = driver->ModuleLoadData(&module->handle, cubin.data);
     for (int i = 0; i < module->code->passes.count && !error; i++) {
         error = driver->ModuleGetFunction(&module->functions[i], module->handle,
-                                          module->code->passes.items[i].name);
+                                          names.count ? names.items[0]
+                                                      : module->code->passes.items[i].name);
         if (!error)
             error = driver->FuncGetAttribute(&module->most_items[i],
                                              DRIVER_FUNCTION_MAX_THREADS_PER_BLOCK,
                                              module->functions[i]);
     }
-    return check(context, error, "load the build");
+    return check(context, error, "load the build") &&
+           (!names.count || find_symbols(context, module, names.items + 1));
 }
 
 static Module *cuda_load(Context *context, const Code *code, const char *binary_path)
@@ -195,8 +280,12 @@ static Module *cuda_load(Context *context, const Code *code, const char *binary_
     Module *module = ARENA_NEW(&arena, Module, 1);
     module->functions = ARENA_NEW(&arena, void *, code->passes.count);
     module->most_items = ARENA_NEW(&arena, int, code->passes.count);
-    module->parameters = ARENA_NEW(
-        &arena, void *, code->parameters.count + code->temporaries.count + LIMIT_COUNTERS);
+    module->parameters = ARENA_NEW(&arena, void *,
+                                   code->parameters.count + code->temporaries.count +
+                                       code->bindings.count + LIMIT_COUNTERS);
+    module->bound = ARENA_NEW(&arena, Value, code->bindings.count);
+    module->symbols = ARENA_NEW(&arena, Buffer, code->symbols.count);
+    module->symbol_sources = ARENA_NEW(&arena, Buffer, code->symbols.count);
     module->code = code;
     module->arena = arena;
     if (load_functions(context, module, binary_path))
@@ -214,7 +303,34 @@ static bool fits(Context *context, const Module *module)
                             "its registers leave room for %d items in a group, not %d",
                             module->most_items[i], items[0] * items[1] * items[2]);
     }
-    return true;
+    int64_t bytes = module->code->group_bytes;
+    return !bytes ||
+           (bytes <= INT_MAX &&
+            !context->driver.FuncSetAttribute(
+                module->functions[0], DRIVER_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)bytes)) ||
+           diagnose(context->diagnostic, NO_POSITION,
+                    "the device has no room for %" PRId64 " more bytes of shared memory in a group",
+                    bytes);
+}
+
+/* Inputs never change, so a symbol is filled once, before the clock starts. */
+static int bind(Context *context, Module *module, const Value *arguments)
+{
+    const Code *code = module->code;
+    for (int i = 0; i < code->bindings.count; i++) {
+        module->bound[i] = code_bind(code, &code->bindings.items[i], arguments, &(size_t){0});
+        module->parameters[i] = &module->bound[i];
+    }
+    int error = 0;
+    for (int i = 0; i < code->symbols.count && !error; i++) {
+        const SymbolBinding *symbol = &code->symbols.items[i];
+        Buffer source = arguments[symbol->index].buffer;
+        if (module->symbol_sources[i] != source)
+            error =
+                context->driver.MemcpyDtoD_v2(module->symbols[i], source, (size_t)symbol->bytes);
+        module->symbol_sources[i] = source;
+    }
+    return error;
 }
 
 static int cuda_launch(Context *context, Module *module, const Value *arguments)
@@ -226,7 +342,9 @@ static int cuda_launch(Context *context, Module *module, const Value *arguments)
     int count = code->parameters.count + code->temporaries.count;
     for (int i = 0; i < count; i++)
         module->parameters[i] = (void *)&arguments[i];
-    int error = context->timing ? 0 : driver->EventRecord(context->start, NULL);
+    int error = bind(context, module, arguments);
+    if (!error && !context->timing)
+        error = driver->EventRecord(context->start, NULL);
     for (int i = 0; i < code->launches.count && !error; i++) {
         const Launch *launch = &code->launches.items[i];
         const Pass *pass = &code->passes.items[launch->pass];
@@ -235,7 +353,8 @@ static int cuda_launch(Context *context, Module *module, const Value *arguments)
         error = driver->LaunchKernel(module->functions[launch->pass], (unsigned)launch->groups[0],
                                      (unsigned)launch->groups[1], (unsigned)launch->groups[2],
                                      (unsigned)pass->items[0], (unsigned)pass->items[1],
-                                     (unsigned)pass->items[2], 0, NULL, module->parameters, NULL);
+                                     (unsigned)pass->items[2], (unsigned)code->group_bytes, NULL,
+                                     module->parameters, NULL);
     }
     context->timing = check(context, error, "launch the kernel");
     if (error == DRIVER_ERROR_LAUNCH_OUT_OF_RESOURCES)

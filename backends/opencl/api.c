@@ -16,6 +16,7 @@ static const LibraryFunction functions[] = {
     FUNCTION(GetPlatformInfo),
     FUNCTION(GetDeviceInfo),
     FUNCTION(GetProgramInfo),
+    FUNCTION(GetKernelInfo),
     FUNCTION(GetEventProfilingInfo),
     FUNCTION(CreateContext),
     FUNCTION(CreateCommandQueue),

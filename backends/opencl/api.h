@@ -30,6 +30,7 @@ enum {
     OPENCL_PROGRAM_BINARY_SIZES = 0x1165,
     OPENCL_PROGRAM_BINARIES = 0x1166,
     OPENCL_PROGRAM_BUILD_LOG = 0x1183,
+    OPENCL_KERNEL_NUM_ARGS = 0x1191,
     OPENCL_BUFFER_CREATE_TYPE_REGION = 0x1220,
     OPENCL_PROFILING_COMMAND_START = 0x1282,
     OPENCL_PROFILING_COMMAND_END = 0x1283,
@@ -43,7 +44,8 @@ typedef struct {
     int32_t (*GetPlatformIDs)(uint32_t room, Handle *platforms, uint32_t *count);
     int32_t (*GetDeviceIDs)(Handle platform, uint64_t types, uint32_t room, Handle *devices,
                             uint32_t *count);
-    OpenclQuery *GetPlatformInfo, *GetDeviceInfo, *GetProgramInfo, *GetEventProfilingInfo;
+    OpenclQuery *GetPlatformInfo, *GetDeviceInfo, *GetProgramInfo, *GetKernelInfo,
+        *GetEventProfilingInfo;
     Handle (*CreateContext)(const intptr_t *properties, uint32_t count, const Handle *devices,
                             void *notify, void *data, int32_t *error);
     Handle (*CreateCommandQueue)(Handle context, Handle device, uint64_t properties,

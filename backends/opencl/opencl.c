@@ -87,10 +87,17 @@ static Context *opencl_open(const Device *device, Purpose purpose, Diagnostic *d
 static bool build_program(Context *context, Arena *arena, Handle program, const Code *code)
 {
     Text options = {.arena = arena};
-    for (const char *const *flag = flags; *flag; flag++)
+    bool has_standard = false;
+    for (int i = 0; i < code->flags.count; i++) {
+        const char *flag = code->flags.items[i];
+        has_standard |= !strncmp(flag, "-cl-std=", 8);
+        if (!strncmp(flag, "-I", 2) && strchr(flag, ' '))
+            text_append(&options, "-I \"%s\" ", flag + 2);
+        else
+            text_append(&options, "%s ", flag);
+    }
+    for (const char *const *flag = flags + has_standard; *flag; flag++)
         text_append(&options, "%s ", *flag);
-    for (int i = 0; i < code->flags.count; i++)
-        text_append(&options, "%s ", code->flags.items[i]);
     const Opencl *api = &context->api;
     int32_t error =
         api->BuildProgram(program, 1, &context->device, text_string(&options), NULL, NULL);
@@ -137,6 +144,8 @@ static void opencl_prepare_helper(const Code *code)
     for (int i = 0; i < code->launches.count; i++) {
         const Launch *launch = &code->launches.items[i];
         const int *items = code->passes.items[launch->pass].items;
+        if (!items[0])
+            continue;
         bool small = true;
         for (int axis = 0; axis < 3; axis++)
             small &= launch->groups[axis] * items[axis] < 65535;
@@ -216,6 +225,37 @@ static void opencl_unload(Context *context, Module *module)
     arena_release(&arena);
 }
 
+static int32_t bind_parameter(Context *context, const Module *module, int index,
+                              const Value *arguments)
+{
+    const ParameterBinding *binding = &module->code->bindings.items[index];
+    size_t bytes;
+    Value value = code_bind(module->code, binding, arguments, &bytes);
+    bool is_local = binding->kind == BINDING_LOCAL;
+    return context->api.SetKernelArg(module->kernels[0], (uint32_t)index,
+                                     is_local ? (size_t)value.i64 : bytes,
+                                     is_local ? NULL : &value);
+}
+
+static bool check_bindings(Context *context, Module *module)
+{
+    const Code *code = module->code;
+    uint32_t count = 0;
+    context->api.GetKernelInfo(module->kernels[0], OPENCL_KERNEL_NUM_ARGS, sizeof count, &count,
+                               NULL);
+    if ((int)count != code->bindings.count)
+        return diagnose(context->diagnostic, NO_POSITION,
+                        "%s has %u parameters, and would be given %d; list its own in `args`",
+                        code->entry, count, code->bindings.count);
+    const Value *zeros =
+        ARENA_NEW(&module->arena, Value, code->parameters.count + code->temporaries.count);
+    for (int i = 0; i < code->bindings.count; i++)
+        if (bind_parameter(context, module, i, zeros))
+            return diagnose(context->diagnostic, NO_POSITION, "%s",
+                            code_describe_misfit(&module->arena, code, i));
+    return true;
+}
+
 static bool load_kernels(Context *context, Module *module, const char *binary_path)
 {
     const Code *code = module->code;
@@ -231,7 +271,8 @@ static bool load_kernels(Context *context, Module *module, const char *binary_pa
     for (int i = 0; i < code->passes.count && !error; i++)
         module->kernels[i] =
             context->api.CreateKernel(module->program, code->passes.items[i].name, &error);
-    return check(context, error, "find the kernel");
+    return check(context, error, "find the kernel") &&
+           (!code->is_foreign || check_bindings(context, module));
 }
 
 static Module *opencl_load(Context *context, const Code *code, const char *binary_path)
@@ -255,7 +296,9 @@ static int32_t enqueue(Context *context, const Module *module, const Launch *lau
     const Pass *pass = &code->passes.items[launch->pass];
     Handle kernel = module->kernels[launch->pass];
     int32_t error = 0;
-    int count = code->parameters.count + code->temporaries.count;
+    for (int i = 0; i < code->bindings.count && !error; i++)
+        error = bind_parameter(context, module, i, arguments);
+    int count = code->is_foreign ? 0 : code->parameters.count + code->temporaries.count;
     for (int i = 0; i < count && !error; i++) {
         Type type = i < code->parameters.count ? code->parameters.items[i] : PARAMETER_ARRAY;
         size_t bytes = type == PARAMETER_ARRAY ? sizeof(Buffer) : (size_t)type_bytes(type);
@@ -267,12 +310,12 @@ static int32_t enqueue(Context *context, const Module *module, const Launch *lau
     size_t global[3], local[3];
     for (int axis = 0; axis < 3; axis++) {
         local[axis] = (size_t)pass->items[axis];
-        global[axis] = local[axis] * (size_t)launch->groups[axis];
+        global[axis] = (local[axis] ? local[axis] : 1) * (size_t)launch->groups[axis];
     }
     Handle event = NULL;
     if (!error)
-        error = api->EnqueueNDRangeKernel(context->queue, kernel, 3, NULL, global, local, 0, NULL,
-                                          &event);
+        error = api->EnqueueNDRangeKernel(context->queue, kernel, 3, NULL, global,
+                                          *local ? local : NULL, 0, NULL, &event);
     if (error)
         return error;
     if (context->last)

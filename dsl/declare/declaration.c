@@ -1,6 +1,7 @@
 #include "dsl/declare/declaration.h"
 
 #include "dsl/declare/knobs.h"
+#include "dsl/declare/native.h"
 #include "dsl/state/read.h"
 #include "dsl/trace/shape.h"
 #include "dsl/trace/slice.h"
@@ -204,11 +205,43 @@ static int declare_schedule(lua_State *lua)
     read_unsealed(lua, 3, "k:schedule(family, {knobs =, where =, apply =})");
     if (!lua_istable(lua, 3))
         read_fail(lua, 3, "a schedule", "a table such as {apply = function(s, knob) ... end}");
-    read_options(lua, 3, "a schedule", (const char *[]){"knobs", "where", "start", "apply", NULL});
+    read_options(lua, 3, "a schedule",
+                 (const char *[]){"knobs", "where", "start", "space", "apply", NULL});
     if (read_option(lua, 3, "apply"))
         read_function(lua, -1, "a schedule's apply");
     lua_settop(lua, 3);
     return keep(lua, schedule, "this family's schedule");
+}
+
+static int declare_native(lua_State *lua)
+{
+    Declaration *declaration = read_unsealed(lua, 3, "k:native(language, {file =, entry =})");
+    NativeLanguage language = read_choice(lua, 2, "a language", native_language_names);
+    native_check(lua, 3, language);
+    bool is_host = language == NATIVE_C || language == NATIVE_FORTRAN;
+    if (is_host && declaration->natives[language == NATIVE_C ? NATIVE_FORTRAN : NATIVE_C].reference)
+        session_fail(lua, "both C and Fortran are given for the cpu; keep one in each kernel file");
+    return keep(lua, &declaration->natives[language], "this language's source");
+}
+
+NativeLanguage declaration_native_language(const Declaration *declaration, const Target *target)
+{
+    NativeLanguage language = NATIVE_NONE;
+    if (target->family == FAMILY_CPU)
+        language = declaration->natives[NATIVE_C].reference ? NATIVE_C : NATIVE_FORTRAN;
+    else if (target->family == FAMILY_GPU)
+        language = target->language == LANGUAGE_CUDA ? NATIVE_CUDA : NATIVE_OPENCL;
+    else if (target->language == LANGUAGE_HLS)
+        language = NATIVE_HLS;
+    return language != NATIVE_NONE && declaration->natives[language].reference ? language
+                                                                               : NATIVE_NONE;
+}
+
+const Part *declaration_variation(const Declaration *declaration, const Target *target)
+{
+    NativeLanguage language = declaration_native_language(declaration, target);
+    return language == NATIVE_NONE ? &declaration->schedules[target->family]
+                                   : &declaration->natives[language];
 }
 
 bool declaration_push_schedule_field(lua_State *lua, const Part *schedule, const char *field)
@@ -229,9 +262,13 @@ void declaration_seal(lua_State *lua, Declaration *declaration)
         const Array *array = kernel->arguments.items[i].array;
         has_result |= array && array->kind != ARRAY_INPUT;
     }
-    if (!declaration->algorithm.reference)
+    bool has_body = declaration->algorithm.reference;
+    for (int i = 0; i < NATIVE_NONE; i++)
+        has_body |= declaration->natives[i].reference != 0;
+    if (!has_body)
         session_fail_at(lua, kernel->position,
-                        "kernel '%s' has no algorithm; add k:algorithm(function() ... end)",
+                        "kernel '%s' has no algorithm; add k:algorithm(function() ... end), or "
+                        "existing source with k:native",
                         kernel->name);
     if (!has_result)
         session_fail_at(lua, kernel->position,
@@ -266,12 +303,19 @@ static int make_kernel(lua_State *lua)
 void declaration_open(lua_State *lua)
 {
     static const luaL_Reg methods[] = {
-        {"size", declare_size},           {"scalar", declare_scalar},
-        {"input", declare_input},         {"output", declare_output},
-        {"inout", declare_inout},         {"flops", declare_flops},
-        {"tolerance", declare_tolerance}, {"knobs", declare_knobs},
-        {"algorithm", declare_algorithm}, {"data", declare_data},
-        {"schedule", declare_schedule},   {0},
+        {"size", declare_size},
+        {"scalar", declare_scalar},
+        {"input", declare_input},
+        {"output", declare_output},
+        {"inout", declare_inout},
+        {"flops", declare_flops},
+        {"tolerance", declare_tolerance},
+        {"knobs", declare_knobs},
+        {"algorithm", declare_algorithm},
+        {"data", declare_data},
+        {"schedule", declare_schedule},
+        {"native", declare_native},
+        {0},
     };
     lua_createtable(lua, 0, COUNT_OF(methods));
     luaL_setfuncs(lua, methods, 0);

@@ -5,6 +5,7 @@
 #include "core/ir/kernel.h"
 #include "core/knob.h"
 #include "core/target.h"
+#include "dsl/native.h"
 
 #include <lua.h>
 
@@ -17,7 +18,7 @@ typedef struct {
 typedef struct {
     Kernel kernel;
     KnobList knobs; /* of the algorithm, sorted by name */
-    Part algorithm, data, schedules[FAMILY_COUNT];
+    Part algorithm, data, schedules[FAMILY_COUNT], natives[NATIVE_NONE];
     bool is_sealed;
 } Declaration;
 
@@ -33,6 +34,11 @@ const Argument *declaration_argument(const Kernel *kernel, const char *name); /*
 
 /* Pushes the sizes as plain numbers, by name. */
 void declaration_push_sizes(lua_State *lua, const Kernel *kernel, const int64_t *sizes);
+
+NativeLanguage declaration_native_language(const Declaration *declaration, const Target *target);
+
+/* What says how variants differ on a target: its existing source, or else its family's schedule. */
+const Part *declaration_variation(const Declaration *declaration, const Target *target);
 
 /* Pushes `knobs`, `where`, `start` or `apply` of a schedule and returns true, if it is given. */
 bool declaration_push_schedule_field(lua_State *lua, const Part *schedule, const char *field);

@@ -41,6 +41,9 @@ static const Slice *bind_array(lua_State *lua, Call *call, const Array *formal, 
 /* Takes the table of knobs from the top. */
 static void run_algorithm(lua_State *lua, Call *call)
 {
+    if (!call->callee->algorithm.reference)
+        session_fail(lua, "kernel '%s' has existing source alone; only an algorithm can be called",
+                     call->callee->kernel.name);
     tracer_of(lua)->call = call;
     lua_rawgeti(lua, LUA_REGISTRYINDEX, call->callee->algorithm.reference);
     lua_insert(lua, -2);
@@ -56,6 +59,10 @@ void call_trace_kernel(lua_State *lua, Declaration *declaration, const KnobValue
         const Array *array = kernel->arguments.items[i].array;
         if (array)
             bind_array(lua, call, array, (Slice){.array = array});
+    }
+    if (!declaration->algorithm.reference) {
+        kernel->body = stmt_empty(unit_of(lua));
+        return;
     }
     session_of(lua)->fallback = declaration->algorithm.position;
     tracer_start(lua, kernel, declaration->algorithm.position);

@@ -121,9 +121,26 @@
 ---@field algorithm fun(self, body: fun(knob: whet.Choice))
 ---@field data fun(self, fill: fun(data: table, sizes: whet.Sizes, random: function))
 ---@field schedule fun(self, family: whet.Family, definition?: whet.Definition): whet.Definition?
+---@field native fun(self, language: "c"|"fortran"|"opencl"|"cuda"|"hls", source: whet.Native)
+
+--- All fields but `knobs`, `where`, `start` and `space` may be functions, whose parameters are
+--- named after the knobs and sizes that they need.
+---@class whet.Native: whet.Definition
+---@field file? string|string[]|function
+---@field source? string|function
+---@field entry? string|function
+---@field args? any[]|function
+---@field grid? {global?: any, groups?: any, items?: any, shared_bytes?: any}|function
+---@field defines? table<string, any>|function
+---@field flags? string|string[]|function
+---@field include? string|string[]|function
+---@field returns? any
+---@field align? integer|function
+---@field symbols? table<string, any>
 
 ---@class whet.Definition
 ---@field knobs? whet.Knobs|fun(target: whet.Target, sizes: whet.Sizes): whet.Knobs, table?
+---@field space? string the path of a T1 file
 ---@field where? function|(function|table)[]
 ---@field start? whet.Choice|whet.Choice[]|fun(target: whet.Target, sizes: whet.Sizes): table
 ---@field apply? fun(s: whet.Schedule, knob: whet.Choice, target: whet.Target, sizes: whet.Sizes)

@@ -1,7 +1,7 @@
-#include "autotune/formats/expression.h"
-#include "autotune/formats/t1.h"
 #include "autotune/space/space.h"
 #include "core/base/text.h"
+#include "dsl/t1/expression.h"
+#include "dsl/t1/t1.h"
 #include "tests/support/support.h"
 
 static Arena arena;

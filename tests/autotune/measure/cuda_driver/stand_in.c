@@ -28,6 +28,10 @@ _Static_assert((int)DRIVER_FUNCTION_MAX_THREADS_PER_BLOCK ==
                    (int)CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK,
                "");
 
+_Static_assert((int)DRIVER_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES ==
+                   (int)CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+               "");
+
 struct CUmod_st {
     char *image;
     size_t size;
@@ -216,6 +220,19 @@ CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *
     snprintf(section, sizeof section, ".text.%s", name);
     *function = (CUfunction)module;
     return holds(module, section) ? usable() : CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuModuleGetGlobal(CUdeviceptr *memory, size_t *bytes, CUmodule module, const char *name)
+{
+    static char constants[256];
+    *memory = (uintptr_t)constants;
+    *bytes = sizeof constants;
+    return holds(module, name) ? usable() : CUDA_ERROR_NOT_FOUND;
+}
+
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value)
+{
+    return value > 232448 ? CUDA_ERROR_INVALID_VALUE : usable();
 }
 
 CUresult cuModuleUnload(CUmodule module)

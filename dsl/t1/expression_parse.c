@@ -1,4 +1,4 @@
-#include "autotune/formats/expression.h"
+#include "dsl/t1/expression.h"
 
 #include <ctype.h>
 #include <errno.h>

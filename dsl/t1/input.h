@@ -1,6 +1,6 @@
 /* What the readers of exchanged files have in common. */
-#ifndef WHET_AUTOTUNE_INPUT_H
-#define WHET_AUTOTUNE_INPUT_H
+#ifndef WHET_DSL_INPUT_H
+#define WHET_DSL_INPUT_H
 
 #include "core/knob.h"
 

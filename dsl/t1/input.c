@@ -1,4 +1,4 @@
-#include "autotune/formats/input.h"
+#include "dsl/t1/input.h"
 
 #include <errno.h>
 #include <math.h>

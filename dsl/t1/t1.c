@@ -1,9 +1,8 @@
-#include "autotune/formats/t1.h"
+#include "dsl/t1/t1.h"
 
-#include "autotune/formats/expression.h"
-#include "autotune/formats/input.h"
-#include "autotune/space/point.h"
 #include "core/base/text.h"
+#include "dsl/t1/expression.h"
+#include "dsl/t1/input.h"
 
 #include <stdlib.h>
 #include <string.h>

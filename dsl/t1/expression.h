@@ -1,8 +1,8 @@
 /* The part of Python in which T1 files state values and conditions: numbers, strings, lists,
  * operators, comprehensions and a few pure functions. It is parsed and evaluated here as data, with
  * limits on depth and work, and can reach nothing but the variables that it is given. */
-#ifndef WHET_AUTOTUNE_EXPRESSION_H
-#define WHET_AUTOTUNE_EXPRESSION_H
+#ifndef WHET_DSL_EXPRESSION_H
+#define WHET_DSL_EXPRESSION_H
 
 #include "core/base/arena.h"
 

@@ -1,4 +1,4 @@
-#include "autotune/formats/expression.h"
+#include "dsl/t1/expression.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* T1, the JSON format in which autotuners exchange tuning problems. whet reads its space. */
-#ifndef WHET_AUTOTUNE_T1_H
-#define WHET_AUTOTUNE_T1_H
+#ifndef WHET_DSL_T1_H
+#define WHET_DSL_T1_H
 
 #include "core/knob.h"
 

@@ -1,0 +1,565 @@
+/* Conditions are not evaluated: every header that a file might include counts. One that is written
+ * into the text stays under the conditions around its #include. */
+#include "autotune/native/includes.h"
+
+#include "backends/system/files.h"
+#include "core/base/text.h"
+
+#include <ctype.h>
+#include <glob.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum {
+    LIMIT_FILE_BYTES = 64 << 20,
+    LIMIT_INLINED_BYTES = 4 << 20, /* later headers are left to the compiler */
+};
+
+typedef struct {
+    const char *path, *folder; /* absolute; the folder ends in a slash */
+    const char *text;          /* NULL: it is not text */
+    Key key;
+    int watched_by; /* the number of the last gathering that covered it */
+} File;
+
+typedef struct {
+    Key request;
+    Gathered gathered;
+} Known;
+
+struct NativeFiles {
+    Arena arena;
+    LIST(File *) files;
+    LIST(Known *) known;
+};
+
+typedef struct {
+    NativeFiles *files;
+    Arena *arena;
+    const Native *native;
+    Diagnostic *diagnostic;
+    const char *base; /* the kernel file's folder */
+    NameList folders, system_folders;
+    Text text;
+    Gathered result;
+    LIST(const File *) stack;
+    bool needs_folders;
+} Gathering;
+
+NativeFiles *native_files_open(void)
+{
+    Arena arena = {0};
+    NativeFiles *files = ARENA_NEW(&arena, NativeFiles, 1);
+    files->arena = arena;
+    return files;
+}
+
+void native_files_close(NativeFiles *files)
+{
+    Arena arena = files ? files->arena : (Arena){0};
+    arena_release(&arena);
+}
+
+static const char *skip_blanks(const char *at)
+{
+    return at + strspn(at, " \t");
+}
+
+static size_t name_length(const char *at)
+{
+    size_t length = 0;
+    while (isalnum((unsigned char)at[length]) || at[length] == '_')
+        length++;
+    return length;
+}
+
+/* What follows "#WORD" at the start of a line, or NULL. */
+static const char *after_directive(const char *line, const char *word)
+{
+    line = skip_blanks(line);
+    if (*line != '#')
+        return NULL;
+    line = skip_blanks(line + 1);
+    size_t length = name_length(line);
+    return length == strlen(word) && !strncmp(line, word, length) ? skip_blanks(line + length)
+                                                                  : NULL;
+}
+
+static const char *next_line(const char *line)
+{
+    line += strcspn(line, "\n");
+    return line + (*line == '\n');
+}
+
+/* Without a byte-order mark, and with a line feed alone at the end of each line. */
+static const char *plain_text(Arena *arena, Bytes bytes)
+{
+    const char *from = bytes.data;
+    if (strlen(from) != bytes.size)
+        return NULL;
+    char *text = arena_allocate(arena, bytes.size + 2), *to = text;
+    for (from += strncmp(from, "\xEF\xBB\xBF", 3) ? 0 : 3; *from; from++)
+        if (*from != '\r' || from[1] != '\n')
+            *to++ = (char)(*from == '\r' ? '\n' : *from);
+    if (to > text && to[-1] != '\n')
+        *to = '\n';
+    return text;
+}
+
+static const char *join(Gathering *gathering, const char *folder, const char *name)
+{
+    return *name == '/' ? name : arena_format(gathering->arena, "%s%s", folder, name);
+}
+
+/* NULL if there is no such file to read. */
+static File *open_file(Gathering *gathering, const char *name)
+{
+    NativeFiles *files = gathering->files;
+    char path[PATH_MAX];
+    struct stat facts;
+    if (!realpath(name, path) || stat(path, &facts) || !S_ISREG(facts.st_mode))
+        return NULL;
+    for (int i = 0; i < files->files.count; i++)
+        if (!strcmp(files->files.items[i]->path, path))
+            return files->files.items[i];
+
+    Arena scratch = {0};
+    Bytes bytes;
+    File *file = ARENA_NEW(&files->arena, File, 1);
+    file->path = arena_format(&files->arena, "%s", path);
+    file->folder = arena_format(&files->arena, "%.*s", (int)(strrchr(path, '/') + 1 - path), path);
+    if (facts.st_size > LIMIT_FILE_BYTES) {
+        key_add(&file->key, &facts.st_mtim, sizeof facts.st_mtim);
+    } else if (file_read(&scratch, path, &bytes, &(Diagnostic){0})) {
+        key_add(&file->key, bytes.data, bytes.size);
+        file->text = plain_text(&files->arena, bytes);
+    } else {
+        file = NULL;
+    }
+    arena_release(&scratch);
+    if (file)
+        LIST_PUSH(&files->arena, files->files, file);
+    return file;
+}
+
+static File *search(Gathering *gathering, NameList folders, const char *name)
+{
+    File *file = NULL;
+    for (int i = 0; i < folders.count && !file; i++)
+        file = open_file(gathering, join(gathering, folders.items[i], name));
+    return file;
+}
+
+/* Whether a comment is open at the end of a line of C. */
+static bool ends_in_comment(const char *at, bool in_comment)
+{
+    for (char quote = 0; *at && *at != '\n'; at++) {
+        if (in_comment) {
+            in_comment = strncmp(at, "*/", 2) != 0;
+            at += !in_comment;
+        } else if (quote) {
+            if (*at == '\\' && at[1] && at[1] != '\n')
+                at++;
+            else if (*at == quote)
+                quote = 0;
+        } else if (!strncmp(at, "//", 2)) {
+            break;
+        } else if (!strncmp(at, "/*", 2)) {
+            in_comment = true;
+            at++;
+        } else if (*at == '"' || *at == '\'') {
+            quote = *at;
+        }
+    }
+    return in_comment;
+}
+
+static bool is_fortran(const Gathering *gathering)
+{
+    return gathering->native->language == NATIVE_FORTRAN;
+}
+
+typedef struct {
+    File *file; /* NULL: none, or none that is found */
+    bool is_quoted, is_computed, is_users;
+    const char *rest; /* of the line */
+} Inclusion;
+
+/* A Fortran module is found as a header is, but is never written into the text. */
+static Inclusion find_module(Gathering *gathering, const char *line)
+{
+    line = skip_blanks(line);
+    if (strncasecmp(line, "use", 3) != 0 || name_length(line) != 3)
+        return (Inclusion){0};
+    line += 3 + strspn(line + 3, " \t:");
+    char *name = arena_format(gathering->arena, "%.*s.mod", (int)name_length(line), line);
+    for (char *at = name; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    return (Inclusion){search(gathering, gathering->folders, name), .is_users = true};
+}
+
+static Inclusion find_inclusion(Gathering *gathering, const File *from, const char *line)
+{
+    const char *at = after_directive(line, "include");
+    if (!at && is_fortran(gathering)) {
+        at = skip_blanks(line);
+        at = strncasecmp(at, "include", 7) ? NULL : skip_blanks(at + 7);
+        if (!at || (*at != '"' && *at != '\''))
+            return find_module(gathering, line);
+    }
+    if (!at)
+        return (Inclusion){0};
+    Inclusion inclusion = {.is_quoted = *at == '"' || *at == '\''};
+    if (!inclusion.is_quoted && *at != '<')
+        return (Inclusion){.is_computed = true};
+    int length = (int)strcspn(at + 1, (char[]){(char)(*at == '<' ? '>' : *at), '\n', 0});
+    const char *name = arena_format(gathering->arena, "%.*s", length, at + 1);
+    inclusion.rest = at + 1 + length + (at[1 + length] != '\n');
+    if (inclusion.is_quoted)
+        inclusion.file = open_file(gathering, join(gathering, from->folder, name));
+    if (!inclusion.file)
+        inclusion.file = search(gathering, gathering->folders, name);
+    inclusion.is_users = inclusion.file;
+    if (!inclusion.file)
+        inclusion.file = search(gathering, gathering->system_folders, name);
+    return inclusion;
+}
+
+static void watch(Gathering *gathering, File *file, bool is_users);
+
+static void watch_matches(Gathering *gathering, const char *folder, const char *pattern)
+{
+    Text escaped = {.arena = gathering->arena};
+    for (; *folder; folder++)
+        text_append(&escaped, "%s%c", strchr("*?[]{}\\", *folder) ? "\\" : "", *folder);
+    text_append(&escaped, "%s", pattern);
+    glob_t found = {0};
+    glob(text_string(&escaped), GLOB_BRACE, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        watch(gathering, open_file(gathering, found.gl_pathv[i]), true);
+    globfree(&found);
+}
+
+/* A macro may name any header, so all those in reach count. */
+static void watch_folders(Gathering *gathering, const File *from)
+{
+    static const char headers[] = "{,*/}*.{h,hh,hpp,cuh,clh,inc,inl,def,c,cpp,cl,cu,f,f90,F,F90}";
+    watch_matches(gathering, from->folder, headers);
+    for (int i = 0; i < gathering->folders.count; i++)
+        watch_matches(gathering, gathering->folders.items[i], headers);
+}
+
+static void watch(Gathering *gathering, File *file, bool is_users)
+{
+    int number = gathering->files->known.count + 1;
+    gathering->needs_folders |= file && is_users;
+    if (!file || file->watched_by == number)
+        return;
+    file->watched_by = number;
+    key_add_text(&gathering->result.outside, file->key.text);
+    for (const char *line = file->text; line && *line; line = next_line(line)) {
+        Inclusion inclusion = find_inclusion(gathering, file, line);
+        watch(gathering, inclusion.file, is_users && inclusion.is_users);
+        if (inclusion.is_computed && is_users)
+            watch_folders(gathering, file);
+    }
+}
+
+static void mark_line(Gathering *gathering, const File *file, int line)
+{
+    size_t length = strlen(gathering->base);
+    text_append(&gathering->text, "#line %d \"", line);
+    for (const char *at = file->path + (strncmp(file->path, gathering->base, length) ? 0 : length);
+         *at; at++)
+        text_append(&gathering->text, "%c", strchr("\"\\\n", *at) ? '_' : *at);
+    text_append(&gathering->text, "\"\n");
+}
+
+static bool is_once(const char *line)
+{
+    const char *pragma = after_directive(line, "pragma");
+    return pragma && name_length(pragma) == 4 && !strncmp(pragma, "once", 4);
+}
+
+/* A library that embeds its kernels in C++ opens each file with R"( and closes it with )". */
+static bool is_raw_string_mark(const char *line, bool *is_raw, bool has_code)
+{
+    line = skip_blanks(line);
+    const char *mark = *is_raw ? ")\"" : "R\"(";
+    if ((!*is_raw && has_code) || strncmp(line, mark, strlen(mark)) != 0 ||
+        *skip_blanks(line + strlen(mark)) != '\n')
+        return false;
+    *is_raw = !*is_raw;
+    return true;
+}
+
+/* The preprocessor would take a slash and a star in a Fortran comment for the start of its own. */
+static bool is_risky_comment(const char *line, size_t length)
+{
+    return *skip_blanks(line) == '!' && skip_blanks(line)[1] != '$' &&
+           (memmem(line, length, "/*", 2) || memmem(line, length, "\\\n", 2));
+}
+
+static void write_file(Gathering *gathering, const File *file);
+
+static bool is_open(const Gathering *gathering, const File *file)
+{
+    for (int i = 0; i < gathering->stack.count; i++)
+        if (gathering->stack.items[i] == file)
+            return true;
+    return false;
+}
+
+/* Returns whether it took the line's place. */
+static bool write_inclusion(Gathering *gathering, const File *from, const char *line, int number)
+{
+    Inclusion inclusion = find_inclusion(gathering, from, line);
+    NativeLanguage language = gathering->native->language;
+    if (inclusion.is_computed) {
+        watch_folders(gathering, from);
+        LIST_PUSH(gathering->arena, gathering->folders, from->folder);
+    }
+    if (!inclusion.file)
+        return false;
+    if (!inclusion.is_users || !inclusion.rest ||
+        !(inclusion.is_quoted || language == NATIVE_OPENCL || language == NATIVE_CUDA)) {
+        watch(gathering, inclusion.file, inclusion.is_users);
+        return false;
+    }
+    if (!inclusion.file->text || inclusion.file == from ||
+        gathering->text.length > LIMIT_INLINED_BYTES) {
+        watch(gathering, inclusion.file, true);
+        text_append(&gathering->text, "#include \"%s\"\n", inclusion.file->path);
+    } else if (!is_open(gathering, inclusion.file)) { /* if it is, its guard would empty it */
+        write_file(gathering, inclusion.file);
+    }
+    mark_line(gathering, from, number);
+    text_append(&gathering->text, "%.*s\n",
+                is_fortran(gathering) ? 0 : (int)strcspn(inclusion.rest, "\n"), inclusion.rest);
+    return true;
+}
+
+static void write_file(Gathering *gathering, const File *file)
+{
+    bool once = false, in_comment = false, is_raw = false, has_code = false;
+    for (const char *line = file->text; *line; line = next_line(line))
+        once |= is_once(line);
+    if (once)
+        text_append(&gathering->text, "#ifndef WHET_ONCE_%s\n#define WHET_ONCE_%s\n",
+                    file->key.text, file->key.text);
+    LIST_PUSH(gathering->arena, gathering->stack, file);
+    mark_line(gathering, file, 1);
+    int number = 1;
+    bool has_inclusions = false;
+    for (const char *line = file->text; *line; line = next_line(line), number++) {
+        size_t length = (size_t)(next_line(line) - line);
+        if (!in_comment && (is_once(line) ||
+                            (is_fortran(gathering) ? is_risky_comment(line, length)
+                                                   : is_raw_string_mark(line, &is_raw, has_code))))
+            text_append(&gathering->text, "\n");
+        else if (!in_comment && write_inclusion(gathering, file, line, number))
+            has_inclusions = true;
+        else
+            text_append(&gathering->text, "%.*s", (int)length, line);
+
+        /* A #line that a condition skipped would leave the numbers wrong. */
+        if (has_inclusions && !in_comment && !ends_in_comment(line, false) &&
+            line[length - 2] != '\\' &&
+            (after_directive(line, "endif") || after_directive(line, "else")))
+            mark_line(gathering, file, number + 1);
+        has_code |= !in_comment && !strchr("/\n", *skip_blanks(line));
+        in_comment = !is_fortran(gathering) && ends_in_comment(line, in_comment);
+    }
+    gathering->stack.count--;
+    if (once)
+        text_append(&gathering->text, "#endif\n");
+}
+
+static const char *as_folder(Gathering *gathering, const char *name)
+{
+    const char *path = join(gathering, gathering->base, name);
+    return path[strlen(path) - 1] == '/' ? path : arena_format(gathering->arena, "%s/", path);
+}
+
+static void add_system_folders(Gathering *gathering)
+{
+    static const char *const variables[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"};
+    NativeLanguage language = gathering->native->language;
+    if (language == NATIVE_OPENCL || language == NATIVE_CUDA)
+        return; /* their own headers change with the driver's version */
+    for (int i = 0; i < COUNT_OF(variables); i++) {
+        const char *value = getenv(variables[i]);
+        char *rest;
+        for (char *name =
+                 strtok_r(arena_format(gathering->arena, "%s", value ? value : ""), ":", &rest);
+             name; name = strtok_r(NULL, ":", &rest))
+            LIST_PUSH(gathering->arena, gathering->system_folders,
+                      arena_format(gathering->arena, "%s/", name));
+    }
+    glob_t found = {0};
+    glob("{/usr/local/include,/usr/include/*-linux-gnu,/usr/include}/", GLOB_BRACE, NULL, &found);
+    for (size_t i = 0; i < found.gl_pathc; i++)
+        LIST_PUSH(gathering->arena, gathering->system_folders,
+                  arena_format(gathering->arena, "%s", found.gl_pathv[i]));
+    globfree(&found);
+}
+
+/* The value of an option that is written as `-Ivalue` or as `-I value`; otherwise NULL. */
+static const char *option_value(NameList flags, int *index, const char *option)
+{
+    const char *flag = flags.items[*index];
+    if (strncmp(flag, option, strlen(option)) != 0)
+        return NULL;
+    if (flag[strlen(option)])
+        return flag + strlen(option);
+    return *index + 1 < flags.count ? flags.items[++*index] : NULL;
+}
+
+static void add_flag(Gathering *gathering, const char *option, const char *value)
+{
+    LIST_PUSH(gathering->arena, gathering->result.flags,
+              arena_format(gathering->arena, "%s%s", option, value));
+}
+
+/* Paths in flags start from the kernel file's folder, as the others do. */
+static void take_flags(Gathering *gathering)
+{
+    NameList flags = gathering->native->flags, libraries = {0}, library_folders = {0}, named = {0};
+    for (int i = 0; i < flags.count; i++) {
+        const char *value;
+        if ((value = option_value(flags, &i, "-I")) ||
+            (value = option_value(flags, &i, "-isystem")) ||
+            (value = option_value(flags, &i, "-iquote"))) {
+            LIST_PUSH(gathering->arena, gathering->folders, as_folder(gathering, value));
+        } else if ((value = option_value(flags, &i, "-L"))) {
+            LIST_PUSH(gathering->arena, library_folders, as_folder(gathering, value));
+            add_flag(gathering, "-L", as_folder(gathering, value));
+            add_flag(gathering, "-Wl,-rpath,", as_folder(gathering, value));
+        } else if ((value = option_value(flags, &i, "-l"))) {
+            LIST_PUSH(gathering->arena, libraries, value);
+            add_flag(gathering, "-l", value);
+        } else if (open_file(gathering, value = join(gathering, gathering->base, flags.items[i]))) {
+            LIST_PUSH(gathering->arena, named, value);
+            add_flag(gathering, "", value);
+        } else {
+            add_flag(gathering, "", flags.items[i]);
+        }
+    }
+    for (int i = 0; i < named.count; i++)
+        watch(gathering, open_file(gathering, named.items[i]), true);
+    for (int i = 0; i < 2 * libraries.count; i++)
+        watch(gathering,
+              search(gathering, library_folders,
+                     arena_format(gathering->arena, "lib%s.%s", libraries.items[i / 2],
+                                  i % 2 ? "a" : "so")),
+              true);
+}
+
+static bool gather(Gathering *gathering)
+{
+    const Native *native = gathering->native;
+    char base[PATH_MAX];
+    gathering->base = realpath(*native->folder ? native->folder : ".", base)
+                          ? arena_format(gathering->arena, "%s/", base)
+                          : native->folder;
+    for (int i = 0; i < native->include.count; i++)
+        LIST_PUSH(gathering->arena, gathering->folders,
+                  as_folder(gathering, native->include.items[i]));
+    add_system_folders(gathering);
+    take_flags(gathering);
+    if (is_fortran(gathering))
+        LIST_PUSH(gathering->arena, gathering->folders, gathering->base);
+
+    for (int i = 0; i < native->files.count; i++) {
+        const char *name = join(gathering, native->folder, native->files.items[i]);
+        const File *file = open_file(gathering, name);
+        if (!file)
+            return diagnose(gathering->diagnostic, native->position,
+                            "there is no file %s to read; give its path from this file's folder",
+                            name);
+        if (!file->text)
+            return diagnose(gathering->diagnostic, (Position){name, 0},
+                            "this is UTF-16, not text, or over %d MB; save the source as UTF-8",
+                            LIMIT_FILE_BYTES >> 20);
+        write_file(gathering, file);
+    }
+    if (native->source)
+        write_file(gathering,
+                   &(File){.path = "source",
+                           .folder = gathering->base,
+                           .text = plain_text(gathering->arena,
+                                              (Bytes){native->source, strlen(native->source)})});
+    for (int i = 0; gathering->needs_folders && i < gathering->folders.count; i++)
+        add_flag(gathering, "-I", gathering->folders.items[i]);
+    gathering->result.text = text_string(&gathering->text);
+    gathering->result.is_whole = !gathering->needs_folders;
+    return true;
+}
+
+const Gathered *native_gather(NativeFiles *files, const Native *native, Diagnostic *diagnostic)
+{
+    Key request = {0};
+    const NameList lists[] = {native->files, native->include, native->flags};
+    for (int i = 0; i < COUNT_OF(lists); i++) {
+        key_add(&request, &lists[i].count, sizeof lists[i].count);
+        for (int j = 0; j < lists[i].count; j++)
+            key_add_text(&request, lists[i].items[j]);
+    }
+    key_add_text(&request, native->source ? native->source : "");
+    for (int i = 0; i < files->known.count; i++)
+        if (key_equal(&files->known.items[i]->request, &request))
+            return &files->known.items[i]->gathered;
+
+    Gathering gathering = {files, &files->arena, native, diagnostic, .text.arena = &files->arena};
+    if (!gather(&gathering))
+        return NULL;
+    Known *known = ARENA_NEW(&files->arena, Known, 1);
+    *known = (Known){request, gathering.result};
+    LIST_PUSH(&files->arena, files->known, known);
+    return &known->gathered;
+}
+
+static bool names_macro(const Native *native, const char *at)
+{
+    size_t length = at ? name_length(at) : 0;
+    for (int i = 0; length && at[length] != '(' && i < native->macros.count; i++)
+        if (strlen(native->macros.items[i].name) == length &&
+            !strncmp(native->macros.items[i].name, at, length))
+            return true;
+    return false;
+}
+
+const char *native_define(Arena *arena, const Native *native, const char *text)
+{
+    Text defined = {.arena = arena};
+    for (int i = 0; i < native->macros.count; i++)
+        text_append(&defined, "#define %s %s\n", native->macros.items[i].name,
+                    native->macros.items[i].text);
+    const char *copied = text;
+    bool in_comment = false, dropping = false;
+    for (const char *line = text; *line; line = next_line(line)) {
+        bool was_in_comment = in_comment;
+        in_comment = native->language != NATIVE_FORTRAN && ends_in_comment(line, in_comment);
+        dropping |= !was_in_comment && (names_macro(native, after_directive(line, "define")) ||
+                                        names_macro(native, after_directive(line, "undef")));
+        if (!dropping)
+            continue;
+        text_append(&defined, "%.*s%s\n", (int)(line - copied), copied, in_comment ? "/*" : "");
+        copied = next_line(line);
+        dropping = copied - line >= 2 && copied[-2] == '\\';
+    }
+    text_append(&defined, "%s", copied);
+    return text_string(&defined);
+}
+
+bool native_ends_in(const Native *native, const char *const *endings)
+{
+    const char *ending = native->files.count ? strrchr(native->files.items[0], '.') : NULL;
+    for (; ending && *endings; endings++)
+        if (!strcmp(ending + 1, *endings))
+            return true;
+    return false;
+}
