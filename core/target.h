@@ -5,6 +5,7 @@
 #include "core/board.h"
 
 typedef enum { FAMILY_CPU, FAMILY_GPU, FAMILY_FPGA, FAMILY_COUNT } Family;
+extern const char *const family_names[FAMILY_COUNT + 1]; /* ends with NULL */
 
 typedef enum {
     LANGUAGE_C,

@@ -6,7 +6,6 @@
 #include "dsl/schedule/apply.h"
 #include "dsl/space.h"
 #include "dsl/state/read.h"
-#include "dsl/trace/call.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,19 +28,10 @@ typedef struct {
 static void trace_variant(lua_State *lua, void *context)
 {
     Variant *variant = context;
-    Session *session = session_of(lua);
-    Unit *unit = session->unit;
     Declaration *declaration = library_load_kernel(lua);
     variant->declaration = declaration;
-    call_trace_kernel(lua, declaration, variant->values);
-
-    Schedule *schedule = UNIT_NEW(unit, Schedule, 1);
-    *schedule = (Schedule){.unit = unit,
-                           .kernel = &declaration->kernel,
-                           .target = arena_copy(&unit->arena, variant->target, sizeof(Target)),
-                           .request = declaration->kernel.position,
-                           .assumptions = session->tracer.assumptions};
-    variant->schedule = session->schedule = schedule;
+    apply_begin(lua, declaration, variant->target, variant->values);
+    variant->schedule = session_of(lua)->schedule;
     if (variant->space)
         apply_schedule(lua, declaration, variant->space, variant->values);
 }

@@ -77,7 +77,7 @@ TraceStatus kernel_file_trace_reference(KernelFile *file, Unit *unit, const Targ
                                         Schedule **schedule);
 
 /* `values` has one for each knob of the space. They need not be among those listed, and the
- * constraints are not consulted. A family without a schedule gets the plain algorithm. */
+ * constraints are not consulted. A family without a schedule gets an automatic one. */
 TraceStatus kernel_file_trace(KernelFile *file, Unit *unit, const KernelSpace *space,
                               const KnobValue *values, Schedule **schedule);
 

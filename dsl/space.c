@@ -3,6 +3,7 @@
 #include "dsl/declare/knobs.h"
 #include "dsl/declare/library.h"
 #include "dsl/declare/native.h"
+#include "dsl/schedule/apply.h"
 #include "dsl/schedule/target.h"
 #include "dsl/state/read.h"
 #include "dsl/t1/t1.h"
@@ -245,11 +246,22 @@ static void add_exchanged_space(lua_State *lua, OpenSpace *open, const Part *sch
     }
 }
 
+/* An automatic schedule finds its knobs by trying itself on the kernel. */
+static void survey(lua_State *lua, const OpenSpace *open, Declaration *declaration)
+{
+    apply_begin(lua, declaration, &open->target, NULL);
+    declaration_push_schedule_field(lua, &declaration->schedules[open->target.family], "survey");
+    apply_push_schedule(lua, open->space.sizes);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, open->target_table);
+    lua_rawgeti(lua, LUA_REGISTRYINDEX, open->sizes_table);
+    lua_call(lua, 3, 0);
+}
+
 static void read_space(lua_State *lua, void *context)
 {
     OpenSpace *open = context;
     KernelSpace *space = &open->space;
-    const Declaration *declaration = library_load_kernel(lua);
+    Declaration *declaration = library_load_kernel(lua);
     const Part *schedule = declaration_variation(declaration, &open->target);
     open->kernel = &declaration->kernel;
     space->sizes = arena_copy(&open->unit.arena, space->sizes,
@@ -258,6 +270,10 @@ static void read_space(lua_State *lua, void *context)
     open->target_table = luaL_ref(lua, LUA_REGISTRYINDEX);
     declaration_push_sizes(lua, open->kernel, space->sizes);
     open->sizes_table = luaL_ref(lua, LUA_REGISTRYINDEX);
+
+    if (declaration_native_language(declaration, &open->target) == NATIVE_NONE &&
+        apply_adopt_automatic(lua, declaration, open->target.family))
+        survey(lua, open, declaration);
 
     space->knobs = declaration->knobs;
     space->algorithm_knobs = declaration->knobs.count;

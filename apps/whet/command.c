@@ -74,11 +74,12 @@ void call_note(Call *call, const char *format, ...)
 
 void call_note_schedule(Call *call)
 {
-    static const char *const families[FAMILY_COUNT] = {"cpu", "gpu", "fpga"};
     Family family = call->setup.device.target.family;
     if (!call->setup.native_files && !kernel_file_has_schedule(call->setup.file, family))
-        call_note(call, "%s has no \"%s\" schedule, so it runs as its plain algorithm",
-                  call->setup.kernel->name, families[family]);
+        call_note(call,
+                  "%s has no \"%s\" schedule, so whet derives one; 'whet show --stage schedule' "
+                  "prints it",
+                  call->setup.kernel->name, family_names[family]);
 }
 
 void command_print_json(json_t *value)

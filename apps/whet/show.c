@@ -29,11 +29,23 @@ static bool check_stage(Call *call, const char *stage)
                     stage, text_string(&names));
 }
 
+static const char *schedule_as_lua(Unit *unit, const Schedule *schedule)
+{
+    Text text = {.arena = &unit->arena};
+    text_append(&text, "k:schedule(\"%s\", {\n  apply = function(s)\n",
+                family_names[schedule->target->family]);
+    for (int i = 0; i < schedule->journal.count; i++)
+        text_append(&text, "    %s\n", schedule->journal.items[i]);
+    text_append(&text, "  end,\n})\n\n--[==[ The loops, so scheduled:\n%s]==]\n",
+                dump_stmt(unit, schedule->kernel->body));
+    return text_string(&text);
+}
+
 /* NULL, with the unit's diagnostic set, if the variant is rejected. */
 static const char *render(Call *call, Unit *unit, Schedule *schedule, const char *stage)
 {
     if (stage && strcmp(stage, "schedule") == 0)
-        return dump_stmt(unit, schedule->kernel->body);
+        return schedule_as_lua(unit, schedule);
     const Program *program =
         lower(schedule, &(LowerOptions){.sizes = call->setup.sizes, .stop_after = stage});
     if (!program || stage)

@@ -6,9 +6,29 @@
 /* Items that add up the groups' partial results. Every device has room for so many. */
 enum { MERGING_ITEMS = 64 };
 
-static bool is_fixed_in(Unit *unit, const Stmt *scope, const Access *access)
+/* The unrolled loops, between an update's outermost loop and its lanes, that choose its element. */
+static StmtList unrolled_rows(Unit *unit, const Access *access)
 {
-    SymbolList counters = loop_counters(unit, access->loops);
+    StmtList rows = {0};
+    for (int i = 1; i < access->loops.count && access->loops.items[i]->plan.mode < LOOP_VECTOR;
+         i++) {
+        const Stmt *loop = access->loops.items[i];
+        if (loop->plan.mode == LOOP_UNROLLED && expr_is_integer(loop->first, 0) &&
+            constant_extent(unit, loop) > 0 &&
+            expr_uses(expr_load(unit, access->array, access->subscripts), loop->symbol))
+            UNIT_PUSH(unit, rows, loop);
+    }
+    return rows;
+}
+
+static bool is_fixed_in(Unit *unit, const Stmt *scope, const Access *access, StmtList rows)
+{
+    SymbolList counters = {0};
+    for (int i = 0, row = 0; i < access->loops.count; i++)
+        if (row < rows.count && rows.items[row] == access->loops.items[i])
+            row++;
+        else
+            UNIT_PUSH(unit, counters, access->loops.items[i]->symbol);
     for (int i = 0; i < access->array->rank; i++)
         if (expr_uses_any(access->subscripts[i], counters) ||
             stmt_changes(scope, access->subscripts[i]))
@@ -20,7 +40,7 @@ bool reduce_has_fixed_targets(Unit *unit, const Stmt *loop, const Array *array)
 {
     AccessList accesses = accesses_collect(unit, NULL, loop, array);
     for (int i = 0; i < accesses.count; i++)
-        if (!is_fixed_in(unit, loop, &accesses.items[i]))
+        if (!is_fixed_in(unit, loop, &accesses.items[i], (StmtList){0}))
             return false;
     return accesses_common_update(accesses) != UPDATE_NONE;
 }
@@ -28,8 +48,17 @@ bool reduce_has_fixed_targets(Unit *unit, const Stmt *loop, const Array *array)
 typedef struct {
     const Stmt *model; /* one of the updates of the element */
     const Array *partial;
-    const Expr *const *subscripts;
+    const Expr **subscripts; /* one for each of the unrolled rows, then the lane's */
 } Slot;
+
+static const Expr **slot_at(Unit *unit, const Slot *slot, const Expr *lane)
+{
+    int last = slot->partial->rank - 1;
+    const Expr **subscripts = UNIT_NEW(unit, const Expr *, last + 1);
+    for (int i = 0; i <= last; i++)
+        subscripts[i] = i < last ? slot->subscripts[i] : lane;
+    return subscripts;
+}
 
 static const Stmt *update_slot(Unit *unit, const Stmt *store, void *context)
 {
@@ -64,32 +93,37 @@ static const Stmt *one_loop(Unit *unit, const Symbol *counter, const Expr *exten
 }
 
 /* Adds up `partial` in a serial or vector loop. */
-static const Stmt *merge_in_loop(Unit *unit, const Stmt *model, const Array *partial, LoopPlan plan)
+static const Stmt *merge_in_loop(Unit *unit, const Slot *slot, LoopPlan plan)
 {
+    const Stmt *model = slot->model;
+    const Array *partial = slot->partial;
     const Array *total = reduce_temporary(unit, model->array, "total", partial->type, 0, NULL);
     const Symbol *counter = nest_counter(unit, "part");
-    const Expr *part = expr_symbol(unit, counter);
+    const Expr *const *part = slot_at(unit, slot, expr_symbol(unit, counter));
     const Stmt *steps[] = {
         stmt_declare(unit, total), reset(unit, model, total, NULL),
-        one_loop(unit, counter, partial->shape[0], plan,
-                 accumulate(unit, model, total, NULL, expr_load(unit, partial, &part))),
+        one_loop(unit, counter, partial->shape[partial->rank - 1], plan,
+                 accumulate(unit, model, total, NULL, expr_load(unit, partial, part))),
         reduce_merge(unit, model, expr_load(unit, total, NULL))};
     return stmt_block(unit, steps, COUNT_OF(steps));
 }
 
 /* Halves the items' partial results again and again, in work-group memory. */
-static const Stmt *merge_in_tree(Unit *unit, const Stmt *model, const Array *partial, LoopPlan plan)
+static const Stmt *merge_in_tree(Unit *unit, const Slot *slot, LoopPlan plan)
 {
-    Array *tree = reduce_temporary(unit, model->array, "tree", partial->type, 1, partial->shape);
+    const Stmt *model = slot->model;
+    const Array *partial = slot->partial;
+    const Expr *items = partial->shape[partial->rank - 1];
+    Array *tree = reduce_temporary(unit, model->array, "tree", partial->type, 1, &items);
     tree->memory = MEMORY_LOCAL;
     const Symbol *counter = nest_counter(unit, "part");
     const Expr *part = expr_symbol(unit, counter), *zero = expr_index(unit, 0);
     const Stmt *steps =
         stmt_pair(unit, stmt_declare(unit, tree),
-                  one_loop(unit, counter, partial->shape[0], plan,
+                  one_loop(unit, counter, items, plan,
                            stmt_store(unit, model->position, tree, &part, UPDATE_NONE,
-                                      expr_load(unit, partial, &part))));
-    for (int64_t count = partial->shape[0]->integer; count > 1; count -= count / 2) {
+                                      expr_load(unit, partial, slot_at(unit, slot, part)))));
+    for (int64_t count = items->integer; count > 1; count -= count / 2) {
         const Expr *other = index_plus(unit, part, count - count / 2);
         steps = stmt_pair(
             unit, steps,
@@ -119,14 +153,41 @@ static const Stmt *lanes_around(Unit *unit, const Access *access)
 
 static const Stmt *redirect_to_lanes(Unit *unit, const Stmt *stmt, void *context)
 {
-    Slot *slot = context;
+    const Slot *slot = context;
     if (stmt->plan.mode < LOOP_VECTOR)
-        return stmt_map_children(unit, stmt, redirect_to_lanes, slot);
+        return stmt_map_children(unit, stmt, redirect_to_lanes, context);
     const Expr *lane = index_subtract(unit, expr_symbol(unit, stmt->symbol), stmt->first);
-    slot->subscripts = &lane;
-    stmt = reduce_map_updates(unit, stmt, array_storage(slot->model->array), update_slot, slot);
-    slot->subscripts = NULL;
-    return stmt;
+    Slot own = {slot->model, slot->partial, slot_at(unit, slot, lane)};
+    return reduce_map_updates(unit, stmt, array_storage(slot->model->array), update_slot, &own);
+}
+
+static const Stmt *for_each_row(Unit *unit, StmtList rows, const Stmt *body)
+{
+    for (int i = rows.count - 1; i >= 0; i--)
+        body = stmt_with_body(unit, rows.items[i], body);
+    return body;
+}
+
+static Slot new_slot(Unit *unit, const Access *update, StmtList rows, const Expr *lanes)
+{
+    const Expr **shape = UNIT_NEW(unit, const Expr *, rows.count + 1);
+    const Expr **subscripts = UNIT_NEW(unit, const Expr *, rows.count + 1);
+    for (int i = 0; i < rows.count; i++) {
+        shape[i] = rows.items[i]->end;
+        subscripts[i] = expr_symbol(unit, rows.items[i]->symbol);
+    }
+    shape[rows.count] = lanes;
+    const Array *array = array_storage(update->array);
+    return (Slot){update->stmt,
+                  reduce_temporary(unit, array, "partial", array->type, rows.count + 1, shape),
+                  subscripts};
+}
+
+/* Twins of an unrolled loop may differ in extent, so with rows there must be one update. */
+static bool has_fixed_rows(Unit *unit, const Stmt *scope, AccessList updates)
+{
+    return updates.count == 1 && access_update(&updates.items[0]) != UPDATE_NONE &&
+           is_fixed_in(unit, scope, &updates.items[0], unrolled_rows(unit, &updates.items[0]));
 }
 
 /* Makes the first update's element private, if all updates of the array allow it. Else NULL. */
@@ -142,7 +203,8 @@ static const Stmt *privatise_lanes(Unit *unit, const Stmt *scope, const Array *a
         widest = !widest || constant_extent(unit, lanes) > constant_extent(unit, widest) ? lanes
                                                                                          : widest;
     }
-    if (!widest || !reduce_has_fixed_targets(unit, scope, array))
+    if (!widest ||
+        !(reduce_has_fixed_targets(unit, scope, array) || has_fixed_rows(unit, scope, accesses)))
         return NULL;
 
     const Expr *extent = loop_extent(unit, widest);
@@ -152,16 +214,17 @@ static const Stmt *privatise_lanes(Unit *unit, const Stmt *scope, const Array *a
     const Expr *part = expr_symbol(unit, counter);
     const Stmt *before = stmt_empty(unit), *after = before;
     while (accesses.count) {
-        Slot slot = {accesses.items[0].stmt,
-                     reduce_temporary(unit, array, "partial", array->type, 1, &extent), NULL};
+        StmtList rows = unrolled_rows(unit, &accesses.items[0]);
+        Slot slot = new_slot(unit, &accesses.items[0], rows, extent);
+        const Stmt *clear = reset(unit, slot.model, slot.partial, slot_at(unit, &slot, part));
         const Stmt *start[] = {
             before, stmt_declare(unit, slot.partial),
-            one_loop(unit, counter, extent, plan, reset(unit, slot.model, slot.partial, &part))};
+            for_each_row(unit, rows, one_loop(unit, counter, extent, plan, clear))};
         before = stmt_block(unit, start, COUNT_OF(start));
         scope = redirect_to_lanes(unit, scope, &slot);
-        after = stmt_pair(unit, after,
-                          (plan.mode == LOOP_VECTOR ? merge_in_loop : merge_in_tree)(
-                              unit, slot.model, slot.partial, plan));
+        const Stmt *total =
+            (plan.mode == LOOP_VECTOR ? merge_in_loop : merge_in_tree)(unit, &slot, plan);
+        after = stmt_pair(unit, after, for_each_row(unit, rows, total));
         accesses = accesses_collect(unit, NULL, scope, array);
     }
     return stmt_block(unit, (const Stmt *[]){before, scope, after}, 3);
@@ -232,7 +295,7 @@ static void privatise_elements(Parts *parts, const Array *array)
         UNIT_PUSH(unit, parts->after,
                   parts->loop->plan.mode == LOOP_BOUND
                       ? merge_groups(parts, model, partial, loop_extent(unit, parts->loop))
-                      : merge_in_loop(unit, model, partial, (LoopPlan){0}));
+                      : merge_in_loop(unit, &(Slot){model, partial, NULL}, (LoopPlan){0}));
     }
 }
 

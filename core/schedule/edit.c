@@ -229,6 +229,15 @@ void edit_retire(Schedule *schedule, const Symbol *old, const Symbol *const *hei
         }
 }
 
+void edit_doubt(Schedule *schedule, const Symbol *counter)
+{
+    Schedule trusting = *schedule;
+    schedule->independences.count = schedule->independences.capacity = 0;
+    for (int i = 0; i < trusting.independences.count; i++)
+        if (trusting.independences.items[i].loop != counter)
+            UNIT_PUSH(schedule->unit, schedule->independences, trusting.independences.items[i]);
+}
+
 bool edit_is_trusted(const Schedule *schedule, const Symbol *counter, const Array *array)
 {
     for (int i = 0; i < schedule->independences.count; i++) {

@@ -41,6 +41,9 @@ bool edit_commit(Schedule *schedule, const Stmt *body);
 /* Notes that loops made from `old`, which the kernel no longer has, take over what was assumed. */
 void edit_retire(Schedule *schedule, const Symbol *old, const Symbol *const *heirs, int count);
 
+/* Forgets what was assumed of a loop. A copy of the schedule that was made before keeps it. */
+void edit_doubt(Schedule *schedule, const Symbol *counter);
+
 bool edit_is_trusted(const Schedule *schedule, const Symbol *counter, const Array *array);
 bool edit_check_factor(Schedule *schedule, const char *what, int64_t value, int64_t least);
 

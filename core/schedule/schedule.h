@@ -52,6 +52,7 @@ typedef struct {
     LIST(Independence) independences;
     NameList streamed;
     NameList retired; /* loops that other loops have replaced */
+    NameList journal; /* for whoever calls the primitives: those calls, as lines of its language */
     bool keep_sum_order;
 
     /* On an FPGA. */
@@ -97,10 +98,15 @@ bool schedule_collapse(Schedule *schedule, NameList loops, const char **result);
 /* Two or more adjacent loops become one, which keeps the first one's name. */
 bool schedule_fuse(Schedule *schedule, NameList loops);
 
-/* Cuts `loop`, and the loops down to `inner`, just before `inner`. Returns the loops of the new
- * first nest, outermost first. */
-bool schedule_fission(Schedule *schedule, const char *loop, const char *inner,
-                      NameList *first_nest);
+/* Cuts `loop`, and the loops down to `inner`, just before or after `inner`, with which the names
+ * stay. Returns the loops of the new nest, outermost first. */
+bool schedule_fission(Schedule *schedule, const char *loop, const char *inner, NameList *new_nest);
+bool schedule_fission_after(Schedule *schedule, const char *loop, const char *inner,
+                            NameList *new_nest);
+
+/* Adds `count` to the number of each iteration, or `count` times the counter of the loop `per`
+ * around it if that is not NULL. The order stays. */
+bool schedule_shift(Schedule *schedule, const char *loop, int64_t count, const char *per);
 
 typedef struct {
     Memory memory;
@@ -109,6 +115,7 @@ typedef struct {
     int64_t pad;     /* unused elements after each row of the buffer */
     int buffers;     /* 0 or 1, or 2 to overlap the next copy */
     bool slide;
+    const char *along; /* only the reads that move with this loop; or NULL */
     const char *lines; /* FPGA: the enclosing loop along which a sliding window moves too */
     bool without_halo; /* a dimension that wraps or clamps is held whole */
 } StageOptions;
@@ -122,6 +129,7 @@ typedef struct {
 bool schedule_stage(Schedule *schedule, const char *array, const char *loop,
                     const StageOptions *options, Staged *result);
 bool schedule_compute_at(Schedule *schedule, const char *array, const char *loop);
+bool schedule_shrink(Schedule *schedule, const char *array);
 bool schedule_place(Schedule *schedule, const char *array, Memory memory);
 
 /* Each iteration of `loop` asks for what the one `distance` later will touch: at its start, or

@@ -171,9 +171,47 @@ static bool check_place(const Staging *staging, bool carried)
 typedef struct {
     Staging request;
     const char *array;
-    const Symbol *counter;
+    const Symbol *counter, *along;
     bool around_items;
 } Placement;
+
+typedef struct {
+    const Array *array, *view;
+    const Symbol *along;
+} Selection;
+
+static const Expr *read_through_view(Unit *unit, const Expr *expr, void *context)
+{
+    const Selection *selection = context;
+    if (!expr_is_load(expr) || expr->array != selection->array ||
+        !expr_uses(expr, selection->along))
+        return expr;
+    Expr load = *expr;
+    load.array = selection->view;
+    return expr_intern(unit, &load);
+}
+
+/* The chosen reads go through a view, which is then staged apart from the array. */
+static void select_reads(Staging *staging, const Symbol *along)
+{
+    Unit *unit = staging->schedule->unit;
+    Array *view = arena_copy(&unit->arena, staging->array, sizeof *view);
+    view->kind = ARRAY_VIEW;
+    view->base = array_storage(staging->array);
+    staging->body = stmt_rewrite_exprs(unit, staging->body, read_through_view,
+                                       &(Selection){staging->array, view, along});
+    staging->array = view;
+}
+
+static bool others_read(const Staging *staging, const Symbol *along)
+{
+    Unit *unit = staging->schedule->unit;
+    AccessList accesses = accesses_collect(unit, NULL, staging->body, staging->array);
+    for (int i = 0; i < accesses.count; i++)
+        if (accesses.items[i].load && !expr_uses(accesses.items[i].load, along))
+            return true;
+    return false;
+}
 
 /* `whole` is `loop` if there is one, and else the statement to stage around. */
 static const Stmt *stage_place(Placement *placement, const Facts *facts, const Stmt *whole,
@@ -188,6 +226,8 @@ static const Stmt *stage_place(Placement *placement, const Facts *facts, const S
     if (!staging.array)
         return whole;
     staging.written = stmt_writes(staging.body, staging.array);
+    if (placement->along && !staging.written && others_read(&staging, placement->along))
+        select_reads(&staging, placement->along);
     AccessList accesses = accesses_collect(unit, staging.facts, staging.body, staging.array);
     for (int i = 0; i < accesses.count; i++)
         if (staging.written || accesses.items[i].array == staging.array)
@@ -245,8 +285,9 @@ bool schedule_stage(Schedule *schedule, const char *array, const char *loop,
     Placement placement = {.request = {.schedule = schedule, .options = options},
                            .array = array,
                            .counter = loop ? edit_find_loop(schedule, loop) : NULL};
-    if ((loop && !placement.counter) || !edit_find_array(schedule, array) ||
-        !check_options(schedule, options) ||
+    placement.along = options->along ? edit_find_loop(schedule, options->along) : NULL;
+    if ((loop && !placement.counter) || (options->along && !placement.along) ||
+        !edit_find_array(schedule, array) || !check_options(schedule, options) ||
         !edit_find_loops(schedule, options->layout, &placement.request.layout))
         return false;
     const char *suffix = options->memory == MEMORY_LOCAL ? "local"

@@ -15,8 +15,6 @@
 
 enum { LIMIT_ARGUMENTS = 120 }; /* C promises functions of 127 parameters */
 
-const char *const family_names[FAMILY_COUNT + 1] = {"cpu", "gpu", "fpga", NULL};
-
 Declaration *declaration_test(lua_State *lua, int index)
 {
     Declaration **object = luaL_testudata(lua, index, KERNEL_TYPE);

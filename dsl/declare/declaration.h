@@ -43,6 +43,4 @@ const Part *declaration_variation(const Declaration *declaration, const Target *
 /* Pushes `knobs`, `where`, `start` or `apply` of a schedule and returns true, if it is given. */
 bool declaration_push_schedule_field(lua_State *lua, const Part *schedule, const char *field);
 
-extern const char *const family_names[FAMILY_COUNT + 1]; /* ends with NULL */
-
 #endif

@@ -2,7 +2,9 @@
 
 #include "dsl/declare/knobs.h"
 #include "dsl/schedule/binding.h"
+#include "dsl/schedule/journal.h"
 #include "dsl/schedule/target.h"
+#include "dsl/trace/call.h"
 
 #include <string.h>
 
@@ -95,30 +97,64 @@ static int try_steps(lua_State *lua)
     return lua_gettop(lua);
 }
 
-static void open_schedule(lua_State *lua)
+void apply_begin(lua_State *lua, Declaration *declaration, const Target *target,
+                 const KnobValue *values)
 {
-    static const luaL_Reg general[] = {
-        {"scope", enter_scope}, {"loops", list_loops}, {"arrays", list_arrays}, {"loop", find_loop},
-        {"array", find_array},  {"reject", reject},    {"try", try_steps},      {0},
-    };
-    static const luaL_Reg *const families[] = {general, loop_primitives, memory_primitives,
-                                               concurrency_primitives};
-    lua_newtable(lua);
-    for (int i = 0; i < COUNT_OF(families); i++)
-        luaL_setfuncs(lua, families[i], 0);
-    read_define_methods(lua, SCHEDULE_TYPE, "primitive");
-    binding_open_handles(lua);
+    Session *session = session_of(lua);
+    Unit *unit = session->unit;
+    call_trace_kernel(lua, declaration, values);
+    session->schedule = UNIT_NEW(unit, Schedule, 1);
+    *session->schedule = (Schedule){.unit = unit,
+                                    .kernel = &declaration->kernel,
+                                    .target = arena_copy(&unit->arena, target, sizeof *target),
+                                    .request = declaration->kernel.position,
+                                    .assumptions = session->tracer.assumptions};
 }
 
-void apply_schedule(lua_State *lua, const Declaration *declaration, const KernelSpace *space,
+void apply_push_schedule(lua_State *lua, const int64_t *sizes)
+{
+    static const luaL_Reg general[] = {
+        {"scope", enter_scope}, {"loops", list_loops},  {"arrays", list_arrays},
+        {"loop", find_loop},    {"array", find_array},  {"reject", reject},
+        {"try", try_steps},     {"note", journal_note}, {0},
+    };
+    static const luaL_Reg *const families[] = {loop_primitives, memory_primitives,
+                                               concurrency_primitives};
+    session_of(lua)->sizes = sizes;
+    lua_newtable(lua);
+    luaL_setfuncs(lua, general, 0);
+    luaL_setfuncs(lua, inquiries, 0);
+    for (int i = 0; i < COUNT_OF(families); i++)
+        journal_set_primitives(lua, families[i]);
+    read_define_methods(lua, SCHEDULE_TYPE, "primitive");
+    binding_open_handles(lua);
+    binding_push_schedule(lua, "");
+}
+
+bool apply_adopt_automatic(lua_State *lua, Declaration *declaration, Family family)
+{
+    Part *schedule = &declaration->schedules[family];
+    if (schedule->reference)
+        return false;
+    session_of(lua)->fallback = declaration->algorithm.position;
+    lua_getglobal(lua, "require");
+    lua_pushliteral(lua, "whet.automatic");
+    lua_call(lua, 1, 1);
+    knobs_push_table(lua, declaration->knobs, NULL);
+    lua_call(lua, 1, 1);
+    *schedule = (Part){luaL_ref(lua, LUA_REGISTRYINDEX), declaration->algorithm.position};
+    return true;
+}
+
+void apply_schedule(lua_State *lua, Declaration *declaration, const KernelSpace *space,
                     const KnobValue *values)
 {
     const Part *schedule = &declaration->schedules[space->target->family];
+    apply_adopt_automatic(lua, declaration, space->target->family);
     if (!declaration_push_schedule_field(lua, schedule, "apply"))
         return;
     session_of(lua)->fallback = schedule->position;
-    open_schedule(lua);
-    binding_push_schedule(lua, "");
+    apply_push_schedule(lua, space->sizes);
     knobs_push_table(lua, space->knobs, values);
     target_push(lua, space->target);
     declaration_push_sizes(lua, &declaration->kernel, space->sizes);

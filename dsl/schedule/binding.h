@@ -7,7 +7,7 @@
 
 #define SCHEDULE_TYPE "schedule"
 
-extern const luaL_Reg loop_primitives[], memory_primitives[], concurrency_primitives[];
+extern const luaL_Reg inquiries[], loop_primitives[], memory_primitives[], concurrency_primitives[];
 
 /* Pushes an `s` that resolves names in `scope`: "" or "pass1.". */
 void binding_push_schedule(lua_State *lua, const char *scope);

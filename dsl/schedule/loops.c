@@ -79,14 +79,28 @@ static int fuse(lua_State *lua)
 
 static int fission(lua_State *lua)
 {
-    Schedule *schedule = binding_begin(lua, 2, "s:fission(loop, inner)");
+    Schedule *schedule = binding_begin(lua, 3, "s:fission(loop, inner, {after =})");
     const char *loop = binding_loop(lua, 2), *inner = binding_loop(lua, 3);
-    NameList first_nest = {0};
-    binding_check(lua, schedule_fission(schedule, loop, inner, &first_nest));
-    return binding_push_loops(lua, first_nest);
+    read_options(lua, 4, "s:fission", (const char *[]){"after", NULL});
+    bool after = read_option(lua, 4, "after") && read_boolean(lua, -1, "after");
+    NameList new_nest = {0};
+    binding_check(
+        lua, (after ? schedule_fission_after : schedule_fission)(schedule, loop, inner, &new_nest));
+    return binding_push_loops(lua, new_nest);
+}
+
+static int shift(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 3, "s:shift(loop, count, per)");
+    const char *loop = binding_loop(lua, 2);
+    int64_t count = binding_integer(lua, 3, "the count of a shift");
+    const char *per = lua_isnil(lua, 4) ? NULL : binding_loop(lua, 4);
+    binding_check(lua, schedule_shift(schedule, loop, count, per));
+    return 0;
 }
 
 const luaL_Reg loop_primitives[] = {
-    {"split", split},       {"reorder", reorder}, {"peel", peel},       {"unroll", unroll},
-    {"collapse", collapse}, {"fuse", fuse},       {"fission", fission}, {0},
+    {"split", split},     {"reorder", reorder},   {"peel", peel},
+    {"unroll", unroll},   {"collapse", collapse}, {"fuse", fuse},
+    {"fission", fission}, {"shift", shift},       {0},
 };

@@ -21,8 +21,9 @@ static int read_small(lua_State *lua, const char *what)
 
 static StageOptions read_stage_options(lua_State *lua, int index)
 {
-    read_options(lua, index, "s:stage",
-                 (const char *[]){"memory", "order", "layout", "pad", "buffers", "slide", NULL});
+    read_options(
+        lua, index, "s:stage",
+        (const char *[]){"memory", "order", "layout", "pad", "buffers", "slide", "along", NULL});
     StageOptions options = {0};
     if (read_option(lua, index, "memory"))
         options.memory = read_memory(lua, -1);
@@ -42,6 +43,8 @@ static StageOptions read_stage_options(lua_State *lua, int index)
         options.buffers = read_small(lua, "the number of buffers");
     if (read_option(lua, index, "slide"))
         options.slide = read_boolean(lua, -1, "slide");
+    if (read_option(lua, index, "along"))
+        options.along = binding_loop(lua, -1);
     return options;
 }
 
@@ -62,6 +65,13 @@ static int compute_at(lua_State *lua)
     Schedule *schedule = binding_begin(lua, 2, "s:compute_at(array, loop)");
     const char *array = binding_array(lua, 2), *loop = binding_loop(lua, 3);
     binding_check(lua, schedule_compute_at(schedule, array, loop));
+    return 0;
+}
+
+static int shrink(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 1, "s:shrink(array), for one array at a time");
+    binding_check(lua, schedule_shrink(schedule, binding_array(lua, 2)));
     return 0;
 }
 
@@ -91,6 +101,11 @@ static int stream(lua_State *lua)
 }
 
 const luaL_Reg memory_primitives[] = {
-    {"stage", stage},       {"compute_at", compute_at}, {"place", place},
-    {"prefetch", prefetch}, {"stream", stream},         {0},
+    {"stage", stage},
+    {"compute_at", compute_at},
+    {"shrink", shrink},
+    {"place", place},
+    {"prefetch", prefetch},
+    {"stream", stream},
+    {0},
 };

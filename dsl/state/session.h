@@ -19,7 +19,8 @@ typedef struct {
     Position fallback;                       /* for when none of the author's lines is running */
     NameList refusals;                       /* the messages of those raised so far */
     Tracer tracer;
-    Schedule *schedule; /* while one is applied */
+    Schedule *schedule;   /* while one is applied */
+    const int64_t *sizes; /* for which it is */
 } Session;
 
 /* The state has no library yet. `session` must not move until it is closed. */

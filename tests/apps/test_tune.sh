@@ -76,4 +76,4 @@ holds "[.best.knobs, (.variants | length)] == $first and .best.cached"
 sed '/^k:schedule/,/^})/d' many.lua >plain.lua
 expect 0 whet tune plain.lua "${gcc[@]}" --db other.db --json
 has err 'no "cpu" schedule'
-holds '.variants | length == 1'
+holds '[.variants[].knobs.level] | unique == ["full", "plain"]'

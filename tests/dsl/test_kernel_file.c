@@ -164,7 +164,7 @@ static void space(void **state)
     kernel_space_release(found);
 
     found = kernel_file_space(file, &fixture_gpu, sizes, &diagnostic);
-    assert_true(found->knobs.count == 1 && found->constraints.count == 0);
+    assert_true(found->algorithm_knobs == 1 && knob_find(found->knobs, "level") > 0);
     kernel_space_release(found);
     kernel_file_close(file);
 }

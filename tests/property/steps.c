@@ -193,8 +193,28 @@ static bool fission(Step *step)
     NameList first_nest = {0};
     if (!inner)
         return false;
-    SAY("s:fission(\"%s\", \"%s\")", loop->symbol->name, inner->symbol->name);
-    return schedule_fission(step->schedule, loop->symbol->name, inner->symbol->name, &first_nest);
+    bool after = CHANCE(50);
+    SAY("s:fission(\"%s\", \"%s\", {after = %s})", loop->symbol->name, inner->symbol->name,
+        after ? "true" : "false");
+    return (after ? schedule_fission_after : schedule_fission)(step->schedule, loop->symbol->name,
+                                                               inner->symbol->name, &first_nest);
+}
+
+static bool shift_loop(Step *step)
+{
+    const Stmt *outer = pick_loop(step), *inner = CHANCE(50) ? pick_inside(step, outer) : NULL;
+    const char *loop = (inner ? inner : outer)->symbol->name,
+               *per = inner ? outer->symbol->name : NULL;
+    int count = 1 + BELOW(3);
+    SAY("s:shift(\"%s\", %d, %s)", loop, count, per ? FORMAT("\"%s\"", per) : "nil");
+    return schedule_shift(step->schedule, loop, count, per);
+}
+
+static bool shrink(Step *step)
+{
+    const char *array = pick_temporary(step);
+    SAY("s:shrink(\"%s\")", array);
+    return schedule_shrink(step->schedule, array);
 }
 
 static bool compute_at(Step *step)
@@ -237,6 +257,12 @@ static bool stage(Step *step)
         arrangement = FORMAT(", layout = {%s}", quote(step, options.layout));
     } else if (array->rank > 1 && CHANCE(40)) {
         arrangement = pick_order(step, array, &options);
+    }
+    const Stmt *along =
+        CHANCE(20) ? pick_among(step, stmt_collect(step->unit, body, STMT_LOOP)) : NULL;
+    if (along) {
+        options.along = along->symbol->name;
+        arrangement = FORMAT("%s, along = \"%s\"", arrangement, options.along);
     }
     SAY("s:stage(\"%s\", %s, {memory = \"%s\", pad = %d, buffers = %d, slide = %s%s})", array->name,
         loop ? FORMAT("\"%s\"", loop->symbol->name) : "nil", memory_name(options.memory),
@@ -325,12 +351,16 @@ static const struct {
     const char *name;
     bool (*attempt)(Step *);
 } steps[STEP_COUNT] = {
-    {"assume", assume},     {"split", split},           {"reorder", reorder},
-    {"peel", peel},         {"collapse", collapse},     {"fuse", fuse},
-    {"fission", fission},   {"compute_at", compute_at}, {"stage", stage},
-    {"layout", stage},      {"slide", stage},           {"buffers", stage},
-    {"place", place},       {"prefetch", prefetch},     {"stream", stream},
-    {"unroll", unroll},     {"vectorize", vectorize},   {"parallel", parallel},
+    {"assume", assume},       {"split", split},
+    {"reorder", reorder},     {"peel", peel},
+    {"collapse", collapse},   {"fuse", fuse},
+    {"fission", fission},     {"shift", shift_loop},
+    {"shrink", shrink},       {"compute_at", compute_at},
+    {"stage", stage},         {"layout", stage},
+    {"slide", stage},         {"buffers", stage},
+    {"place", place},         {"prefetch", prefetch},
+    {"stream", stream},       {"unroll", unroll},
+    {"vectorize", vectorize}, {"parallel", parallel},
     {"bind", bind_to_axis},
 };
 
@@ -346,16 +376,17 @@ int steps_plan(Random *random, Family family, StepKind kinds[MOST_STEPS])
         StepKind kind;
         int percent[2];
     } plan[] = {
-        {STEP_ASSUME, {10, 10}},       {STEP_FUSE, {35, 25}},       {STEP_FISSION, {20, 15}},
-        {STEP_COLLAPSE, {8, 8}},       {STEP_SPLIT, {85, 100}},     {STEP_SPLIT, {55, 75}},
-        {STEP_SPLIT, {25, 35}},        {STEP_REORDER, {60, 60}},    {STEP_REORDER, {25, 25}},
-        {STEP_PEEL, {10, 6}},          {STEP_COLLAPSE, {8, 8}},     {STEP_COMPUTE_AT, {60, 60}},
-        {STEP_BIND, {0, 90}},          {STEP_BIND, {0, 60}},        {STEP_STAGE, {45, 50}},
-        {STEP_STAGE_LAYOUT, {18, 12}}, {STEP_STAGE_SLIDE, {15, 8}}, {STEP_STAGE_BUFFERS, {8, 25}},
-        {STEP_STAGE, {15, 15}},        {STEP_PLACE, {15, 15}},      {STEP_PREFETCH, {10, 4}},
-        {STEP_STREAM, {15, 4}},        {STEP_BIND, {0, 90}},        {STEP_BIND, {0, 60}},
-        {STEP_VECTORIZE, {70, 25}},    {STEP_UNROLL, {45, 30}},     {STEP_PARALLEL, {40, 0}},
-        {STEP_VECTORIZE, {20, 0}},     {STEP_UNROLL, {15, 10}},
+        {STEP_ASSUME, {10, 10}},     {STEP_SHIFT, {15, 10}},        {STEP_FUSE, {35, 25}},
+        {STEP_SHRINK, {50, 30}},     {STEP_FISSION, {20, 15}},      {STEP_COLLAPSE, {8, 8}},
+        {STEP_SPLIT, {85, 100}},     {STEP_SPLIT, {55, 75}},        {STEP_SPLIT, {25, 35}},
+        {STEP_REORDER, {60, 60}},    {STEP_REORDER, {25, 25}},      {STEP_PEEL, {10, 6}},
+        {STEP_COLLAPSE, {8, 8}},     {STEP_COMPUTE_AT, {60, 60}},   {STEP_BIND, {0, 90}},
+        {STEP_BIND, {0, 60}},        {STEP_STAGE, {45, 50}},        {STEP_STAGE_LAYOUT, {18, 12}},
+        {STEP_STAGE_SLIDE, {15, 8}}, {STEP_STAGE_BUFFERS, {8, 25}}, {STEP_STAGE, {15, 15}},
+        {STEP_PLACE, {15, 15}},      {STEP_PREFETCH, {10, 4}},      {STEP_STREAM, {15, 4}},
+        {STEP_BIND, {0, 90}},        {STEP_BIND, {0, 60}},          {STEP_VECTORIZE, {70, 25}},
+        {STEP_UNROLL, {45, 30}},     {STEP_PARALLEL, {40, 0}},      {STEP_VECTORIZE, {20, 0}},
+        {STEP_UNROLL, {15, 10}},
     };
     int count = 0;
     for (int i = 0; i < COUNT_OF(plan); i++)

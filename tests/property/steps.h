@@ -14,6 +14,8 @@ typedef enum {
     STEP_COLLAPSE,
     STEP_FUSE,
     STEP_FISSION,
+    STEP_SHIFT,
+    STEP_SHRINK,
     STEP_COMPUTE_AT,
     STEP_STAGE,
     STEP_STAGE_LAYOUT,
@@ -29,7 +31,7 @@ typedef enum {
     STEP_COUNT
 } StepKind;
 
-enum { MOST_STEPS = 32, SIZE_SETS = 3 };
+enum { MOST_STEPS = 48, SIZE_SETS = 3 };
 
 typedef int64_t SizeSets[SIZE_SETS][SIZE_COUNT];
 

@@ -172,6 +172,18 @@ bool trial_schedule(Trial *trial, bool must_lower)
     return true;
 }
 
+bool trial_verify(Trial *trial)
+{
+    for (int set = 0; set < SIZE_SETS; set++) {
+        trial_focus(trial, set);
+        const char *difference = trial->expected[set] ? find_difference(trial, set) : NULL;
+        trial->tally->compared += trial->expected[set] != NULL;
+        if (difference)
+            return trial_fail(trial, difference);
+    }
+    return true;
+}
+
 void trial_close(Trial *trial)
 {
     unit_release(&trial->unit);

@@ -37,6 +37,9 @@ bool trial_open(Trial *trial, Tally *tally, uint64_t seed, const Target *target,
 /* Schedules it, and interprets the result. With `must_lower`, a step that lowering would refuse is
  * undone. */
 bool trial_schedule(Trial *trial, bool must_lower);
+
+/* Interprets the kernel as it is scheduled. */
+bool trial_verify(Trial *trial);
 void trial_close(Trial *trial);
 
 /* Makes this the trial, and the set of sizes, that a failure or a crash is reported for. */

@@ -65,7 +65,9 @@ Traced fixture_trace(const char *source, const Target *target)
         KnobValue *values = UNIT_NEW(&unit, KnobValue, space->knobs.count);
         for (int i = 0; i < space->knobs.count; i++)
             values[i] = space->knobs.items[i].values[0];
-        traced.status = kernel_file_trace(file, &unit, space, values, &schedule);
+        traced.status = kernel_file_has_schedule(file, target->family)
+                            ? kernel_file_trace(file, &unit, space, values, &schedule)
+                            : kernel_file_trace_reference(file, &unit, target, &schedule);
     }
     snprintf(traced.text, sizeof traced.text, "%s",
              schedule ? dump_stmt(&unit, schedule->kernel->body) : unit.diagnostic.text);

@@ -21,7 +21,8 @@ typedef struct {
     char text[8192]; /* the IR, or the message */
 } Traced;
 
-/* Traces the file's variant with the first value of each knob. */
+/* Traces the file's variant with the first value of each knob; without a schedule, its algorithm.
+ */
 Traced fixture_trace(const char *source, const Target *target);
 
 void fixture_expect_ir(const char *source, const char *ir);

@@ -4,12 +4,25 @@
 ---@field rows string the loop over the rows of the result
 ---@field columns string the loop over its columns, along which it and `right` are contiguous
 ---@field terms string the loop that sums
----@field left whet.Array
----@field right whet.Array
----@field result whet.Array
+---@field left whet.Array|whet.Operand[]
+---@field right whet.Array|whet.Operand[]
+---@field result whet.Data
+---@field is_private? boolean the result is a variable that is declared inside the first two loops
 ---@field extents fun(sizes: table<string, integer>): integer, integer, integer of the three loops
 
+--- One of several arrays on a side, or one that is laid out otherwise.
+---@class whet.Operand
+---@field array whet.Data
+---@field order? integer[] of its dimensions, with that of the rows or the columns last
+
 local product = {}
+
+---@param side whet.Array|whet.Operand[]
+---@param order? integer[]
+---@return whet.Operand[]
+local function operands(side, order)
+  return type(side) == "table" and side or {{array = side, order = order}}
+end
 
 ---@param dividend integer
 ---@param divisor integer
@@ -49,16 +62,12 @@ end
 ---@param p whet.Product
 ---@param knob table<string, integer|boolean>
 ---@param shape {m: integer, n: integer, k: integer, width: integer, threads: integer}
-local function packed(s, p, knob, shape)
+---@return whet.Loop tasks for the threads
+function product.pack(s, p, knob, shape)
   local bands = knob.pack_left and shape.threads or knob.bands
   local depth = even_tile(shape.k, knob.depth, 1, 1)
   local blocks = ceiling(shape.threads, bands)
   local deep = shape.k > depth
-  if deep then
-    local clear_row, clear_column = s:fission(p.rows, p.terms)
-    s:vectorize(clear_column)
-    if shape.threads > 1 then s:parallel(clear_row) end
-  end
 
   local band, in_band = s:split(p.rows, even_tile(shape.m, shape.m, knob.rows, bands))
   local strip, row = s:split(in_band, knob.rows)
@@ -75,16 +84,19 @@ local function packed(s, p, knob, shape)
     s:reorder(band, block, strip, panel, term, row, lane)
   end
   local tasks = knob.pack_left and band or s:collapse(band, block)
-  if knob.pack_left then s:stage(p.left, slab or band, {layout = {strip, term, row}}) end
-  if knob.pack_right then
-    s:stage(p.right, knob.pack_left and block or slab or tasks, {layout = {panel, term, lane}})
+  for _, left in ipairs(knob.pack_left and operands(p.left) or {}) do
+    s:stage(left.array, slab or band, {layout = {strip, term, row}, along = row})
   end
-  s:stage(p.result, panel)
-  if deep then s:prefetch(p.result, panel, 0) end
+  for _, right in ipairs(knob.pack_right and operands(p.right) or {}) do
+    s:stage(right.array, knob.pack_left and block or slab or tasks,
+      {layout = {panel, term, lane}, along = lane})
+  end
+  if deep or not p.is_private then s:stage(p.result, panel) end
+  if deep and not p.is_private then s:prefetch(p.result, panel, 0) end
   s:unroll(term, knob.unroll)
   s:unroll(row)
   s:vectorize(lane)
-  if shape.threads > 1 then s:parallel(tasks) end
+  return tasks
 end
 
 --- The `cpu` schedule of a product.
@@ -133,7 +145,14 @@ function product.cpu(p)
     apply = function(s, knob, target, sizes)
       local m, n, k = p.extents(sizes)
       local width = knob.vectors * target.lanes(element)
-      packed(s, p, knob, {m = m, n = n, k = k, width = width, threads = target.threads})
+      if k > knob.depth then
+        local clear_row, clear_column = s:fission(p.rows, p.terms)
+        s:vectorize(clear_column)
+        if target.threads > 1 then s:parallel(clear_row) end
+      end
+      local shape = {m = m, n = n, k = k, width = width, threads = target.threads}
+      local tasks = product.pack(s, p, knob, shape)
+      if target.threads > 1 then s:parallel(tasks) end
     end,
   }
 end
@@ -161,8 +180,8 @@ end
 ---@param p whet.Product
 ---@param knob table<string, integer>
 ---@param target whet.Target
-local function tiled_for_warps(s, p, knob, target)
-  local run = 16 // p.result.type.bytes
+function product.tile_for_warps(s, p, knob, target)
+  local run = math.min(16 // s:array(p.result).type.bytes, knob.rows, knob.columns)
   local down = target.warp_size // knob.across
   local i = split_for_warps(s, p.rows, knob.warps_down, down, knob.rows, run)
   local j = split_for_warps(s, p.columns, knob.warps_across, knob.across, knob.columns, run)
@@ -170,14 +189,24 @@ local function tiled_for_warps(s, p, knob, target)
   s:reorder(i.group, j.group, i.warp, j.warp, i.item, j.item, slab, term, i.again, i.run, j.again,
     j.run)
   local warp = s:collapse(i.warp, j.warp)
-  s:stage(p.result, j.item, {layout = {i.again, i.run, j.again, j.run}})
+  if not p.is_private then
+    s:stage(p.result, j.item, {layout = {i.again, i.run, j.again, j.run}})
+  end
   s:bind(i.group, "group.y")
   s:bind(j.group, "group.x")
   s:bind(warp, "item.z")
   s:bind(i.item, "item.y")
   s:bind(j.item, "item.x")
-  s:stage(p.left, slab, {memory = "local", order = {2, 1}, pad = run, buffers = knob.buffers})
-  s:stage(p.right, slab, {memory = "local", buffers = knob.buffers})
+  for _, side in ipairs {{operands(p.left, {2, 1}), i.item}, {operands(p.right), j.item}} do
+    for _, operand in ipairs(side[1]) do
+      local order = operand.order
+      local is_turned = order and order[#order] ~= #order
+      s:stage(operand.array, slab, {
+        memory = "local", order = order, pad = is_turned and run or 0, buffers = knob.buffers,
+        along = side[2],
+      })
+    end
+  end
   s:unroll(term, knob.unroll)
   for _, loop in ipairs {i.again, i.run, j.again, j.run} do s:unroll(loop) end
 end
@@ -252,7 +281,7 @@ function product.gpu(p)
       return guesses
     end,
     apply = function(s, knob, target)
-      local tile = target.is_cpu and tiled_for_cores or tiled_for_warps
+      local tile = target.is_cpu and tiled_for_cores or product.tile_for_warps
       tile(s, p, knob, target)
     end,
   }

@@ -1,0 +1,133 @@
+/* `fission`: cuts a nest in two. */
+#include "core/schedule/reorder.h"
+
+typedef struct {
+    Schedule *schedule;
+    const Symbol *inner;
+    bool after; /* the cut comes after `inner` */
+    const char *action;
+    Map renamed;
+    NameList new_nest; /* innermost first */
+} Fission;
+
+typedef struct {
+    const Stmt *before, *after;
+} Halves;
+
+static Halves cut(Fission *fission, const Facts *facts, const Stmt *stmt);
+
+static bool does_work(const Stmt *stmt, void *unused)
+{
+    (void)unused;
+    return stmt->kind != STMT_BLOCK && stmt->kind != STMT_DECLARE;
+}
+
+static Halves uncut(const Fission *fission, const Stmt *stmt)
+{
+    const Stmt *nothing = stmt_empty(fission->schedule->unit);
+    return fission->after ? (Halves){stmt, nothing} : (Halves){nothing, stmt};
+}
+
+static bool leaves_work(const Fission *fission, Halves halves)
+{
+    return stmt_find(fission->after ? halves.after : halves.before, does_work, NULL);
+}
+
+static const Stmt *rename_loop(Fission *fission, const Stmt *loop)
+{
+    Unit *unit = fission->schedule->unit;
+    const Symbol *old = loop->symbol;
+    Stmt renamed = *loop;
+    renamed.symbol = map_get(&fission->renamed, old);
+    if (!renamed.symbol) {
+        renamed.symbol = edit_new_counter(fission->schedule, old->name,
+                                          fission->after ? "after" : "before", old->stem);
+        map_put(&fission->renamed, old, renamed.symbol);
+        UNIT_PUSH(unit, fission->new_nest, renamed.symbol->name);
+    }
+    renamed.body = stmt_substitute(unit, loop->body, old, expr_symbol(unit, renamed.symbol));
+    return stmt_new(unit, &renamed);
+}
+
+static Halves cut_loop(Fission *fission, const Facts *facts, const Stmt *loop)
+{
+    Unit *unit = fission->schedule->unit;
+    Halves body = cut(fission, facts_in_body(unit, facts, loop), loop->body),
+           whole = uncut(fission, loop);
+    if (!leaves_work(fission, body))
+        return whole;
+    loop = stmt_with_body(unit, loop, stmt_pair(unit, body.before, body.after));
+    bool *cuts = UNIT_NEW(unit, bool, stmt_length(loop->body));
+    cuts[stmt_length(body.before)] = true;
+    const Stmt *twins = reorder_distribute(fission->schedule, facts, loop, cuts, fission->action);
+    if (unit->diagnostic.failed)
+        return whole;
+    const Stmt *first = twins->children[twins->count - 2],
+               *second = twins->children[twins->count - 1];
+    return (Halves){stmt_pair(unit, stmt_slice(unit, twins, 0, twins->count - 2),
+                              fission->after ? first : rename_loop(fission, first)),
+                    fission->after ? rename_loop(fission, second) : second};
+}
+
+static Halves cut(Fission *fission, const Facts *facts, const Stmt *stmt)
+{
+    Unit *unit = fission->schedule->unit;
+    if (stmt->kind == STMT_LOOP && stmt->symbol != fission->inner)
+        return cut_loop(fission, facts, stmt);
+    for (int i = 0; i < stmt->count; i++)
+        if (stmt_find_loop(stmt->children[i], fission->inner)) {
+            Halves halves = cut(fission, facts, stmt->children[i]);
+            return (Halves){
+                stmt_pair(unit, stmt_slice(unit, stmt, 0, i), halves.before),
+                stmt_pair(unit, halves.after, stmt_slice(unit, stmt, i + 1, stmt->count))};
+        }
+    /* A condition stays whole, and goes with the loop inside it. */
+    return uncut(fission, stmt);
+}
+
+static const Stmt *fission_twin(Unit *unit, const Facts *facts, const Stmt *loop, void *context)
+{
+    Fission *fission = context;
+    if (!stmt_find_loop(loop->body, fission->inner))
+        return loop;
+    Halves halves = cut_loop(fission, facts, loop);
+    return leaves_work(fission, halves) ? stmt_pair(unit, halves.before, halves.after) : loop;
+}
+
+static bool cut_beside(Schedule *schedule, const char *loop, const char *inner, bool after,
+                       NameList *new_nest)
+{
+    Unit *unit = schedule->unit;
+    const char *side = after ? "after" : "before";
+    const Symbol *counter = edit_find_loop(schedule, loop);
+    Fission fission = {
+        .schedule = schedule,
+        .inner = edit_find_loop(schedule, inner),
+        .after = after,
+        .renamed = {.arena = &unit->arena},
+        .action = arena_format(&unit->arena, "cut loop '%s' %s loop '%s'", loop, side, inner)};
+    if (!counter || !fission.inner)
+        return false;
+    const Stmt *body =
+        edit_twins(schedule, schedule->kernel->body, counter, fission_twin, &fission);
+    if (body == schedule->kernel->body)
+        return REFUSE(schedule,
+                      "cannot %s: nothing comes %s it there; name a loop inside '%s' that "
+                      "%s other statements",
+                      fission.action, side, loop, after ? "precedes" : "follows");
+    *new_nest = (NameList){0};
+    for (int i = fission.new_nest.count - 1; i >= 0; i--)
+        UNIT_PUSH(unit, *new_nest, fission.new_nest.items[i]);
+    return edit_commit(schedule, body);
+}
+
+bool schedule_fission(Schedule *schedule, const char *loop, const char *inner, NameList *new_nest)
+{
+    return cut_beside(schedule, loop, inner, false, new_nest);
+}
+
+bool schedule_fission_after(Schedule *schedule, const char *loop, const char *inner,
+                            NameList *new_nest)
+{
+    return cut_beside(schedule, loop, inner, true, new_nest);
+}
