@@ -56,7 +56,7 @@ static void collect(Collector *collector, Access place, const Stmt *stmt)
     place.loops.capacity = place.guards.capacity = 0;
     if (stmt->kind == STMT_LOOP)
         UNIT_PUSH(unit, place.loops, stmt);
-    else if (!stmt->is_guard && stmt->kind != STMT_LAUNCH)
+    else if (stmt->condition && !stmt->is_guard)
         place.conditional = true;
     ExprList parts = stmt->is_guard ? condition_parts(unit, stmt->condition) : (ExprList){0};
     for (int i = 0; i < parts.count; i++)

@@ -1,6 +1,6 @@
 #include "core/base/text.h"
 #include "core/ir/dump.h"
-#include "core/lower/passes.h"
+#include "core/lower/fpga/passes.h"
 
 #include <string.h>
 
@@ -10,15 +10,24 @@ static const Stmt *as_scheduled(Lowering *lowering, const Stmt *body)
     return body;
 }
 
-enum { CPU = 1 << FAMILY_CPU, GPU = 1 << FAMILY_GPU };
+enum { CPU = 1 << FAMILY_CPU, GPU = 1 << FAMILY_GPU, FPGA = 1 << FAMILY_FPGA };
 
 static const struct {
     const char *name;
     Pass *run;
     int families;
 } passes[] = {
-    {"schedule", as_scheduled, CPU | GPU},
-    {"sizes", specialise_sizes, CPU | GPU},
+    {"schedule", as_scheduled, CPU | GPU | FPGA},
+    {"sizes", specialise_sizes, CPU | GPU | FPGA},
+    {"units", form_units, FPGA},
+    {"memory", place_on_chip, FPGA},
+    {"tails", shorten_loops, FPGA},
+    {"sums", separate_sums, FPGA},
+    {"overlap", overlap_iterations, FPGA},
+    {"ports", connect_ports, FPGA},
+    {"processes", form_processes, FPGA},
+    {"pipelines", shape_pipelines, FPGA},
+    {"partitions", partition_arrays, FPGA},
     {"checks", insert_bounds_checks, CPU},
     {"reductions", lower_reductions, CPU | GPU},
     {"launches", form_launches, GPU},

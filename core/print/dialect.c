@@ -264,10 +264,47 @@ static const Form cuda_forms[FORM_COUNT] = {
     [FORM_NAN] = {"($T)__int_as_float(0x7fc00000)"},
 };
 
+static const Form hls_forms[FORM_COUNT] = {
+    [FORM_VECTOR_TYPE] = {"hls::vector<$E, $N>", "#include <hls_vector.h>"},
+    [FORM_INFINITY] = {"($T)INFINITY", "#include <math.h>"},
+    [FORM_NAN] = {"($T)NAN", "#include <math.h>"},
+    [FORM_MATH] = {"$0($1)", "#include <math.h>"},
+};
+
+/* A word may have more lanes than an OpenCL vector. */
+static const Form altera_forms[FORM_COUNT] = {
+    [FORM_VECTOR_TYPE] = {"$S", "typedef struct { $E lane[$N]; } $S;"},
+    [FORM_INFINITY] = {"($T)INFINITY"},
+    [FORM_NAN] = {"($T)NAN"},
+};
+
+#define C_TYPES {"uint8_t", "int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t",     \
+                 "int64_t", "int64_t", "uint64_t", "float", "double"}
+#define OPENCL_TYPES {"uchar", "char", "uchar", "short", "ushort", "int", "uint", "long", "long",  \
+                      "ulong", "float", "double"}
+
+static const Dialect single_work_item = {
+    .types = OPENCL_TYPES,
+    .long_suffix = "L", .float_math_suffix = "",
+    .helper = "static inline", .restricted = "restrict",
+    .fp64_prelude = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable",
+    .entry = "__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void",
+    .spaces = {"", "", "", "__global "}, .table = "__constant",
+    .forms = altera_forms,
+};
+
 static const Dialect dialects[] = {
+    [LANGUAGE_HLS] = {
+        .types = C_TYPES,
+        .long_suffix = "LL", .float_math_suffix = "f",
+        .helper = "static inline", .restricted = "",
+        .prelude = "#include <stdint.h>",
+        .entry = "extern \"C\" void",
+        .spaces = {"", "", "", ""}, .table = "static const",
+        .forms = hls_forms,
+    },
     [LANGUAGE_C] = {
-        .types = {"uint8_t", "int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t",
-                  "int64_t", "int64_t", "uint64_t", "float", "double"},
+        .types = C_TYPES,
         .long_suffix = "LL", .float_math_suffix = "f",
         .helper = "static inline", .restricted = "restrict",
         .prelude = "#include <stdint.h>",
@@ -275,8 +312,7 @@ static const Dialect dialects[] = {
         .forms = c_forms,
     },
     [LANGUAGE_OPENCL] = {
-        .types = {"uchar", "char", "uchar", "short", "ushort", "int", "uint", "long", "long", "ulong",
-                  "float", "double"},
+        .types = OPENCL_TYPES,
         .long_suffix = "L", .float_math_suffix = "",
         .helper = "static inline", .restricted = "restrict",
         .fp64_prelude = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable",
@@ -307,6 +343,12 @@ static const Dialect dialects[] = {
 const Dialect *dialect_of(Language language)
 {
     return &dialects[language];
+}
+
+const Dialect *dialect_for(const Target *target)
+{
+    bool is_altera = target->family == FAMILY_FPGA && target->language == LANGUAGE_OPENCL;
+    return is_altera ? &single_work_item : dialect_of(target->language);
 }
 
 const Form *dialect_form(const Dialect *dialect, FormName name)

@@ -66,6 +66,7 @@ typedef struct {
 } Dialect;
 
 const Dialect *dialect_of(Language language);
+const Dialect *dialect_for(const Target *target);
 const Form *dialect_form(const Dialect *dialect, FormName name);
 
 #endif

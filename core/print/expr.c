@@ -105,6 +105,11 @@ static Piece real_piece(Printer *printer, const Expr *expr)
                    signbit(expr->real) ? PREFIX : PRIMARY};
 }
 
+const char *printer_subscript(Printer *printer, const Expr *expr)
+{
+    return argument(printer, expr);
+}
+
 const char *printer_element(Printer *printer, const Array *array, const Expr *offset)
 {
     const char *name = printer_array(printer, array);
@@ -123,6 +128,8 @@ bool printer_is_wide(const Printer *printer, const Array *array, const Expr *val
 
 static Piece load_piece(Printer *printer, const Expr *load)
 {
+    if (printer->hardware)
+        return (Piece){printer_hardware_element(printer, load->array, load->operands), PRIMARY};
     const Expr *offset = load->operands[0];
     bool is_wide = printer_is_wide(printer, load->array, load);
     if (load->array->lanes || (load->lanes == 1 && !is_wide))

@@ -25,14 +25,14 @@ static const char reserved_words[] =
     "assert stdin stdout stderr main free fabs"
     " fabsf status checked thread_count thread_number "
     "allocate_scratch finish_streaming prefetch_line math_errhandling"
-    " CONVERT SHUFFLE NULL NAN INFINITY EOF BUFSIZ MAXFLOAT ";
+    " hls CONVERT SHUFFLE NULL NAN INFINITY EOF BUFSIZ MAXFLOAT ";
 
 static const char *const reserved_prefixes[] = {
     "load_",   "store_", "stream_", "broadcast_", "select_", "atomic_", "convert_", "floor_divide_",
     "modulo_", "get_",   "vload",   "vstore",     "make_",   "min_i",   "min_u",    "min_f",
     "max_i",   "max_u",  "max_f",   "abs_i",      "cl_",     "CL_",     "CLK_",     "M_",
     "FP_",     "FLT_",   "DBL_",    "INT",        "UINT",    "HUGE",    "EXIT_",    "RAND_",
-    "SIZE_",   "CHAR_",  "LONG_",   "whet_",      "_"};
+    "SIZE_",   "CHAR_",  "LONG_",   "whet_",      "WHET_",   "_"};
 
 /* Such as float4 and f32x8. */
 static bool is_vector_type(const char *name)
@@ -109,7 +109,7 @@ Printer printer_new(Unit *unit, const Kernel *kernel, const Program *program, Na
                        .kernel = kernel,
                        .program = program,
                        .definitions = definitions,
-                       .dialect = dialect_of(program ? program->target->language : LANGUAGE_C),
+                       .dialect = program ? dialect_for(program->target) : dialect_of(LANGUAGE_C),
                        .budget = MOST_NODES_IN_A_STATEMENT,
                        .text = {.arena = &unit->arena},
                        .names = {.arena = &unit->arena}};

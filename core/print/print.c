@@ -180,6 +180,8 @@ static void print_pass(Printer *printer, const char *entry, int number)
 
 Source print_program(Unit *unit, const Program *program, const char *entry)
 {
+    if (program->target->family == FAMILY_FPGA)
+        return print_design(unit, program, entry);
     Source source = {0};
     Text code = {.arena = &unit->arena};
     bool on_device = program->target->family == FAMILY_GPU;

@@ -15,6 +15,8 @@ typedef struct {
     int number;
 } ScopedName;
 
+typedef struct Hardware Hardware;
+
 typedef struct {
     Unit *unit;
     const Kernel *kernel;
@@ -28,6 +30,7 @@ typedef struct {
     LIST(ScopedName) scope; /* shorten it to leave a block */
     Map names;              /* of symbols and arrays */
     NameList argument_names;
+    Hardware *hardware; /* for an FPGA */
 } Printer;
 
 /* names.c */
@@ -60,7 +63,8 @@ const char *printer_form(Printer *printer, FormName name, Shape shape,
 
 /* expr.c */
 const char *printer_expr(Printer *printer, const Expr *expr);
-const char *printer_operand(Printer *printer, const Expr *expr); /* fit to stand beside `<` */
+const char *printer_operand(Printer *printer, const Expr *expr);   /* fit to stand beside `<` */
+const char *printer_subscript(Printer *printer, const Expr *expr); /* within another expression */
 const char *printer_element(Printer *printer, const Array *array, const Expr *offset);
 const char *printer_address(Printer *printer, const Array *array, const Expr *offset);
 bool printer_is_wide(const Printer *printer, const Array *array, const Expr *value);
@@ -70,5 +74,12 @@ void printer_line(Printer *printer, const char *format, ...) __attribute__((form
 void printer_stmts(Printer *printer, const Stmt *sequence);
 void printer_fence(Printer *printer, const Stmt *body); /* if this thread has streamed in it */
 const char *printer_scratch_stride(Printer *printer, const Scratch *scratch);
+
+/* fpga/. printer_hardware_stmt returns how many statements it has printed: none if `stmt` is as
+ * on a processor. */
+Source print_design(Unit *unit, const Program *program, const char *entry);
+int printer_hardware_stmt(Printer *printer, const Stmt *stmt, const Stmt *next);
+const char *printer_hardware_element(Printer *printer, const Array *array,
+                                     const Expr *const *subscripts);
 
 #endif

@@ -266,10 +266,16 @@ static void print_let(Printer *printer, const Stmt *let)
 void printer_stmts(Printer *printer, const Stmt *sequence)
 {
     for (int i = 0, length = stmt_length(sequence); i < length; i++) {
-        const Stmt *stmt = stmt_at(sequence, i);
+        const Stmt *stmt = stmt_at(sequence, i),
+                   *next = i + 1 < length ? stmt_at(sequence, i + 1) : NULL;
+        int printed = printer->hardware ? printer_hardware_stmt(printer, stmt, next) : 0;
+        if (printed) {
+            i += printed - 1;
+            continue;
+        }
         switch (stmt->kind) {
         case STMT_DECLARE:
-            i += print_declaration(printer, stmt, i + 1 < length ? stmt_at(sequence, i + 1) : NULL);
+            i += print_declaration(printer, stmt, next);
             break;
         case STMT_STORE:
             print_store(printer, stmt);

@@ -37,6 +37,8 @@ ArrayList concurrency_reductions(const Schedule *schedule, const Facts *facts, c
 static const char *describe(Unit *unit, const Stmt *loop)
 {
     const char *name = loop->symbol->name;
+    if (loop->plan.mode == LOOP_REPLICATED)
+        return arena_format(&unit->arena, "replicate loop '%s'", name);
     if (loop->plan.mode == LOOP_BOUND)
         return arena_format(&unit->arena, "bind loop '%s' to %s", name, axis_name(loop->plan.axis));
     return arena_format(
@@ -61,7 +63,9 @@ static bool check_independent(Schedule *schedule, const Facts *facts, const Stmt
         REFUSE(schedule, "cannot %s", describe(unit, loop));
         return edit_note_conflict(
             schedule, conflict,
-            is_reduction ? "choose another loop, or a reduce method such as {reduce = \"private\"}"
+            is_reduction && loop->plan.mode == LOOP_REPLICATED ? "choose another loop"
+            : is_reduction
+                ? "choose another loop, or a reduce method such as {reduce = \"private\"}"
             : !array->rank ? "choose another loop, or declare the variable inside this one"
                            : "choose another loop, or if that never happens say so with s:assume");
     }
@@ -115,11 +119,10 @@ static const Stmt *mark_twin(Unit *unit, const Facts *facts, const Stmt *loop, v
 {
     (void)facts;
     const Marking *marking = context;
-    if (loop->plan.mode != LOOP_SERIAL || loop->plan.unroll > 1)
+    if (edit_plan_name(&loop->plan))
         REFUSE(marking->schedule,
                "cannot %s loop '%s': it is already %s; split it first, and use one part for each",
-               marking->action, loop->symbol->name,
-               loop_mode_name(loop->plan.mode == LOOP_SERIAL ? LOOP_UNROLLED : loop->plan.mode));
+               marking->action, loop->symbol->name, edit_plan_name(&loop->plan));
     if (unit->diagnostic.failed ||
         !edit_check_bounds_fixed(marking->schedule, loop, marking->action))
         return loop;
@@ -162,7 +165,9 @@ bool schedule_vectorize(Schedule *schedule, const char *loop, ReduceChoices redu
 bool schedule_parallel(Schedule *schedule, const char *loop, ReduceChoices reduce, bool dynamic)
 {
     if (schedule->target->family != FAMILY_CPU)
-        return REFUSE(schedule, "parallel makes CPU threads; in a gpu schedule use bind");
+        return REFUSE(schedule, "parallel makes CPU threads; in %s",
+                      schedule->target->family == FAMILY_GPU ? "a gpu schedule use bind"
+                                                             : "an fpga schedule use replicate");
     return mark(schedule, loop,
                 (LoopPlan){.mode = LOOP_PARALLEL, .reduce = reduce, .dynamic = dynamic},
                 "parallelize");
@@ -171,8 +176,9 @@ bool schedule_parallel(Schedule *schedule, const char *loop, ReduceChoices reduc
 bool schedule_bind(Schedule *schedule, const char *loop, Axis axis, ReduceChoices reduce)
 {
     if (schedule->target->family != FAMILY_GPU)
-        return REFUSE(schedule,
-                      "bind makes work-groups and work-items; in a cpu schedule use parallel");
+        return REFUSE(schedule, "bind makes work-groups and work-items; in %s",
+                      schedule->target->family == FAMILY_CPU ? "a cpu schedule use parallel"
+                                                             : "an fpga schedule use replicate");
     return mark(schedule, loop, (LoopPlan){.mode = LOOP_BOUND, .axis = axis, .reduce = reduce},
                 "bind");
 }

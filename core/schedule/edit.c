@@ -2,6 +2,7 @@
 
 #include "core/base/text.h"
 #include "core/schedule/concurrency.h"
+#include "core/schedule/hardware.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -213,7 +214,8 @@ bool edit_commit(Schedule *schedule, const Stmt *body)
                       "the schedule makes more than %d nested loops or %d statements; "
                       "use fewer primitives",
                       2 * LIMIT_NESTING, LIMIT_STATEMENTS);
-    if (!concurrency_check(schedule, body))
+    if ((schedule->target->family == FAMILY_FPGA && !hardware_check(schedule, body)) ||
+        !concurrency_check(schedule, body))
         return false;
     schedule->kernel->body = body;
     return true;
@@ -267,13 +269,22 @@ bool edit_check_bounds_fixed(Schedule *schedule, const Stmt *loop, const char *a
                   action, loop->symbol->name);
 }
 
+const char *edit_plan_name(const LoopPlan *plan)
+{
+    if (plan->mode != LOOP_SERIAL || plan->unroll > 1)
+        return loop_mode_name(plan->mode == LOOP_SERIAL ? LOOP_UNROLLED : plan->mode);
+    return plan->dataflow                   ? "divided into processes"
+           : plan->pipeline == PIPELINE_OFF ? "kept from being pipelined"
+           : plan->pipeline                 ? "pipelined"
+                                            : NULL;
+}
+
 bool edit_check_plain(Schedule *schedule, const Stmt *loop, const char *action)
 {
-    if (loop->plan.mode == LOOP_SERIAL && loop->plan.unroll <= 1)
+    if (!edit_plan_name(&loop->plan))
         return edit_check_bounds_fixed(schedule, loop, action);
     return REFUSE(schedule, "cannot %s loop '%s': it is already %s; do this first", action,
-                  loop->symbol->name,
-                  loop_mode_name(loop->plan.mode == LOOP_SERIAL ? LOOP_UNROLLED : loop->plan.mode));
+                  loop->symbol->name, edit_plan_name(&loop->plan));
 }
 
 bool edit_note_conflict(Schedule *schedule, Conflict conflict, const char *remedy)

@@ -47,6 +47,9 @@ void edit_doubt(Schedule *schedule, const Symbol *counter);
 bool edit_is_trusted(const Schedule *schedule, const Symbol *counter, const Array *array);
 bool edit_check_factor(Schedule *schedule, const char *what, int64_t value, int64_t least);
 
+/* What a schedule has made of a loop, such as "unrolled"; NULL for nothing. */
+const char *edit_plan_name(const LoopPlan *plan);
+
 /* Refuses a loop that has been given a mode, or whose body changes its bounds. */
 bool edit_check_plain(Schedule *schedule, const Stmt *loop, const char *action);
 bool edit_check_bounds_fixed(Schedule *schedule, const Stmt *loop, const char *action);

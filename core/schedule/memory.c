@@ -1,6 +1,6 @@
 /* The primitives that say where data lives and how it travels. */
 
-#include "core/schedule/edit.h"
+#include "core/schedule/hardware.h"
 #include "core/schedule/nest.h"
 
 #include <string.h>
@@ -9,7 +9,7 @@ bool schedule_place(Schedule *schedule, const char *array, Memory memory)
 {
     Unit *unit = schedule->unit;
     const Array *named = edit_find_array(schedule, array);
-    if (!named)
+    if (!named || !hardware_check_memory(schedule, memory))
         return false;
     if (array_storage(named)->kind != ARRAY_TEMPORARY)
         return REFUSE(schedule,

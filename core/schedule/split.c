@@ -126,7 +126,13 @@ typedef struct {
 static const Stmt *unroll_twin(Unit *unit, const Facts *facts, const Stmt *loop, void *context)
 {
     const Unroll *unroll = context;
-    if (!edit_check_plain(unroll->schedule, loop, "unroll"))
+    Stmt unrolled = *loop;
+    /* What remains of a loop can still be a pipeline. */
+    if (unroll->factor)
+        unrolled.plan.pipeline = 0;
+    if (unroll->factor == 1 && edit_plan_name(&unrolled.plan))
+        return loop;
+    if (unroll->factor != 1 && !edit_check_plain(unroll->schedule, &unrolled, "unroll"))
         return loop;
     if (!unroll->factor && !bound_by_sizes(unit, facts, loop_extent(unit, loop))) {
         REFUSE(unroll->schedule,
@@ -134,8 +140,9 @@ static const Stmt *unroll_twin(Unit *unit, const Facts *facts, const Stmt *loop,
                loop->symbol->name);
         return loop;
     }
-    Stmt unrolled = *loop;
     unrolled.plan = (LoopPlan){.mode = unroll->factor ? LOOP_SERIAL : LOOP_UNROLLED,
+                               .pipeline = loop->plan.pipeline,
+                               .reduce = loop->plan.reduce,
                                .unroll = (int)unroll->factor,
                                .request = unroll->schedule->request};
     return stmt_new(unit, &unrolled);
@@ -146,7 +153,8 @@ bool schedule_unroll(Schedule *schedule, const char *loop, int64_t factor)
     const Symbol *counter = edit_find_loop(schedule, loop);
     if (!counter || !edit_check_factor(schedule, "the factor of unroll", factor, 0))
         return false;
-    if (factor != 1) {
+    /* To an FPGA's tool, a factor of 1 says not to unroll the loop of its own accord. */
+    if (factor != 1 || schedule->target->family == FAMILY_FPGA) {
         const Stmt *body = edit_twins(schedule, schedule->kernel->body, counter, unroll_twin,
                                       &(Unroll){schedule, factor});
         if (schedule->unit->diagnostic.failed)

@@ -1,5 +1,6 @@
 /* `stage`: finds the places, has each planned, and puts the copies around the body. */
 #include "core/analysis/simplify.h"
+#include "core/schedule/hardware.h"
 #include "core/schedule/nest.h"
 #include "core/schedule/reorder.h"
 #include "core/schedule/staging.h"
@@ -15,9 +16,10 @@ const Expr *staging_counter(Staging *staging, int index, const char *stem)
     return expr_symbol(unit, staging->counters.items[index]);
 }
 
+/* On an FPGA the second buffer comes with the processes that lowering makes. */
 int staging_first_dimension(const Staging *staging)
 {
-    return staging->options->buffers == 2;
+    return staging->options->buffers == 2 && staging->schedule->target->family != FAMILY_FPGA;
 }
 
 void staging_make_buffer(Staging *staging, int rank, const Expr *const *shape)
@@ -31,7 +33,8 @@ void staging_make_buffer(Staging *staging, int rank, const Expr *const *shape)
     Array *buffer = array_new(unit, ARRAY_TEMPORARY, staging->array->type, staging->buffer_name,
                               first + rank, full);
     buffer->position = staging->schedule->request;
-    buffer->memory = staging->options->memory;
+    buffer->memory = staging->shifts ? MEMORY_PRIVATE : staging->options->memory;
+    buffer->is_doubled = staging->options->buffers == 2 && !first;
     buffer->is_buffer = true;
     buffer->column_major = staging->array->column_major;
     array_pad_rows(unit, buffer, staging->options->pad);
@@ -70,6 +73,13 @@ static const Stmt *transfer_store(const Staging *staging, const Transfer *transf
     Stmt store = *stmt_store(unit, position, buffer, transfer->buffer, UPDATE_NONE, value);
     store.ahead = direction == COPY_AHEAD;
     return stmt_new(unit, &store);
+}
+
+const Stmt *staging_copy_in(const Staging *staging)
+{
+    const Transfer *transfer = &staging->transfers.items[0];
+    return stmt_guard(staging->schedule->unit, transfer->guard,
+                      transfer_store(staging, transfer, COPY_IN));
 }
 
 static const Stmt *copy_nest(const Staging *staging, Direction direction)
@@ -156,6 +166,8 @@ static bool check_place(const Staging *staging, bool carried)
                           "cannot stage '%s' where it is written and also accessed as '%s'; "
                           "use one view there",
                           name, staging->accesses.items[i].array->name);
+    if (staging->options->buffers == 2 && !carried && !staging->loop)
+        return REFUSE(schedule, "buffers = 2 overlaps the iterations of a loop; name one");
     if (carried && (!staging->loop || staging->written))
         return REFUSE(
             schedule,
@@ -171,7 +183,7 @@ static bool check_place(const Staging *staging, bool carried)
 typedef struct {
     Staging request;
     const char *array;
-    const Symbol *counter, *along;
+    const Symbol *counter, *along, *lines;
     bool around_items;
 } Placement;
 
@@ -213,13 +225,15 @@ static bool others_read(const Staging *staging, const Symbol *along)
     return false;
 }
 
-/* `whole` is `loop` if there is one, and else the statement to stage around. */
+/* `whole` is `loop` or the loop of its lines, if there is one, and else the statement to stage
+ * around. */
 static const Stmt *stage_place(Placement *placement, const Facts *facts, const Stmt *whole,
                                const Stmt *loop)
 {
     Staging staging = placement->request;
     Unit *unit = staging.schedule->unit;
     staging.loop = loop;
+    staging.lines = loop && loop != whole ? whole : NULL;
     staging.body = loop ? loop->body : whole;
     staging.facts = loop ? facts_in_body(unit, facts, loop) : facts;
     staging.array = edit_array_in(unit, staging.body, placement->array);
@@ -233,14 +247,37 @@ static const Stmt *stage_place(Placement *placement, const Facts *facts, const S
         if (staging.written || accesses.items[i].array == staging.array)
             UNIT_PUSH(unit, staging.accesses, accesses.items[i]);
 
-    bool carried = staging.options->slide || staging.options->buffers == 2;
+    bool carried = staging.options->slide || staging_first_dimension(&staging);
     if (!staging.accesses.count || !check_place(&staging, carried) ||
         !(staging.layout.count ? staging_plan_layout(&staging) : staging_plan_box(&staging)))
         return whole;
     placement->request.counters = staging.counters;
     if (!staging.layout.count) /* a twin's array may have been expanded to more dimensions */
         staging.counters.count = staging.array->rank;
-    return carried ? assemble_carried(&staging) : assemble(&staging);
+    const Stmt *staged = staging.shifts ? staging_assemble_window(&staging)
+                         : carried      ? assemble_carried(&staging)
+                                        : assemble(&staging);
+    return staged ? staged : whole;
+}
+
+static const Stmt *stage_lines(Placement *placement, const Facts *facts, const Stmt *outer)
+{
+    Schedule *schedule = placement->request.schedule;
+    const Stmt *loop = outer->body;
+    const Array *array = edit_array_in(schedule->unit, outer, placement->array);
+    if (!array)
+        return outer;
+    if (outer->symbol == placement->lines && outer->plan.mode < LOOP_VECTOR &&
+        loop->symbol == placement->counter)
+        return edit_check_bounds_fixed(schedule, outer, "stage at")
+                   ? stage_place(placement, facts_in_body(schedule->unit, facts, outer), outer,
+                                 loop)
+                   : outer;
+    REFUSE(schedule,
+           "cannot keep lines of '%s': loop '%s' must be the whole body of the serial loop '%s'; "
+           "reorder them, or slide before other stages",
+           array->name, placement->counter->name, placement->lines->name);
+    return outer;
 }
 
 static const Stmt *stage_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *context)
@@ -250,6 +287,9 @@ static const Stmt *stage_within(Unit *unit, const Facts *facts, const Stmt *stmt
         return stmt;
     if (placement->around_items && stmt_is_item_loop(stmt))
         return stage_place(placement, facts, stmt, NULL);
+    if (placement->lines &&
+        (stmt->symbol == placement->lines || stmt->symbol == placement->counter))
+        return stage_lines(placement, facts, stmt);
     if (stmt->symbol == placement->counter)
         return stage_place(placement, facts, stmt, stmt);
     return facts_map_children(unit, facts, stmt, stage_within, context);
@@ -275,7 +315,9 @@ static bool check_options(Schedule *schedule, const StageOptions *options)
         return REFUSE(schedule, "slide cannot be combined with layout or buffers = 2; choose one");
     if (options->order.count && options->layout.count)
         return REFUSE(schedule, "order and layout both say how the buffer is laid out; choose one");
-    return edit_check_factor(schedule, "pad", options->pad, 0);
+    return edit_check_factor(schedule, "pad", options->pad, 0) &&
+           hardware_check_memory(schedule, options->memory) &&
+           (!options->lines || hardware_only(schedule, "a window that slides along two loops"));
 }
 
 bool schedule_stage(Schedule *schedule, const char *array, const char *loop,
@@ -290,15 +332,21 @@ bool schedule_stage(Schedule *schedule, const char *array, const char *loop,
         !edit_find_array(schedule, array) || !check_options(schedule, options) ||
         !edit_find_loops(schedule, options->layout, &placement.request.layout))
         return false;
-    const char *suffix = options->memory == MEMORY_LOCAL ? "local"
-                         : options->layout.count         ? "packed"
-                                                         : "tile";
+    if (options->lines && !(placement.lines = edit_find_loop(schedule, options->lines)))
+        return false;
+    bool on_fpga = schedule->target->family == FAMILY_FPGA;
+    const char *suffix = on_fpga && options->slide         ? "window"
+                         : options->memory == MEMORY_LOCAL ? "local"
+                         : options->layout.count           ? "packed"
+                                                           : "tile";
     placement.request.buffer_name =
         edit_fresh_name(schedule, arena_format(&unit->arena, "%s_%s", array, suffix));
 
     placement.around_items = loop && options->memory == MEMORY_LOCAL;
     const Stmt *body =
         placement.around_items ? items_inside(schedule, placement.counter) : schedule->kernel->body;
+    if (on_fpga && !options->order.count)
+        body = staging_merge_collapsed(unit, body, edit_array_in(unit, body, array));
     const Stmt *staged = loop ? stage_within(unit, edit_facts(schedule), body, &placement)
                               : stage_place(&placement, edit_facts(schedule), body, NULL);
     if (staged == body)

@@ -52,27 +52,45 @@ static void move_into_box(Unit *unit, const Array *accessed, const Expr **subscr
     place_subscripts(box, subscripts, subscripts);
 }
 
+bool staging_find_motion(const Staging *staging, const Stmt *loop, int *dimension, int64_t *step)
+{
+    int moving = 0;
+    for (int i = 0; i < staging->array->rank; i++)
+        if (expr_uses(staging->region.spans[i].first, loop->symbol)) {
+            moving++;
+            *dimension = i;
+        }
+    const Span *span = moving == 1 ? &staging->region.spans[*dimension] : NULL;
+    if (span && index_step(staging->schedule->unit, span->first, loop->symbol, step) && *step > 0 &&
+        span->extent->kind == EXPR_INTEGER && span->extent->integer >= 1)
+        return true;
+    return REFUSE(staging->schedule,
+                  "cannot slide '%s' along loop '%s': that takes a window of constant "
+                  "extent that moves forward in one dimension; leave slide out, or split the loop",
+                  staging->array->name, loop->symbol->name);
+}
+
 static bool plan_slide(Box *box)
 {
     Staging *staging = box->staging;
     Unit *unit = staging->schedule->unit;
     const Stmt *loop = staging->loop;
-    int moving = 0;
+    const StageOptions *options = staging->options;
+    staging->shifts = staging->schedule->target->family == FAMILY_FPGA && !options->order.count &&
+                      (staging->lines || options->memory <= MEMORY_PRIVATE) &&
+                      staging_fits_registers(staging);
+    if (staging->shifts)
+        return true;
+    if (staging->lines)
+        return REFUSE(staging->schedule,
+                      "cannot keep lines of '%s': what one iteration of loop '%s' reads must fit "
+                      "registers, in the array's own order; split that loop, or use slide = true",
+                      staging->array->name, loop->symbol->name);
     int64_t step = 0;
-    for (int i = 0; i < staging->array->rank; i++)
-        if (expr_uses(box->region.spans[i].first, loop->symbol)) {
-            moving++;
-            box->sliding = i;
-        }
-    const Span *span = moving == 1 ? &box->region.spans[box->sliding] : NULL;
-    if (!span || !index_step(unit, span->first, loop->symbol, &step) || step <= 0 ||
-        span->extent->kind != EXPR_INTEGER || span->extent->integer < 1)
-        return REFUSE(
-            staging->schedule,
-            "cannot slide '%s' along loop '%s': that takes a window of constant "
-            "extent that moves forward in one dimension; leave slide out, or split the loop",
-            staging->array->name, loop->symbol->name);
-    int64_t kept = step < span->extent->integer ? span->extent->integer - step : 0;
+    if (!staging_find_motion(staging, loop, &box->sliding, &step))
+        return false;
+    int64_t extent = box->region.spans[box->sliding].extent->integer;
+    int64_t kept = step < extent ? extent - step : 0;
     staging->sliding_loop = box->places[box->sliding];
     staging->resumes =
         expr_select(unit, condition_at_most(unit, expr_symbol(unit, loop->symbol), loop->first),
@@ -194,8 +212,9 @@ bool staging_plan_box(Staging *staging)
 {
     Unit *unit = staging->schedule->unit;
     const Array *array = staging->array;
-    Box box = {staging, region_of(unit, staging->facts, staging->accesses, !staging->written), NULL,
-               -1};
+    staging->region = region_of(unit, staging->facts, staging->accesses,
+                                !staging->written && !staging->options->without_halo);
+    Box box = {staging, staging->region, NULL, -1};
     if (!find_places(&box) || (staging->options->slide && !plan_slide(&box)))
         return false;
 

@@ -2,6 +2,7 @@
 #ifndef WHET_CORE_STAGING_H
 #define WHET_CORE_STAGING_H
 
+#include "core/analysis/region.h"
 #include "core/schedule/edit.h"
 
 /* One store of a copy, inside the copy's loops. */
@@ -21,7 +22,8 @@ typedef struct {
 
     /* The place. */
     const Array *array;
-    const Stmt *loop; /* or NULL */
+    const Stmt *loop;  /* or NULL */
+    const Stmt *lines; /* the loop around that one, if a window moves along both */
     const Stmt *body;
     const Facts *facts; /* in the body */
     AccessList accesses;
@@ -35,11 +37,27 @@ typedef struct {
     bool overwritten;    /* the body stores each copied element before it reads any */
     const Expr *resumes; /* where the sliding copy loop starts */
     int sliding_loop;
+    Region region; /* of a box */
+    bool shifts;   /* a sliding window is a shift register, not a ring */
 } Staging;
 
 /* These make the plan, and turn the body's accesses to the buffer. */
 bool staging_plan_box(Staging *staging);
 bool staging_plan_layout(Staging *staging);
+
+/* The one dimension in which a box of constant extent moves forward with `loop`; or a refusal. */
+bool staging_find_motion(const Staging *staging, const Stmt *loop, int *dimension, int64_t *step);
+
+/* The guarded store that copies one element of a box in, wherever the loops around it may be. */
+const Stmt *staging_copy_in(const Staging *staging);
+
+/* For an FPGA. The window replaces the outermost of its loops; NULL after a refusal. */
+bool staging_fits_registers(const Staging *staging);
+const Stmt *staging_assemble_window(const Staging *staging);
+
+/* Collapsed loops reach an argument's last dimensions by a quotient and a remainder. This makes
+ * them one dimension of a view, which has the argument's name. */
+const Stmt *staging_merge_collapsed(Unit *unit, const Stmt *body, const Array *array);
 
 /* For them: makes copy loop `index` unless a twin has, and the buffer, with a first dimension for
  * two buffers if asked. staging_subscripts gives room for the buffer's subscripts, that one set. */

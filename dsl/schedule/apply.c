@@ -119,7 +119,7 @@ void apply_push_schedule(lua_State *lua, const int64_t *sizes)
         {"try", try_steps},     {"note", journal_note}, {0},
     };
     static const luaL_Reg *const families[] = {loop_primitives, memory_primitives,
-                                               concurrency_primitives};
+                                               concurrency_primitives, hardware_primitives};
     session_of(lua)->sizes = sizes;
     lua_newtable(lua);
     luaL_setfuncs(lua, general, 0);
@@ -146,11 +146,33 @@ bool apply_adopt_automatic(lua_State *lua, Declaration *declaration, Family fami
     return true;
 }
 
+/* On an FPGA, a knob called `clock` is the frequency that the design aims at, in MHz. */
+static void take_clock(lua_State *lua, const KernelSpace *space, const KnobValue *values)
+{
+    Schedule *schedule = session_of(lua)->schedule;
+    const Board *board = &space->target->board;
+    int index = space->target->family == FAMILY_FPGA ? knob_find(space->knobs, "clock") : -1;
+    if (index < 0)
+        return;
+    const Knob *knob = &space->knobs.items[index];
+    KnobValue clock = values ? values[index] : knob->values[0];
+    schedule->clock_mhz = (double)clock.integer;
+    if (clock.kind == KNOB_INTEGER && clock.integer >= LOWEST_CLOCK_MHZ &&
+        schedule->clock_mhz <= board->max_clock_mhz)
+        return;
+    diagnose(&schedule->unit->diagnostic, knob->position,
+             "the knob clock is %s, and is the design's frequency; on %s give MHz from %d to %g",
+             knob_value_text(&schedule->unit->arena, clock), board->name, LOWEST_CLOCK_MHZ,
+             board->max_clock_mhz);
+    session_raise_diagnostic(lua, clock.kind == KNOB_INTEGER);
+}
+
 void apply_schedule(lua_State *lua, Declaration *declaration, const KernelSpace *space,
                     const KnobValue *values)
 {
     const Part *schedule = &declaration->schedules[space->target->family];
     apply_adopt_automatic(lua, declaration, space->target->family);
+    take_clock(lua, space, values);
     if (!declaration_push_schedule_field(lua, schedule, "apply"))
         return;
     session_of(lua)->fallback = schedule->position;

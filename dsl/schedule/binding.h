@@ -7,7 +7,8 @@
 
 #define SCHEDULE_TYPE "schedule"
 
-extern const luaL_Reg inquiries[], loop_primitives[], memory_primitives[], concurrency_primitives[];
+extern const luaL_Reg inquiries[], loop_primitives[], memory_primitives[], concurrency_primitives[],
+    hardware_primitives[];
 
 /* Pushes an `s` that resolves names in `scope`: "" or "pass1.". */
 void binding_push_schedule(lua_State *lua, const char *scope);
@@ -28,6 +29,9 @@ NameList binding_loops(lua_State *lua, int index);
 
 /* Any integer: the core refuses one that is out of range, as other knob values may be in it. */
 int64_t binding_integer(lua_State *lua, int index, const char *what);
+
+/* The option `reduce`, from the table of options at that index. */
+ReduceChoices binding_reduce(lua_State *lua, int options);
 
 /* These push handles, and return how many. */
 int binding_push_loop(lua_State *lua, const char *name);

@@ -20,7 +20,7 @@ static int compare_choices(const void *first, const void *second)
     return strcmp(((const ReduceChoice *)first)->array, ((const ReduceChoice *)second)->array);
 }
 
-static ReduceChoices read_reduce(lua_State *lua, int options)
+ReduceChoices binding_reduce(lua_State *lua, int options)
 {
     LIST(ReduceChoice) choices = {0};
     if (!read_option(lua, options, "reduce"))
@@ -48,7 +48,7 @@ static int vectorize(lua_State *lua)
     Schedule *schedule = binding_begin(lua, 2, "s:vectorize(loop, {reduce =})");
     const char *loop = binding_loop(lua, 2);
     read_options(lua, 3, "s:vectorize", (const char *[]){"reduce", NULL});
-    binding_check(lua, schedule_vectorize(schedule, loop, read_reduce(lua, 3)));
+    binding_check(lua, schedule_vectorize(schedule, loop, binding_reduce(lua, 3)));
     return 0;
 }
 
@@ -58,7 +58,7 @@ static int parallel(lua_State *lua)
     const char *loop = binding_loop(lua, 2);
     read_options(lua, 3, "s:parallel", (const char *[]){"reduce", "dynamic", NULL});
     bool dynamic = read_option(lua, 3, "dynamic") && read_boolean(lua, -1, "dynamic");
-    binding_check(lua, schedule_parallel(schedule, loop, read_reduce(lua, 3), dynamic));
+    binding_check(lua, schedule_parallel(schedule, loop, binding_reduce(lua, 3), dynamic));
     return 0;
 }
 
@@ -70,7 +70,7 @@ static int bind_to_axis(lua_State *lua)
         names[axis] = axis_name(axis);
     Axis axis = read_choice(lua, 3, "the axis", names);
     read_options(lua, 4, "s:bind", (const char *[]){"reduce", NULL});
-    binding_check(lua, schedule_bind(schedule, loop, axis, read_reduce(lua, 4)));
+    binding_check(lua, schedule_bind(schedule, loop, axis, binding_reduce(lua, 4)));
     return 0;
 }
 

@@ -5,11 +5,12 @@
 
 static Memory read_memory(lua_State *lua, int index)
 {
-    static const char *const names[] = {"private", "registers", "stack",     "local", "shared",
-                                        "global",  "heap",      "automatic", NULL};
-    static const Memory memories[] = {MEMORY_PRIVATE, MEMORY_PRIVATE,  MEMORY_PRIVATE,
-                                      MEMORY_LOCAL,   MEMORY_LOCAL,    MEMORY_GLOBAL,
-                                      MEMORY_GLOBAL,  MEMORY_AUTOMATIC};
+    static const char *const names[] = {"private", "registers", "stack",  "local",
+                                        "shared",  "global",    "heap",   "automatic",
+                                        "bram",    "uram",      "lutram", NULL};
+    static const Memory memories[] = {
+        MEMORY_PRIVATE, MEMORY_PRIVATE,   MEMORY_PRIVATE, MEMORY_LOCAL, MEMORY_LOCAL, MEMORY_GLOBAL,
+        MEMORY_GLOBAL,  MEMORY_AUTOMATIC, MEMORY_BRAM,    MEMORY_URAM,  MEMORY_LUTRAM};
     return memories[read_choice(lua, index, "the memory", names)];
 }
 
@@ -21,9 +22,9 @@ static int read_small(lua_State *lua, const char *what)
 
 static StageOptions read_stage_options(lua_State *lua, int index)
 {
-    read_options(
-        lua, index, "s:stage",
-        (const char *[]){"memory", "order", "layout", "pad", "buffers", "slide", "along", NULL});
+    read_options(lua, index, "s:stage",
+                 (const char *[]){"memory", "order", "layout", "pad", "buffers", "slide", "along",
+                                  "halo", NULL});
     StageOptions options = {0};
     if (read_option(lua, index, "memory"))
         options.memory = read_memory(lua, -1);
@@ -41,8 +42,13 @@ static StageOptions read_stage_options(lua_State *lua, int index)
         options.pad = binding_integer(lua, -1, "the pad");
     if (read_option(lua, index, "buffers"))
         options.buffers = read_small(lua, "the number of buffers");
-    if (read_option(lua, index, "slide"))
-        options.slide = read_boolean(lua, -1, "slide");
+    if (read_option(lua, index, "slide")) {
+        bool names_loop = lua_type(lua, -1) == LUA_TSTRING || lua_isuserdata(lua, -1);
+        options.lines = names_loop ? binding_loop(lua, -1) : NULL;
+        options.slide = names_loop || read_boolean(lua, -1, "slide");
+    }
+    if (read_option(lua, index, "halo"))
+        options.without_halo = !read_boolean(lua, -1, "halo");
     if (read_option(lua, index, "along"))
         options.along = binding_loop(lua, -1);
     return options;

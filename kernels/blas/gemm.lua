@@ -1,5 +1,6 @@
 -- The matrix product c = a b, for any floating type.
 local whet = require "whet"
+local fpga = require("whet.recipes").fpga
 local product = require("whet.recipes").product
 local loop = whet.loop
 
@@ -30,5 +31,6 @@ return function(element)
   }
   gemm:schedule("cpu", product.cpu(parts))
   gemm:schedule("gpu", product.gpu(parts))
+  gemm:schedule("fpga", fpga.product(parts))
   return gemm
 end

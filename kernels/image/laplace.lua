@@ -1,5 +1,6 @@
 -- A sharpening filter on 8-bit RGB pixels. The one-pixel border of dst keeps its contents.
 local whet = require "whet"
+local fpga = require("whet.recipes").fpga
 local u8, loop = whet.u8, whet.loop
 
 local k = whet.kernel "laplace"
@@ -70,6 +71,10 @@ k:schedule("gpu", {
     s:bind(down, "item.y")
     s:bind(across, "item.x")
   end,
+})
+
+k:schedule("fpga", fpga.stencil {
+  rows = "y", columns = {"x", "c"}, sources = {src}, results = {dst},
 })
 
 return k

@@ -1,0 +1,134 @@
+/* Decides which temporaries live on the chip. */
+#include "core/lower/fpga/passes.h"
+
+#include <inttypes.h>
+
+enum { BRAM_BYTES = 2304, URAM_BYTES = 36864 };
+
+typedef struct {
+    Unit *unit;
+    Map seen;
+    ArrayList arrays;
+} Finder;
+
+static void note_array(Finder *finder, const Array *array)
+{
+    if (!array || map_get(&finder->seen, array))
+        return;
+    map_put(&finder->seen, array, array);
+    UNIT_PUSH(finder->unit, finder->arrays, array);
+}
+
+static bool note_own(const Stmt *stmt, void *finder)
+{
+    note_array(finder, stmt->array);
+    note_array(finder, stmt->channel);
+    return false;
+}
+
+static bool note_loaded(const Expr *expr, void *finder)
+{
+    note_array(finder, expr_is_load(expr) ? expr->array : NULL);
+    return false;
+}
+
+ArrayList arrays_in(Unit *unit, const Stmt *stmt)
+{
+    Finder finder = {.unit = unit, .seen = {.arena = &unit->arena}};
+    stmt_find(stmt, note_own, &finder);
+    stmt_find_expr(stmt, note_loaded, &finder);
+    return finder.arrays;
+}
+
+bool array_is_off_chip(const Array *array)
+{
+    array = array_storage(array);
+    return array->kind <= ARRAY_INOUT ||
+           (array->kind == ARRAY_TEMPORARY && array->memory == MEMORY_GLOBAL);
+}
+
+static void move_to_offset(Unit *unit, const Array *accessed, const Expr **subscripts, void *unused)
+{
+    (void)unused;
+    subscripts[0] = flat_offset(unit, NULL, accessed, subscripts);
+}
+
+const Stmt *accesses_flatten(Unit *unit, const Stmt *stmt, const Array *storage, const Array *flat)
+{
+    return accesses_redirect(
+        unit, stmt,
+        &(Redirection){.from = storage, .to = flat, .with_views = true, .move = move_to_offset});
+}
+
+static void choose_memory(const Lowering *lowering, Array *array)
+{
+    Unit *unit = lowering->unit;
+    const Resources *die = &lowering->target->board.dies[0];
+    int64_t elements = constant_elements(unit, array), bytes = elements * type_bytes(array->type);
+    int64_t block_ram = die->of[RESOURCE_BRAM18K] * BRAM_BYTES;
+    int64_t capacity = block_ram + die->of[RESOURCE_URAM] * URAM_BYTES;
+    if (!array->rank) {
+        array->memory = MEMORY_PRIVATE;
+    } else if (design_port_request(lowering->schedule, array->name)) {
+        array->memory = MEMORY_GLOBAL;
+    } else if (array->memory == MEMORY_AUTOMATIC) {
+        bool stays = elements >= 0 && (array->is_buffer || bytes <= block_ram / 2);
+        array->memory = stays ? MEMORY_LOCAL : MEMORY_GLOBAL;
+    }
+    if (array->memory == MEMORY_GLOBAL)
+        return;
+    if (elements < 0)
+        diagnose(&unit->diagnostic, array->position,
+                 "'%s' is to live on the chip, but its size is not fixed; fix the sizes, or stage "
+                 "it in a loop that was split",
+                 array->name);
+    else if (bytes > capacity)
+        diagnose(&unit->diagnostic, array->position,
+                 "'%s' takes %" PRId64 " bytes, and a die of %s has %" PRId64 "; use smaller tiles",
+                 array->name, bytes, lowering->target->board.name, capacity);
+}
+
+typedef struct {
+    const Array *old, *new;
+} Change;
+
+static const Stmt *declare_anew(Unit *unit, const Stmt *stmt, void *context)
+{
+    const Change *change = context;
+    if (stmt->kind != STMT_DECLARE || stmt->array != change->old)
+        return stmt;
+    return change->new ? stmt_declare(unit, change->new) : stmt_empty(unit);
+}
+
+static const Stmt *with_one_dimension(Unit *unit, const Stmt *body, const Array *storage)
+{
+    const Expr *elements = index_normal(unit, array_elements(unit, storage));
+    Array *flat = array_new(unit, storage->kind, storage->type, storage->name, 1, &elements);
+    flat->position = storage->position;
+    flat->values = storage->values;
+    flat->memory = storage->memory;
+    flat->is_buffer = storage->is_buffer;
+    flat->is_doubled = storage->is_doubled;
+    return stmt_rewrite(unit, accesses_flatten(unit, body, storage, flat), declare_anew,
+                        &(Change){storage, flat});
+}
+
+const Stmt *place_on_chip(Lowering *lowering, const Stmt *body)
+{
+    Unit *unit = lowering->unit;
+    ArrayList arrays = arrays_in(unit, body);
+    for (int i = 0; i < arrays.count; i++) {
+        const Array *array = arrays.items[i];
+        if (array->kind == ARRAY_TEMPORARY)
+            choose_memory(lowering, (Array *)array);
+        if (array->kind == ARRAY_TEMPORARY && array_is_off_chip(array))
+            body = stmt_rewrite(unit, body, declare_anew, &(Change){array, NULL});
+    }
+    for (int i = 0; i < arrays.count; i++) {
+        const Array *array = arrays.items[i];
+        bool has_shapes = array->base || (array->kind == ARRAY_CONSTANT && array->rank != 1);
+        if (has_shapes && !array_is_off_chip(array))
+            body = with_one_dimension(unit, body, array_storage(array));
+    }
+    return body;
+}

@@ -1,0 +1,297 @@
+/* A sum that is carried round a pipeline makes each iteration wait for the adder. Here an iteration
+ * first adds up its own terms, and consecutive iterations add those to different partial sums. */
+#include "core/lower/fpga/passes.h"
+#include "core/lower/reduce.h"
+#include "core/schedule/concurrency.h"
+#include "core/schedule/nest.h"
+
+/* Enough to cover a floating-point adder and the memory of the sums, which have more stages at a
+ * faster clock. */
+enum { SLOW_CLOCK_MHZ = 220, SUMS_WHEN_SLOW = 8, SUMS_WHEN_FAST = 16 };
+
+/* The updates of one element, or of one for each iteration of some unrolled loops. */
+typedef struct {
+    const Access *model;
+    StmtList kept;       /* those loops */
+    ExprList guards;     /* that hold at all of the updates, and use no loop that is summed over */
+    bool has_several;    /* terms in one iteration */
+    const Array *target; /* where the updates are being sent */
+    const Expr *slot;    /* its first subscript, or NULL */
+} Sum;
+
+typedef LIST(Sum) SumList;
+
+typedef struct {
+    Lowering *lowering;
+    const Stmt *loop;
+    SumList sums;
+} Summer;
+
+static bool subscripts_use(const Access *access, const Symbol *counter)
+{
+    for (int i = 0; i < access->array->rank; i++)
+        if (expr_uses(access->subscripts[i], counter))
+            return true;
+    return false;
+}
+
+static bool is_fixed(const Access *access, const Stmt *loop)
+{
+    for (int i = 0; i < access->array->rank; i++)
+        if (expr_may_fault(access->subscripts[i]))
+            return false;
+    return !subscripts_use(access, loop->symbol);
+}
+
+static bool has_same_ranges(StmtList first, StmtList second)
+{
+    for (int i = 0; i < first.count; i++)
+        if (i >= second.count || first.items[i]->symbol != second.items[i]->symbol ||
+            first.items[i]->first != second.items[i]->first ||
+            first.items[i]->end != second.items[i]->end)
+            return false;
+    return true;
+}
+
+static void add_update(Summer *summer, const Access *access)
+{
+    Unit *unit = summer->lowering->unit;
+    Sum sum = {.model = access};
+    SymbolList summed = {0};
+    UNIT_PUSH(unit, summed, summer->loop->symbol);
+    for (int i = 0; i < access->loops.count; i++)
+        if (subscripts_use(access, access->loops.items[i]->symbol))
+            UNIT_PUSH(unit, sum.kept, access->loops.items[i]);
+        else
+            UNIT_PUSH(unit, summed, access->loops.items[i]->symbol);
+    sum.has_several = summed.count > 1;
+    for (int i = 0; i < access->guards.count; i++)
+        if (!expr_may_fault(access->guards.items[i]) &&
+            !expr_uses_any(access->guards.items[i], summed))
+            UNIT_PUSH(unit, sum.guards, access->guards.items[i]);
+    for (int i = 0; i < summer->sums.count; i++) {
+        Sum *other = &summer->sums.items[i];
+        if (access_same_element(other->model, access) && has_same_ranges(other->kept, sum.kept)) {
+            other->guards = expr_list_common(unit, other->guards, sum.guards);
+            other->has_several = true;
+            return;
+        }
+    }
+    UNIT_PUSH(unit, summer->sums, sum);
+}
+
+static void find_sums(Summer *summer, const Facts *facts)
+{
+    Unit *unit = summer->lowering->unit;
+    const Stmt *loop = summer->loop;
+    ArrayList written = shared_arrays_written(unit, loop->body);
+    for (int i = 0; i < written.count; i++) {
+        const Array *array = written.items[i];
+        AccessList accesses = accesses_collect(unit, facts, loop->body, array);
+        if (concurrency_method(loop, array) != REDUCE_PRIVATE ||
+            accesses_common_update(accesses) == UPDATE_NONE)
+            continue;
+        bool all_fixed = true;
+        for (int j = 0; j < accesses.count; j++)
+            all_fixed &= is_fixed(&accesses.items[j], loop);
+        for (int j = 0; all_fixed && j < accesses.count; j++)
+            add_update(summer, &accesses.items[j]);
+        if (!all_fixed && loop->plan.pipeline > 0 &&
+            loop_carries(unit, facts, loop, array, false).first)
+            diagnose(&unit->diagnostic, loop->plan.request,
+                     "cannot keep partial sums of '%s': the element that loop '%s' adds to varies, "
+                     "or is loaded; sum into a whet.var, or use reduce = \"serial\"",
+                     array->name, loop->symbol->name);
+    }
+}
+
+static const Array *make_sums(Unit *unit, const Sum *sum, const char *role, int64_t slots)
+{
+    ExprList shape = {0};
+    if (slots)
+        UNIT_PUSH(unit, shape, expr_index(unit, slots));
+    for (int i = 0; i < sum->kept.count; i++)
+        UNIT_PUSH(unit, shape, loop_extent(unit, sum->kept.items[i]));
+    const Array *model = sum->model->array;
+    Array *sums = reduce_temporary(unit, model, role, model->type, shape.count, shape.items);
+    sums->memory = slots ? MEMORY_LOCAL : MEMORY_PRIVATE;
+    sums->is_buffer = true;
+    return sums;
+}
+
+static const Expr **element_of(Unit *unit, const Sum *sum, const Expr *slot)
+{
+    const Expr **subscripts = UNIT_NEW(unit, const Expr *, sum->kept.count + 1);
+    subscripts[0] = slot;
+    for (int i = 0; i < sum->kept.count; i++)
+        subscripts[i + 1] = index_subtract(unit, expr_symbol(unit, sum->kept.items[i]->symbol),
+                                           sum->kept.items[i]->first);
+    return subscripts + !slot;
+}
+
+static const Stmt *for_each_kept(Unit *unit, const Sum *sum, const Stmt *body)
+{
+    for (int i = sum->kept.count - 1; i >= 0; i--)
+        body = stmt_with_body(unit, sum->kept.items[i], body);
+    return body;
+}
+
+static const Stmt *add_to(Unit *unit, const Sum *sum, const Array *array, const Expr *slot,
+                          const Expr *value)
+{
+    const Stmt *model = sum->model->stmt;
+    Update update = value ? model->update : UPDATE_NONE;
+    value = value ? value : update_identity(unit, model->update, array->type);
+    return stmt_store(unit, model->position, array, element_of(unit, sum, slot), update, value);
+}
+
+static const Stmt *add_to_result(Unit *unit, const Sum *sum, const Array *from, const Expr *slot)
+{
+    Stmt update = *sum->model->stmt;
+    update.value = expr_load(unit, from, element_of(unit, sum, slot));
+    const Expr *guard = condition_and(unit, condition_join(unit, sum->guards),
+                                      condition_in_bounds(unit, update.array, update.subscripts));
+    return for_each_kept(unit, sum, stmt_guard(unit, guard, stmt_new(unit, &update)));
+}
+
+typedef struct {
+    const Sum *sum;
+    StmtList loops; /* around the place */
+} Diversion;
+
+static const Stmt *divert(Unit *unit, const Stmt *stmt, void *context)
+{
+    Diversion diversion = *(Diversion *)context;
+    const Sum *sum = diversion.sum;
+    if (stmt->kind == STMT_LOOP && subscripts_use(sum->model, stmt->symbol)) {
+        diversion.loops.capacity = 0;
+        UNIT_PUSH(unit, diversion.loops, stmt);
+    }
+    if (stmt->kind != STMT_STORE)
+        return stmt_map_children(unit, stmt, divert, &diversion);
+    const Access access = {.array = stmt->array, .subscripts = stmt->subscripts};
+    return access_same_element(sum->model, &access) && has_same_ranges(sum->kept, diversion.loops)
+               ? add_to(unit, sum, sum->target, sum->slot, stmt->value)
+               : stmt;
+}
+
+static const Stmt *divert_to(Unit *unit, Sum sum, const Stmt *body, const Array *target,
+                             const Expr *slot)
+{
+    sum.target = target;
+    sum.slot = slot;
+    return divert(unit, body, &(Diversion){.sum = &sum});
+}
+
+/* The statement adds its terms up, and adds the total once: to `partial`, or else the result. */
+static const Stmt *with_one_term(Unit *unit, const Sum *sum, const Stmt *stmt, const Array *partial,
+                                 const Expr *slot)
+{
+    const Array *term = make_sums(unit, sum, "term", 0);
+    const Expr *total = expr_load(unit, term, element_of(unit, sum, NULL));
+    const Stmt *steps[] = {
+        stmt_declare(unit, term), for_each_kept(unit, sum, add_to(unit, sum, term, NULL, NULL)),
+        divert_to(unit, *sum, stmt, term, NULL),
+        partial ? for_each_kept(unit, sum, add_to(unit, sum, partial, slot, total))
+                : add_to_result(unit, sum, term, NULL)};
+    return stmt_block(unit, steps, COUNT_OF(steps));
+}
+
+static const Stmt *over_slots(Unit *unit, const Symbol *slot, int64_t count, const Stmt *body)
+{
+    const Expr *end = expr_index(unit, count);
+    return nest_loops(unit, 1, &slot, &end, (LoopPlan){.pipeline = 1}, body);
+}
+
+static const Stmt *clear_slots(Unit *unit, const Sum *sum, const Array *partial)
+{
+    const Symbol *slot = nest_counter(unit, "slot");
+    const Stmt *clear = add_to(unit, sum, partial, expr_symbol(unit, slot), NULL);
+    return stmt_pair(
+        unit, stmt_declare(unit, partial),
+        over_slots(unit, slot, partial->shape[0]->integer, for_each_kept(unit, sum, clear)));
+}
+
+/* The upper half joins the lower, until one is left. */
+static const Stmt *join_slots(Unit *unit, const Sum *sum, const Array *partial)
+{
+    const Stmt *steps = stmt_empty(unit);
+    for (int64_t count = partial->shape[0]->integer; count > 1; count -= count / 2) {
+        const Symbol *counter = nest_counter(unit, "slot");
+        const Expr *slot = expr_symbol(unit, counter);
+        const Expr *upper = expr_load(
+            unit, partial, element_of(unit, sum, index_plus(unit, slot, count - count / 2)));
+        const Stmt *join = for_each_kept(unit, sum, add_to(unit, sum, partial, slot, upper));
+        steps = stmt_pair(unit, steps, over_slots(unit, counter, count / 2, join));
+    }
+    return stmt_pair(unit, steps, add_to_result(unit, sum, partial, expr_index(unit, 0)));
+}
+
+static int64_t count_slots(const Summer *summer)
+{
+    const Stmt *loop = summer->loop;
+    bool is_slow = summer->lowering->program->design->clock_mhz <= SLOW_CLOCK_MHZ;
+    int64_t turns = (is_slow ? SUMS_WHEN_SLOW : SUMS_WHEN_FAST) + loop->plan.pipeline - 1;
+    int64_t slots = turns / loop->plan.pipeline * (loop->plan.unroll > 1 ? loop->plan.unroll : 1);
+    int64_t extent = constant_extent(summer->lowering->unit, loop);
+    return extent >= 0 && extent < slots ? extent : slots;
+}
+
+static const Stmt *sum_round_pipeline(const Summer *summer, const Facts *facts)
+{
+    Unit *unit = summer->lowering->unit;
+    const Stmt *loop = summer->loop, *body = loop->body, *before = stmt_empty(unit),
+               *after = before;
+    int64_t slots =
+        stmt_changes(body, loop->first) || stmt_changes(body, loop->end) ? 1 : count_slots(summer);
+    const Symbol *round = nest_counter(unit, loop->symbol->stem),
+                 *counter = nest_counter(unit, "slot");
+    const Expr *slot = expr_symbol(unit, counter);
+    for (int i = 0; i < summer->sums.count; i++) {
+        const Sum *sum = &summer->sums.items[i];
+        /* Integers are added in one cycle. */
+        if (slots <= 1 || !type_is_real(sum->model->array->type)) {
+            body = sum->has_several ? with_one_term(unit, sum, body, NULL, NULL) : body;
+            continue;
+        }
+        const Array *partial = make_sums(unit, sum, "partial", slots);
+        body = sum->has_several ? with_one_term(unit, sum, body, partial, slot)
+                                : divert_to(unit, *sum, body, partial, slot);
+        before = stmt_pair(unit, before, clear_slots(unit, sum, partial));
+        after = stmt_pair(unit, after, join_slots(unit, sum, partial));
+    }
+    loop = stmt_with_body(unit, loop, body);
+    if (!stmt_is_empty(before))
+        loop = nest_split(unit, facts, loop, round, counter,
+                          index_ceiling_divide(unit, loop_extent(unit, loop), slots),
+                          expr_index(unit, slots), 0);
+    return stmt_block(unit, (const Stmt *[]){before, loop, after}, 3);
+}
+
+static bool is_reducing(const Stmt *stmt, void *unused)
+{
+    (void)unused;
+    return stmt->plan.reduce.count > 0;
+}
+
+static const Stmt *separate_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *lowering)
+{
+    if (unit->diagnostic.failed || !stmt_find(stmt, is_reducing, NULL))
+        return stmt;
+    Summer summer = {.lowering = lowering, .loop = stmt};
+    bool is_straight = stmt->plan.mode == LOOP_UNROLLED && !has_serial_loop(stmt);
+    if (stmt->plan.reduce.count && (stmt->plan.pipeline > 0 || is_straight))
+        find_sums(&summer, facts);
+    if (!summer.sums.count)
+        return facts_map_children(unit, facts, stmt, separate_within, lowering);
+    if (stmt->plan.pipeline > 0)
+        return simplify_stmt(unit, facts, sum_round_pipeline(&summer, facts));
+    for (int i = 0; i < summer.sums.count; i++)
+        stmt = with_one_term(unit, &summer.sums.items[i], stmt, NULL, NULL);
+    return simplify_stmt(unit, facts, stmt);
+}
+
+const Stmt *separate_sums(Lowering *lowering, const Stmt *body)
+{
+    return separate_within(lowering->unit, lowering->facts, body, lowering);
+}

@@ -1,0 +1,240 @@
+-- Schedules for FPGAs. Each cuts the work into compute units that stream wide words to and from
+-- their own memory channels.
+
+local fpga = {}
+
+---@param dividend integer
+---@param divisor integer
+---@return integer
+local function ceiling(dividend, divisor)
+  return (dividend + divisor - 1) // divisor
+end
+
+--- A tile of at most about `wish` and a multiple of `step`, such that the tiles are nearly equal
+--- and come in multiples of `count`.
+---@param extent integer
+---@param wish integer
+---@param step integer
+---@param count integer
+---@return integer
+local function even_tile(extent, wish, step, count)
+  extent = math.max(extent, 1)
+  local tiles = ceiling(ceiling(extent, wish), count) * count
+  return ceiling(ceiling(extent, tiles), step) * step
+end
+
+---@param values integer[]
+---@param test fun(value: integer): boolean
+---@return integer[] kept Those that pass, or else the first.
+local function only(values, test)
+  local kept = {}
+  for _, value in ipairs(values) do
+    if test(value) then kept[#kept + 1] = value end
+  end
+  return #kept > 0 and kept or {values[1]}
+end
+
+---@param values integer[] In rising order.
+---@param limit number
+---@return integer
+local function largest(values, limit)
+  local kept = only(values, function(value) return value <= limit end)
+  return kept[#kept]
+end
+
+---@param target whet.Target
+---@return integer[] indices Into target.banks, of the kind of memory that the board lists first.
+local function main_banks(target)
+  local indices = {}
+  for index, bank in ipairs(target.banks) do
+    if bank.kind == target.banks[1].kind then indices[#indices + 1] = index end
+  end
+  return indices
+end
+
+---@param target whet.Target
+---@return integer
+local function smallest_die(target)
+  local dsp = math.huge
+  for _, die in ipairs(target.dies) do dsp = math.min(dsp, die.dsp) end
+  return dsp
+end
+
+--- Adds the knobs of `fpga.connect` to `knobs`.
+---@param target whet.Target
+---@param ports integer That one unit has.
+---@param knobs table<string, integer[]>
+---@return table<string, integer[]>
+function fpga.knobs(target, ports, knobs)
+  local dies, banks = #target.dies, #main_banks(target)
+  local most = target.vendor == "amd" and math.max(banks // ports, 2 * dies) or 1
+  knobs.units = only({1, 2, 3, 4, 6, 8, 9, 12, 15, 16}, function(units) return units <= most end)
+  knobs.dies = dies > 1 and {dies, 1} or {1}
+  knobs.bits = only({target.port_bits, target.port_bits // 2}, function(bits) return bits >= 64 end)
+  return knobs
+end
+
+--- One unit lies on one die, whatever the knob `dies` says.
+---@param units integer
+---@param dies integer
+---@param target whet.Target
+---@return boolean
+function fpga.is_distinct(units, dies, target)
+  return units > 1 or dies == #target.dies
+end
+
+--- Makes `loop` the compute units, spread over `knob.dies`, and gives each a port of `knob.bits`
+--- for each array, served by a process of its own. Call it last.
+---@param s whet.Schedule
+---@param loop whet.Loop The outer loop of `s:split(..., {parts = knob.units})`.
+---@param arrays whet.Array[] Arguments that have been staged.
+---@param knob {dies: integer, bits: integer}
+function fpga.connect(s, loop, arrays, knob)
+  s:dataflow(loop)
+  s:replicate(loop, {dies = knob.dies})
+  for _, array in ipairs(arrays) do s:port(array, "axi", {width = knob.bits}) end
+end
+
+---@param target whet.Target
+---@param element whet.Type
+---@return integer dsp For one multiplier and one adder.
+local function multiply_add_cost(target, element)
+  if target.vendor == "altera" then return element.bytes == 8 and 4 or 1 end
+  return element.bytes == 8 and 11 or 5
+end
+
+--- A tile of the result stays on the chip while blocks of both operands pass. A grid of
+--- `rows` by `columns` multipliers sweeps the tile once for each term, so no adder waits for its
+--- own last sum.
+---@param p whet.Product
+---@return table definition
+function fpga.product(p)
+  local sides = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32}
+  return {
+    knobs = function(target)
+      local cost = multiply_add_cost(target, p.result.type)
+      return fpga.knobs(target, 3, {
+        rows = sides, columns = {4, 8, 16, 32}, height = {32, 64, 128, 192, 384},
+        width = {64, 128, 256, 512}, depth = {16, 64}, buffers = {2, 1},
+      }), {
+        fpga.is_distinct,
+        function(rows, columns, units, dies)
+          local share = rows * columns * cost * units / math.min(units, dies)
+          return share <= target.resources.dsp / #target.dies * 1.1 and (rows <= 4 or columns > 4)
+        end,
+        function(rows, columns, height, width) return height * width >= 16 * rows * columns end,
+      }
+    end,
+    start = function(target)
+      local multipliers = smallest_die(target) // multiply_add_cost(target, p.result.type)
+      local columns = largest({4, 8, 16, 32}, multipliers / 8)
+      local rows = largest(sides, multipliers // columns)
+      local small = target.dies[1].bram18k < 500
+      return {
+        units = #target.dies, rows = rows, columns = columns, height = small and 64 or 192,
+        width = small and 128 or 256, depth = 16,
+      }
+    end,
+    apply = function(s, knob, _, sizes)
+      local m, n, k = p.extents(sizes)
+      local word = math.max(knob.bits // (8 * p.result.type.bytes), 1)
+      local height = even_tile(m, knob.height, knob.rows, knob.units)
+      local width = even_tile(n, knob.width, math.max(knob.columns, word), 1)
+      local band, in_band = s:split(p.rows, height)
+      local unit, own = s:split(band, {parts = knob.units})
+      local strip, row = s:split(in_band, knob.rows)
+      local tile, in_tile = s:split(p.columns, width)
+      local panel, column = s:split(in_tile, knob.columns)
+      local block, term = s:split(p.terms, even_tile(k, knob.depth, word, 1))
+      s:reorder(own, tile, block, term, strip, panel, row, column)
+      s:stage(p.result, tile)
+      s:stage(p.left, block, {buffers = knob.buffers})
+      s:stage(p.right, block, {buffers = knob.buffers})
+      s:pipeline(panel)
+      fpga.connect(s, unit, {p.left, p.right, p.result}, knob)
+    end,
+  }
+end
+
+---@class whet.Stencil
+---@field rows string the outer loop
+---@field columns string[] the loops inside it, which together sweep a row in the order of memory
+---@field sources whet.Array[] read near the point
+---@field results whet.Array[] written at the point
+
+--- Each element is read once: a window of registers moves along the row a word at a time, and line
+--- buffers give it the rows above.
+---@param p whet.Stencil
+---@return table definition
+function fpga.stencil(p)
+  local arrays = table.move(p.results, 1, #p.results, #p.sources + 1, {table.unpack(p.sources)})
+  local bits = 8 * p.sources[1].type.bytes
+  return {
+    knobs = function(target)
+      local knobs = fpga.knobs(target, #arrays, {})
+      knobs.bits = only({bits, 32, 64, 128, 256, 512, 1024}, function(width)
+        return width >= bits and width <= target.port_bits
+      end)
+      return knobs, {fpga.is_distinct}
+    end,
+    start = function(target)
+      local units = fpga.knobs(target, #arrays, {}).units
+      return {units = largest(units, #main_banks(target) // #arrays), bits = target.port_bits}
+    end,
+    apply = function(s, knob)
+      local columns = #p.columns > 1 and s:collapse(p.columns) or p.columns[1]
+      local word = s:split(columns, knob.bits // bits)
+      local unit, row = s:split(p.rows, {parts = knob.units})
+      for _, result in ipairs(p.results) do s:stage(result, word) end
+      for _, source in ipairs(p.sources) do s:stage(source, word, {slide = row}) end
+      s:pipeline(word)
+      fpga.connect(s, unit, arrays, knob)
+    end,
+  }
+end
+
+---@class whet.Filter
+---@field lines string the outer loop, over lines that are filtered apart
+---@field points string the loop along a line
+---@field source whet.Array|string
+---@field result whet.Array|string in either orientation
+---@field element whet.Type
+---@field taps integer multiplications for one iteration of `points`
+
+--- A block of whole lines comes on the chip while the last is filtered and the one before leaves.
+--- `lanes` lines pass through windows of registers side by side, a point in each cycle.
+---@param p whet.Filter
+---@return table definition
+function fpga.filter(p)
+  local widths = {1, 2, 3, 4, 6, 8, 12, 16}
+  local function cost(target) return p.taps * multiply_add_cost(target, p.element) end
+  return {
+    knobs = function(target)
+      return fpga.knobs(target, 2, {lanes = widths, lines = {16, 48, 96, 192}, buffers = {2, 1}}), {
+        fpga.is_distinct,
+        function(lanes, lines) return lines % lanes == 0 end,
+        function(lanes, units, dies)
+          local share = lanes * cost(target) * units / math.min(units, dies)
+          return lanes * units == 1 or share <= target.resources.dsp / #target.dies * 1.1
+        end,
+      }
+    end,
+    start = function(target)
+      local lanes = largest({1, 2, 4, 8}, smallest_die(target) // cost(target))
+      return {units = #target.dies, lanes = lanes, lines = lanes > 2 and 48 or 16}
+    end,
+    apply = function(s, knob)
+      local block, line = s:split(p.lines, knob.lines)
+      local unit, own = s:split(block, {parts = knob.units})
+      local group, lane = s:split(line, knob.lanes)
+      s:reorder(group, p.points, lane)
+      local lines = s:stage(p.source, own, {halo = false, buffers = knob.buffers})
+      s:stage(p.result, own, {buffers = knob.buffers})
+      s:stage(lines, p.points, {slide = true})
+      s:pipeline(p.points)
+      fpga.connect(s, unit, {p.source, p.result}, knob)
+    end,
+  }
+end
+
+return fpga
