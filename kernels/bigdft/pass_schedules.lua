@@ -1,5 +1,6 @@
 -- Schedules for the one-dimensional passes.
 local f64 = require("whet").f64
+local fpga = require("whet.recipes").fpga
 
 local schedules = {}
 
@@ -82,5 +83,12 @@ function schedules.gpu(pass) return {
     for_processor(s, knob, pass, function(block) s:bind((s:split(block, 32)), "group.x") end)
   end,
 } end
+
+function schedules.fpga(pass)
+  return fpga.filter {
+    lines = "j", points = "i", source = pass.source, result = "y", element = f64,
+    taps = 16 * pass.bands,
+  }
+end
 
 return schedules
