@@ -125,6 +125,11 @@ static void expect_table(Field field, const char *const *keys, const char *wante
     point_at(field);
     for (lua_pushnil(lua); lua_next(lua, field.index); lua_pop(lua, 1)) {
         const char *key = lua_type(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -2) : "";
+        if (lua_isinteger(lua, -2) && lua_isnumber(lua, -1))
+            session_fail(lua,
+                         "%s holds %s without a name; write numbers with no commas among their "
+                         "digits, and with a decimal point",
+                         describe(field), read_describe(lua, -1));
         if (find_word(keys, key, strlen(key)) < 0) {
             point_at(member(field, key));
             read_options(lua, field.index, describe(field), keys);
@@ -196,7 +201,8 @@ static void copy_text(Field field, const char *marks, char *to, size_t capacity)
 
 static Resources read_resources(Field field, const Resources *device)
 {
-    enum { MOST = 1000000000 };
+    /* Tables often give logic in thousands, which must not pass for a tiny chip. */
+    enum { MOST = 1000000000, LEAST_LOGIC = 1000 };
     expect_table(
         field, resource_names,
         "a table such as {dsp = 2520, bram18k = 1824, uram = 0, lut = 274080, ff = 548160}");
@@ -204,7 +210,7 @@ static Resources read_resources(Field field, const Resources *device)
     for (int i = 0; i < RESOURCE_COUNT; i++) {
         Field count = member(field, resource_names[i]);
         if (i != RESOURCE_URAM || is_given(count))
-            resources.of[i] = integer(count, 0, device ? (int)device->of[i] : MOST);
+            resources.of[i] = integer(count, i >= RESOURCE_LUT ? LEAST_LOGIC : 0, device ? (int)device->of[i] : MOST);
     }
     return resources;
 }
