@@ -8,7 +8,7 @@
 typedef struct {
     Arena arena;
     Diagnostic diagnostic; /* of the present case */
-    const char *target, *budget, *database, *spaces, *t1;
+    const char *target, *budget, *database, *spaces, *t1, *calibration;
     const char *sizes; /* NULL, or "n=8,m=8" in place of the cases' own */
     int rounds;
     const char *whet;   /* the program, which stands beside this one */
@@ -60,5 +60,9 @@ bool run_variant_cost(Bench *bench, const Case *self);
 bool run_memory(Bench *bench, const Case *self);
 bool run_search(Bench *bench, const Case *self);
 bool run_spaces(Bench *bench, const Case *self);
+bool run_calibration(Bench *bench, const Case *self);
+bool run_model_speed(Bench *bench, const Case *self);
+bool run_board_sweep(Bench *bench, const Case *self);
+bool run_board_speeds(Bench *bench, const Case *self);
 
 #endif

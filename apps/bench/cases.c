@@ -85,6 +85,11 @@ static const Case cases[] = {
     {"memory",   ON_CPU, .run = run_memory},
     {"search",   ON_CPU, .run = run_search},
     {"spaces",   ON_CPU, .run = run_spaces},
+
+    {"fpga-calibration", ON_CPU, .run = run_calibration},
+    {"fpga-model",       ON_CPU, .run = run_model_speed},
+    {"fpga-sweep",       ON_CPU, .run = run_board_sweep},
+    {"fpga-u280",        ON_CPU, .run = run_board_speeds},
 };
 /* clang-format on */
 

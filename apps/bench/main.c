@@ -26,7 +26,8 @@ static const char usage[] =
     "  --rounds N         of timing (default: 15); cases that count variants grow with it\n"
     "  --size NAME=N,...  in place of the cases' own sizes, to which alone the goals apply\n"
     "  --spaces DIR       recorded spaces, as CSV files, for the case `search`\n"
-    "  --t1 FILE          a T1 file for the case `spaces`\n";
+    "  --t1 FILE          a T1 file for the case `spaces`\n"
+    "  --calibration DIR  results of Vitis HLS, in hls_results.csv, for `fpga-calibration`\n";
 
 static bool matches(const char *text, const char *pattern)
 {
@@ -42,17 +43,13 @@ static bool parse_options(Bench *bench, int count, char **words, bool *wants_hel
 {
     const char *rounds = "15";
     const char **values[] = {&bench->target, &bench->budget, &bench->database, &rounds,
-                             &bench->sizes,  &bench->spaces, &bench->t1};
+                             &bench->sizes,  &bench->spaces, &bench->t1,       &bench->calibration};
     static const struct option options[] = {
-        {"target", required_argument, NULL, 0},
-        {"budget", required_argument, NULL, 1},
-        {"db", required_argument, NULL, 2},
-        {"rounds", required_argument, NULL, 3},
-        {"size", required_argument, NULL, 4},
-        {"spaces", required_argument, NULL, 5},
-        {"t1", required_argument, NULL, 6},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"target", required_argument, NULL, 0}, {"budget", required_argument, NULL, 1},
+        {"db", required_argument, NULL, 2},     {"rounds", required_argument, NULL, 3},
+        {"size", required_argument, NULL, 4},   {"spaces", required_argument, NULL, 5},
+        {"t1", required_argument, NULL, 6},     {"calibration", required_argument, NULL, 7},
+        {"help", no_argument, NULL, 'h'},       {0},
     };
     for (int option = 0; (option = getopt_long(count, words, ":h", options, NULL)) >= 0;)
         if (option == 'h')
