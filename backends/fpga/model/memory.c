@@ -181,10 +181,10 @@ void memory_count_accesses(Model *model, Graph *graph, Use *use)
         if (cell->write)
             use->writes += count_at_bank(&table, place, true);
     }
-    int ports = storage->kind == STORAGE_FIFO ? 1
-                : storage->port               ? storage->port->ram_ports
-                                              : RAM_PORTS;
-    use->cycles = (int)divide_up(use->reads + use->writes - use->exclusive, ports > 1 ? ports : 1);
+    bool has_one_port =
+        storage->kind == STORAGE_FIFO || (storage->port && storage->port->ram_ports == 1);
+    use->cycles =
+        (int)divide_up(use->reads + use->writes - use->exclusive, has_one_port ? 1 : RAM_PORTS);
     int with_copies = (int)fmax(use->writes, (double)divide_up(use->reads, MOST_COPIES));
     if (is_left_to_tool(storage) && graph->loops && !use->is_held && with_copies < use->cycles)
         use->cycles = with_copies;

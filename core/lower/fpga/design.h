@@ -20,7 +20,7 @@ typedef struct {
      * the `stripes` buffers has an AXI master of its own, and holds an equal run of every word. */
     int lanes, stripes;
     int bits;         /* of one master. With one lane, the most that the tool may widen it to. */
-    int ram_ports;    /* of a `ram` port */
+    int ram_ports;    /* of a `ram` port; 0 lets the tool take a second where that helps */
     const int *banks; /* into the board's, from 0: banks[unit * stripes + stripe] */
 
     /* A unit's buffer is a dense box of `whole`, which may stick out of it. Only a smaller box goes

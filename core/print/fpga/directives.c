@@ -32,6 +32,8 @@ static void print_port(Printer *printer, const Port *port, const char *name, int
     }
     if (port->kind == PORT_FIFO)
         printer_line(printer, "#pragma HLS INTERFACE ap_fifo port=%s", name);
+    else if (!port->ram_ports)
+        printer_line(printer, "#pragma HLS INTERFACE ap_memory port=%s", name);
     else
         printer_line(printer, "#pragma HLS INTERFACE ap_memory port=%s storage_type=ram_%dp", name,
                      port->ram_ports);
