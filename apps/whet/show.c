@@ -3,6 +3,7 @@
 #include "autotune/native/native.h"
 #include "autotune/tuning/recall.h"
 #include "autotune/tuning/words.h"
+#include "backends/fpga/model/estimate.h"
 #include "core/base/text.h"
 #include "core/ir/dump.h"
 
@@ -17,6 +18,11 @@ static bool check_stage(Call *call, const char *stage)
                         "--stage: existing source has no stage '%s'; leave the option out", stage);
     if (!stage || strcmp(stage, "algorithm") == 0 || strcmp(stage, "schedule") == 0)
         return true;
+    bool has_model = call->setup.device.target.family == FAMILY_FPGA;
+    if (strcmp(stage, "model") == 0)
+        return has_model || diagnose(&call->diagnostic, NO_POSITION,
+                                     "--stage: only FPGA designs have a model; add a target such "
+                                     "as --target fpga:u280");
     Text names = {.arena = &call->arena};
     const char *pass;
     for (int i = 0; (pass = lower_pass_name(call->setup.device.target.family, i)); i++) {
@@ -25,8 +31,8 @@ static bool check_stage(Call *call, const char *stage)
         text_append(&names, ", %s", pass);
     }
     return diagnose(&call->diagnostic, NO_POSITION,
-                    "--stage: there is no stage '%s'; in order, they are algorithm, schedule%s",
-                    stage, text_string(&names));
+                    "--stage: there is no stage '%s'; in order, they are algorithm, schedule%s%s",
+                    stage, text_string(&names), has_model ? ", model" : "");
 }
 
 static const char *schedule_as_lua(Unit *unit, const Schedule *schedule)
@@ -48,6 +54,11 @@ static const char *render(Call *call, Unit *unit, Schedule *schedule, const char
         return schedule_as_lua(unit, schedule);
     const Program *program =
         lower(schedule, &(LowerOptions){.sizes = call->setup.sizes, .stop_after = stage});
+    const char *explanation = NULL;
+    if (program && stage && strcmp(stage, "model") == 0) {
+        estimate_design(unit, program, &explanation);
+        return explanation;
+    }
     if (!program || stage)
         return program ? program_dump(unit, program) : NULL;
     Source source = print_program(unit, program, call->setup.kernel->name);
