@@ -2,11 +2,13 @@
 
 #include "backends/cpu/cpu.h"
 #include "backends/cuda/cuda.h"
+#include "backends/fpga/fpga.h"
 #include "backends/opencl/opencl.h"
 
 #include <string.h>
 
-static const Backend *const backends[] = {&backend_cpu, &backend_opencl, &backend_cuda};
+static const Backend *const backends[] = {&backend_cpu, &backend_opencl, &backend_cuda,
+                                          &backend_fpga};
 
 const Backend *backend_at(int index)
 {

@@ -3,6 +3,7 @@
 #define WHET_BACKENDS_BACKEND_H
 
 #include "backends/code.h"
+#include "backends/fpga/model/estimate.h"
 
 typedef struct Context Context; /* an open device, with one queue that works in order */
 typedef struct Module Module;   /* loaded code */
@@ -19,13 +20,18 @@ typedef struct {
     const char *name;
     bool has_driver; /* `describe` and `open` load a vendor's library into the process */
 
-    /* Adds every device. With none, it fails and says what to install. */
+    /* Adds every device. With none, it fails and says what to install. NULL for FPGAs, whose boards
+     * are files. */
     bool (*describe)(Arena *arena, DeviceList *devices, Diagnostic *diagnostic);
+
+    /* What a program would take, found without building it. NULL where running is quick. */
+    Estimate (*estimate)(Unit *unit, const Program *program, const char **explanation);
 
     /* Building takes one of two ways, and backends/build.h drives both. Either `command` writes
      * files into `folder` and gives the command line that makes `output`, one binary for all the
      * codes, which agree in compiler, flags and parameters (NULL with a diagnostic if it cannot);
-     * or `compile` makes one code's binary in this process. */
+     * or `compile` makes one code's binary in this process. A backend that has both compiles
+     * OpenCL, and takes the command for any other language. */
     const char *const *(*command)(Arena *arena, const Device *device, const Code *const *codes,
                                   int count, const char *folder, const char *output,
                                   Diagnostic *diagnostic);
@@ -58,6 +64,9 @@ typedef struct {
     /* Gives the time, on the device's own clock, from the start of the first launch since the last
      * wait to the end of the last one. */
     bool (*wait)(Context *context, double *seconds);
+
+    /* The time that the last launch spent on moving arrays. NULL where launches move none. */
+    double (*transferred)(Context *context);
 } Backend;
 
 enum {

@@ -39,6 +39,11 @@ typedef struct {
     Cache cache;
 } JobHeader;
 
+static bool uses_helper(const Run *run)
+{
+    return !run->backend->command || run->builder->device->target.language == LANGUAGE_OPENCL;
+}
+
 static bool can_share(const Code *first, const Code *second)
 {
     return !first->alone && !second->alone && !first->flags.count && !second->flags.count &&
@@ -143,7 +148,7 @@ static bool start_job(Run *run, Running *running, Process *process)
                               arena_format(&arena, "POCL_CACHE_DIR=%s", folder), "LC_ALL=C", NULL};
     Command command = {.settings = settings};
     command.arguments =
-        run->backend->command
+        !uses_helper(run)
             ? run->backend->command(&arena, run->builder->device, codes, job.count, folder,
                                     binary_path(&arena, running), run->diagnostic)
             : helper_command(run, &arena, codes, job.count, folder);
@@ -205,7 +210,7 @@ static bool finish_job(Run *run, const Running *running, const Process *process,
         strstr(process->text, strerrordesc_np(EDQUOT)))
         return diagnose(run->diagnostic, (Position){cache->folder, 0},
                         "the disk is full; free some space, or set WHET_CACHE to another folder");
-    if (!run->backend->command && WIFEXITED(process->status) &&
+    if (uses_helper(run) && WIFEXITED(process->status) &&
         WEXITSTATUS(process->status) == EXIT_NO_DEVICE)
         return diagnose(run->diagnostic, NO_POSITION, "%s", process->text);
 

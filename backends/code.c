@@ -2,6 +2,7 @@
 
 #include "backends/backend.h"
 #include "backends/cpu/instruction_sets.h"
+#include "backends/fpga/fpga.h"
 #include "backends/plan.h"
 
 #include <assert.h>
@@ -71,6 +72,17 @@ static void pass_foreign(Packer *packer, Code *code)
     }
 }
 
+static void pass_design(Packer *packer, Code *code)
+{
+    int size = (int)code->wiring.size;
+    void *wiring = pass_list(packer, (void *)code->wiring.data, &size, 1);
+    pass_bytes(packer, wiring, (size_t)size);
+    code->wiring = (Bytes){wiring, (size_t)size};
+    const char *image = code->image ? code->image : "";
+    pass_text(packer, &image);
+    code->image = *image ? image : NULL;
+}
+
 static void pass_code(Packer *packer, Code *code)
 {
     pass_bytes(packer, &code->key, sizeof code->key);
@@ -80,6 +92,7 @@ static void pass_code(Packer *packer, Code *code)
     pass_text(packer, &code->compiler);
     pass_names(packer, &code->flags);
     pass_bytes(packer, &code->alone, sizeof code->alone);
+    pass_design(packer, code);
     pass_foreign(packer, code);
 
     code->parameters.items =
@@ -147,6 +160,9 @@ void code_set_key(Code *code, const Device *device)
     key_add_text(&code->key, device->driver);
     for (const char *const *flag = backend_named(device->backend)->flags; *flag; flag++)
         key_add_text(&code->key, *flag);
+    if (device->target.language == LANGUAGE_HLS)
+        for (const SimulationHeader *header = simulation_headers; header->name; header++)
+            key_add_text(&code->key, header->text);
     const Compiler *compiler = device_compiler(device, code->compiler);
     if (compiler)
         key_add_text(&code->key, compiler->identity.text);
@@ -173,7 +189,10 @@ const Code *code_emit(Arena *arena, const Device *device, Unit *unit, const Prog
     code.flags = instruction_set_device_flags(&unit->arena, device);
     if (device->target.family == FAMILY_GPU && !plan_launches(&code, unit, program, sizes))
         return NULL;
-    code.source = print_program(unit, program, code.entry);
+    if (device->target.family == FAMILY_FPGA)
+        fpga_emit(&code, unit, program, sizes);
+    else
+        code.source = print_program(unit, program, code.entry);
     code_set_key(&code, device);
     return code_copy(arena, &code);
 }

@@ -69,6 +69,10 @@ typedef struct {
     LIST(Launch) launches;     /* their launches in one call, in order, */
     LIST(int64_t) temporaries; /* and the bytes of each buffer that follows the arguments */
 
+    /* Of an FPGA's design. */
+    Bytes wiring;      /* see backends/fpga/wiring.h */
+    const char *image; /* the file that a card or an emulator loads; set it once the key is made */
+
     /* Of source that whet did not write. All may stay zero. */
     char ending[4];  /* of the file, on a cpu device, if it is not C: "cpp", "f90", "F90" or "F" */
     NameList glue;   /* C that is built beside Fortran */

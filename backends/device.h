@@ -21,14 +21,23 @@ typedef struct {
 
 enum { LIMIT_COMPILERS = 2 };
 
+/* What runs an FPGA's design. Only a card gives a time. */
+typedef enum {
+    FPGA_SIMULATION,         /* its source, built for the processor */
+    FPGA_SOFTWARE_EMULATION, /* the same, between XRT's calls */
+    FPGA_HARDWARE_EMULATION, /* the vendor's simulator of its circuit */
+    FPGA_CARD,
+} FpgaMode;
+
 typedef struct {
-    char backend[16]; /* "cpu", "opencl" or "cuda" */
+    char backend[16]; /* "cpu", "opencl", "cuda" or "fpga" */
     int index;        /* among the backend's devices */
     char model[256];  /* "NVIDIA H100 80GB HBM3" */
     char driver[256]; /* with its version; for a processor, its instruction sets */
     Target target;
     int64_t memory_bytes;
-    int architecture;  /* of a CUDA device: 90 for sm_90 */
+    int architecture; /* of a CUDA device: 90 for sm_90 */
+    FpgaMode fpga_mode;
     bool slow_to_open; /* each process that builds for it takes its turn at starting the driver */
 
     /* The cpu backend's; the first is the default. With none, code can be emitted but not built. */
@@ -40,6 +49,9 @@ typedef struct {
 } Device;
 
 typedef LIST(Device) DeviceList;
+
+/* As --target names it: "cpu", "opencl:1", "fpga:u280". */
+const char *device_target_name(Arena *arena, const Device *device);
 
 /* NULL when the device has no compiler of that name. A NULL name gives the default. */
 const Compiler *device_compiler(const Device *device, const char *name);

@@ -1,5 +1,6 @@
 #include "apps/whet/report.h"
 
+#include "autotune/fpga/campaign.h"
 #include "autotune/tuning/recall.h"
 
 static ExitStatus run_best(Call *call)
@@ -8,8 +9,9 @@ static ExitStatus run_best(Call *call)
         return EXIT_MISTAKE;
     History history = {0};
     ExitStatus status = EXIT_MISTAKE;
-    if (recall_history(&history, call->database, &call->variants, RECALL_SAME_DATA) &&
-        report_print(call, &history))
+    bool recalled = recall_history(&history, call->database, &call->variants, RECALL_SAME_DATA);
+    campaign_mark_front(&history);
+    if (recalled && report_print(call, &history))
         status = history.winner ? EXIT_OK : EXIT_INVALID;
     if (status == EXIT_INVALID && history.entries.count == 0)
         diagnose(&call->diagnostic, (Position){call->arguments.database, 0},

@@ -1,6 +1,7 @@
 #include "apps/whet/options.h"
 
 #include "apps/whet/command.h"
+#include "autotune/fpga/campaign.h"
 #include "autotune/search/search.h"
 
 #include <ctype.h>
@@ -92,6 +93,14 @@ static bool parse_basis(const char *value, Arguments *arguments)
     return false;
 }
 
+static bool parse_shortlist(const char *value, Arguments *arguments)
+{
+    uint64_t count;
+    bool parsed = parse_whole(value, 1, MOST_SHORTLIST, &count);
+    arguments->shortlist = (int)count;
+    return parsed;
+}
+
 #define FIELD(name) .field = offsetof(Arguments, name)
 
 static const OptionRow rows[] = {
@@ -129,6 +138,9 @@ static const OptionRow rows[] = {
     {OPTION_BASIS, TAKES_NUMBER, "--basis", "NAME",
      "of an FPGA's times: model (seconds), report (minutes) or measured (hours)",
      .parse = parse_basis, .expected = "model, report or measured"},
+    {OPTION_SHORTLIST, TAKES_NUMBER, "--shortlist", "N",
+     "FPGA designs to synthesise, of which half are linked (default: 4)", .parse = parse_shortlist,
+     .expected = "a whole number from 1 to 64"},
     {OPTION_ISA, TAKES_TEXT, "--isa", "NAME",
      "sse2, avx2 or avx512 (default: all that this cpu has); `export` takes a list",
      FIELD(instruction_sets)},
@@ -238,7 +250,7 @@ bool options_parse(Arena *arena, const Command *command, char *const *words, Arg
 void options_explain(unsigned wanted)
 {
     if (wanted & OPTION_TARGET && wanted & OPTION_DATA)
-        wanted |= OPTIONS_FPGA;
+        wanted |= OPTION_CLOCK | OPTION_BASIS;
     for (const OptionRow *row = rows; row < rows + COUNT_OF(rows); row++) {
         if (!(row->option & wanted))
             continue;

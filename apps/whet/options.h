@@ -36,7 +36,8 @@ typedef enum {
 
     OPTION_CLOCK = 1 << 28,
     OPTION_BASIS = 1 << 29,
-    OPTIONS_FPGA = OPTION_CLOCK | OPTION_BASIS, /* heeded wherever a target is */
+    OPTION_SHORTLIST = 1 << 30,
+    OPTIONS_FPGA = OPTION_CLOCK | OPTION_BASIS | OPTION_SHORTLIST, /* heeded wherever a target is */
     OPTIONS_VARIANTS =
         OPTION_TARGET | OPTION_SIZE | OPTION_KNOB | OPTION_DATA | OPTION_THREADS | OPTION_ISA,
 } Option;
@@ -51,7 +52,7 @@ typedef struct {
     NameList sizes, knobs, warm;
     Budget budget;
     uint64_t seed;
-    int threads;
+    int threads, shortlist;
     double timeout, clock_mhz;
     Basis basis;
 } Arguments;

@@ -25,7 +25,8 @@ static const char *describe(Arena *arena, const TuneProgress *tuning, const char
     if (tuning->tried > 0)
         text_append(&line, "%d tried, %d valid, ", tuning->tried, tuning->valid);
     if (tuning->best_seconds > 0)
-        text_append(&line, "best %s, ", words_time(arena, tuning->best_seconds));
+        text_append(&line, "best %s%s, ", words_time(arena, tuning->best_seconds),
+                    tuning->basis == BASIS_MODEL ? " by the model" : "");
     double left = ceil(tuning->end - clock_seconds());
     if (left > 0)
         text_append(&line, left < 120 ? "%.0f s left, " : "%.0f min left, ",

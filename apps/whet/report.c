@@ -2,10 +2,22 @@
 
 #include "apps/whet/interrupt.h"
 #include "autotune/database/results.h"
+#include "autotune/fpga/campaign.h"
 #include "autotune/tuning/words.h"
 
 #include <stdio.h>
 #include <string.h>
+
+double row_figure(json_t *row, const char *name)
+{
+    return json_number_value(json_object_get(row, name));
+}
+
+const char *row_knobs(Arena *arena, json_t *row)
+{
+    json_t *knobs = json_object_get(row, "knobs");
+    return json_object_size(knobs) ? words_settings(arena, knobs) : "(no knobs)";
+}
 
 /* A row of the view, without what the object's head says and without empty extras. */
 static bool print_row(const History *history, const Entry *entry)
@@ -25,6 +37,8 @@ static bool print_row(const History *history, const Entry *entry)
     json_object_set_new(row, "cached", json_boolean(entry->cached));
     if (entry->tied)
         json_object_set_new(row, "tied", json_true());
+    if (entry->on_front)
+        json_object_set_new(row, "pareto", json_true());
     json_dumpf(row, stdout, JSON_STYLE);
     json_decref(row);
     return true;
@@ -36,7 +50,17 @@ static json_t *known_figure(double figure)
 }
 
 /* Rows are printed as they are read, so that their number costs no memory. */
-static bool print_json(Call *call, const History *history)
+static bool print_rows(const History *history, int *printed)
+{
+    bool read = !history->earlier || print_rows(history->earlier, printed);
+    for (int i = 0; read && i < history->entries.count; i++) {
+        fputs((*printed)++ ? ",\n  " : "\n  ", stdout);
+        read = print_row(history, &history->entries.items[i]);
+    }
+    return read;
+}
+
+bool report_print_json(Call *call, const History *history)
 {
     const ProblemRecord *problem = &history->problem;
     int ties = 0;
@@ -48,6 +72,8 @@ static bool print_json(Call *call, const History *history)
         "flops", known_figure(problem->flops), "bytes", known_figure((double)problem->bytes),
         "reference", reference_name(problem->reference), "reference_seconds",
         known_figure(problem->reference_seconds), "ties", ties);
+    if (history->shortfall)
+        json_object_set_new(head, "message", json_from_text(history->shortfall));
     putchar('{');
     json_dumpf(head, stdout, JSON_STYLE | JSON_EMBED);
     json_decref(head);
@@ -55,11 +81,8 @@ static bool print_json(Call *call, const History *history)
     fputs(history->winner ? ",\n \"best\": " : ",\n \"best\": null", stdout);
     bool read = !history->winner || print_row(history, history->winner);
     fputs(",\n \"variants\": [", stdout);
-    for (int i = 0; read && i < history->entries.count; i++) {
-        fputs(i ? ",\n  " : "\n  ", stdout);
-        read = print_row(history, &history->entries.items[i]);
-    }
-    puts("]}");
+    read = read && print_rows(history, &(int){0});
+    fputs("]}", stdout);
     return read;
 }
 
@@ -67,18 +90,25 @@ bool report_print(Call *call, const History *history)
 {
     progress_clear(&call->progress);
     interrupt_heeded();
-    return call->json ? print_json(call, history) : summary_print(call, history);
+    if (!call->json)
+        return summary_print(call, history);
+    bool read = report_print_json(call, history);
+    putchar('\n');
+    return read;
 }
 
 TuneOptions report_tune_options(Call *call, TuneOptions options)
 {
     const Arguments *arguments = &call->arguments;
+    if (options.budget.seconds > 0 && strncmp(arguments->target, "fpga:", 5) == 0)
+        options.budget = (Budget){.count = USUAL_DESIGNS};
     if (arguments->strategy)
         options.strategy = arguments->strategy;
     if (arguments->given & OPTION_BUDGET ||
         (options.strategy && strcmp(options.strategy, "exhaustive") == 0))
         options.budget = arguments->budget;
     options.seed = arguments->seed;
+    options.shortlist = arguments->shortlist;
     options.progress = &call->progress.tuning;
     return options;
 }

@@ -3,12 +3,20 @@
 #include "autotune/native/native.h"
 #include "autotune/tuning/recall.h"
 #include "autotune/tuning/words.h"
-#include "backends/fpga/model/estimate.h"
+#include "backends/fpga/fpga.h"
+#include "backends/fpga/vendor/steps.h"
 #include "core/base/text.h"
 #include "core/ir/dump.h"
 
 #include <stdio.h>
 #include <string.h>
+
+/* After an FPGA's passes: what the model makes of the design, and what the vendor's tools get. */
+static bool is_design_stage(const Call *call, const char *stage)
+{
+    return call->setup.device.target.family == FAMILY_FPGA &&
+           (!stage || strcmp(stage, "model") == 0 || strcmp(stage, "link") == 0);
+}
 
 static bool check_stage(Call *call, const char *stage)
 {
@@ -16,13 +24,14 @@ static bool check_stage(Call *call, const char *stage)
         (strcmp(stage, "algorithm") != 0 || !kernel_file_has_algorithm(call->setup.file)))
         return diagnose(&call->diagnostic, NO_POSITION,
                         "--stage: existing source has no stage '%s'; leave the option out", stage);
-    if (!stage || strcmp(stage, "algorithm") == 0 || strcmp(stage, "schedule") == 0)
+    if (!stage || strcmp(stage, "algorithm") == 0 || strcmp(stage, "schedule") == 0 ||
+        is_design_stage(call, stage))
         return true;
-    bool has_model = call->setup.device.target.family == FAMILY_FPGA;
-    if (strcmp(stage, "model") == 0)
-        return has_model || diagnose(&call->diagnostic, NO_POSITION,
-                                     "--stage: only FPGA designs have a model; add a target such "
-                                     "as --target fpga:u280");
+    if (strcmp(stage, "model") == 0 || strcmp(stage, "link") == 0)
+        return diagnose(&call->diagnostic, NO_POSITION,
+                        "--stage: only FPGA designs have a %s; add a target such as --target "
+                        "fpga:u280",
+                        stage);
     Text names = {.arena = &call->arena};
     const char *pass;
     for (int i = 0; (pass = lower_pass_name(call->setup.device.target.family, i)); i++) {
@@ -32,7 +41,7 @@ static bool check_stage(Call *call, const char *stage)
     }
     return diagnose(&call->diagnostic, NO_POSITION,
                     "--stage: there is no stage '%s'; in order, they are algorithm, schedule%s%s",
-                    stage, text_string(&names), has_model ? ", model" : "");
+                    stage, text_string(&names), is_design_stage(call, NULL) ? ", model, link" : "");
 }
 
 static const char *schedule_as_lua(Unit *unit, const Schedule *schedule)
@@ -47,18 +56,33 @@ static const char *schedule_as_lua(Unit *unit, const Schedule *schedule)
     return text_string(&text);
 }
 
+static const char *render_design(Call *call, Unit *unit, Schedule *schedule, const char *stage)
+{
+    const Device *device = &call->setup.device;
+    const Program *program = lower(schedule, &(LowerOptions){.sizes = call->setup.sizes});
+    if (!program)
+        return NULL;
+    const char *explanation;
+    Estimate estimate = estimate_design(unit, program, &explanation);
+    if (!estimate.fits)
+        call_note(call, "by the model, this design does not fit: %s", estimate.refusal);
+    if (stage && strcmp(stage, "model") == 0)
+        return explanation;
+    const Code *code = code_emit(&call->arena, device, unit, program, call->setup.sizes, NULL);
+    if (!code)
+        return NULL;
+    return (stage ? vendor_link_configuration : fpga_source_text)(&call->arena, device, code);
+}
+
 /* NULL, with the unit's diagnostic set, if the variant is rejected. */
 static const char *render(Call *call, Unit *unit, Schedule *schedule, const char *stage)
 {
     if (stage && strcmp(stage, "schedule") == 0)
         return schedule_as_lua(unit, schedule);
+    if (is_design_stage(call, stage))
+        return render_design(call, unit, schedule, stage);
     const Program *program =
         lower(schedule, &(LowerOptions){.sizes = call->setup.sizes, .stop_after = stage});
-    const char *explanation = NULL;
-    if (program && stage && strcmp(stage, "model") == 0) {
-        estimate_design(unit, program, &explanation);
-        return explanation;
-    }
     if (!program || stage)
         return program ? program_dump(unit, program) : NULL;
     Source source = print_program(unit, program, call->setup.kernel->name);
@@ -138,7 +162,8 @@ const Command show_command = {
     .description =
         "Prints the source of the recorded winner among the variants that --knob allows, or else\n"
         "of the schedule's first guess. It builds nothing and needs no database. An unknown\n"
-        "--stage lists the stages.",
+        "--stage lists the stages. For an FPGA, `model` explains the estimate and `link` gives\n"
+        "the units' dies and banks.",
     .example = "whet show magic_per --knob lines=16 --stage schedule",
     .options = OPTIONS_VARIANTS | OPTION_STAGE | OPTION_DB | OPTION_JSON,
     .run = run_show,

@@ -10,17 +10,6 @@
 
 enum { MOST_TIES = 3, MOST_GROUPS = 4, MOST_LINES = 4 };
 
-static double figure(json_t *row, const char *name)
-{
-    return json_number_value(json_object_get(row, name));
-}
-
-static const char *knobs_of(Arena *arena, json_t *row)
-{
-    json_t *knobs = json_object_get(row, "knobs");
-    return json_object_size(knobs) ? words_settings(arena, knobs) : "(no knobs)";
-}
-
 static void print_heading(Call *call, const ProblemRecord *problem)
 {
     const char *sizes = words_settings_of_text(&call->arena, problem->sizes);
@@ -34,15 +23,15 @@ static void print_heading(Call *call, const ProblemRecord *problem)
 static void print_winner(Arena *arena, const History *history, json_t *row)
 {
     const ProblemRecord *problem = &history->problem;
-    double seconds = figure(row, "seconds");
-    printf("  winner    %s\n", knobs_of(arena, row));
+    double seconds = row_figure(row, "seconds");
+    printf("  winner    %s\n", row_knobs(arena, row));
     printf("  time      %s (95%% interval %s to %s), %s, validated\n", words_time(arena, seconds),
-           words_time(arena, figure(row, "seconds_low")),
-           words_time(arena, figure(row, "seconds_high")),
+           words_time(arena, row_figure(row, "seconds_low")),
+           words_time(arena, row_figure(row, "seconds_high")),
            words_value(arena, json_object_get(row, "basis")));
-    if (figure(row, "transfer_seconds") > 0)
+    if (row_figure(row, "transfer_seconds") > 0)
         printf("  transfers %s more, for the inputs and outputs\n",
-               words_time(arena, figure(row, "transfer_seconds")));
+               words_time(arena, row_figure(row, "transfer_seconds")));
     fputs("  speed     ", stdout);
     if (problem->flops > 0)
         printf("%s GFLOP/s, ", words_figure(arena, problem->flops / seconds / 1e9));
@@ -125,10 +114,10 @@ static Key pattern_of(const char *message)
 
 static void add_failure(Arena *arena, Failures *failures, json_t *row)
 {
-    double error = figure(row, "error");
+    double error = row_figure(row, "error");
     if (error > 0 && (failures->least_error == 0 || error < failures->least_error)) {
         failures->least_error = error;
-        failures->tolerance = figure(row, "tolerance");
+        failures->tolerance = row_figure(row, "tolerance");
     }
     Key pattern = pattern_of(words_value(arena, json_object_get(row, "message")));
     int i = 0;
@@ -145,7 +134,7 @@ static void add_failure(Arena *arena, Failures *failures, json_t *row)
 static void print_group(Arena *arena, Status status, const Group *group)
 {
     printf("  %d %s%s %s\n", group->count, status_name(status),
-           group->count > 1 ? ", such as" : ":", knobs_of(arena, group->example));
+           group->count > 1 ? ", such as" : ":", row_knobs(arena, group->example));
     const char *message = words_value(arena, json_object_get(group->example, "message"));
     for (int line = 0; *message && line < MOST_LINES; line++) {
         int length = (int)strcspn(message, "\n");
@@ -188,8 +177,12 @@ static void print_counts(const History *history, SpaceSize space)
         counts[history->entries.items[i].status]++;
         cached += history->entries.items[i].cached;
     }
-    printf(space.exact ? "  variants  %d of %.0f" : "  variants  %d of about %.2g",
-           history->entries.count, space.count);
+    if (history->earlier)
+        printf("  %-9s %d", history->problem.basis == BASIS_REPORT ? "reports" : "linked",
+               history->entries.count);
+    else
+        printf(space.exact ? "  variants  %d of %.0f" : "  variants  %d of about %.2g",
+               history->entries.count, space.count);
     if (cached > 0)
         printf(" (%d from the database)", cached);
     printf(": %d ok", counts[STATUS_OK]);
@@ -199,15 +192,30 @@ static void print_counts(const History *history, SpaceSize space)
     putchar('\n');
 }
 
+static bool print_tally(Arena *arena, const History *history, SpaceSize space)
+{
+    bool read = !history->earlier || print_tally(arena, history->earlier, space);
+    print_counts(history, space);
+    for (Status status = STATUS_OK + 1; read && status < STATUS_COUNT; status++)
+        read = print_failures(arena, history, status);
+    if (history->shortfall)
+        printf("  so far    %s\n", history->shortfall);
+    return read;
+}
+
 bool summary_print(Call *call, const History *history)
 {
-    if (history->entries.count == 0)
+    if (history->entries.count == 0 && !history->earlier)
         return true;
     Arena *arena = &call->arena;
     print_heading(call, &history->problem);
     bool read = true;
     if (!history->winner) {
         puts("  no variant is valid");
+    } else if (call->setup.device.target.family == FAMILY_FPGA) {
+        json_t *winner = results_row(history->database, history->winner->id);
+        read = winner && (!call->arguments.database || summary_print_design(call, history, winner));
+        json_decref(winner);
     } else if (history->winner->seconds > 0) {
         json_t *winner = results_row(history->database, history->winner->id);
         if (winner)
@@ -217,8 +225,5 @@ bool summary_print(Call *call, const History *history)
     }
     if (history->problem.reference != REFERENCE_ALGORITHM)
         printf("  reference %s\n", words_reference(history->problem.reference));
-    print_counts(history, space_size(call->variants.space));
-    for (Status status = STATUS_OK + 1; read && status < STATUS_COUNT; status++)
-        read = print_failures(arena, history, status);
-    return read;
+    return read && print_tally(arena, history, space_size(call->variants.space));
 }

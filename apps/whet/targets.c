@@ -1,4 +1,4 @@
-#include "apps/whet/command.h"
+#include "apps/whet/boards.h"
 
 #include "autotune/measure/targets.h"
 #include "autotune/tuning/words.h"
@@ -68,7 +68,9 @@ static ExitStatus run_targets(Call *call)
 {
     json_t *targets = json_array();
     for (int i = 0; backend_at(i); i++)
-        list_backend(call, backend_at(i), targets);
+        if (backend_at(i)->describe)
+            list_backend(call, backend_at(i), targets);
+    boards_list(call, targets);
     if (call->json)
         command_print_json(targets);
     else
@@ -78,7 +80,7 @@ static ExitStatus run_targets(Call *call)
 
 const Command targets_command = {
     .name = "targets",
-    .summary = "list the devices and compilers found, and what is missing",
+    .summary = "list the devices, boards and tools found, and what is missing",
     .description =
         "Lists what --target can name on this machine, and what to install for the rest.",
     .example = "whet targets",

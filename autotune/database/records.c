@@ -127,7 +127,7 @@ static double if_timed(const Outcome *outcome, double seconds)
 
 static bool save_design(Database *database, int64_t id, const DesignRecord *design)
 {
-    return !design->resources ||
+    return (!design->resources && !design->validation) ||
            sql_run(database,
                    sql_prepare(database,
                                "UPDATE variants SET (" DESIGN_COLUMNS
@@ -140,12 +140,10 @@ static bool save_design(Database *database, int64_t id, const DesignRecord *desi
 
 static DesignRecord read_design(Arena *arena, sqlite3_stmt *row, int first)
 {
-    if (sqlite3_column_type(row, first + 2) == SQLITE_NULL)
-        return (DesignRecord){0};
     return (DesignRecord){
         .cycles = sqlite3_column_int64(row, first),
         .clock_mhz = sqlite3_column_double(row, first + 1),
-        .resources = read_text(arena, row, first + 2),
+        .resources = unless_empty(read_text(arena, row, first + 2)),
         .utilisation = sqlite3_column_double(row, first + 3),
         .limited_by = unless_empty(read_text(arena, row, first + 4)),
         .validation = unless_empty(read_text(arena, row, first + 5)),
@@ -191,6 +189,16 @@ bool records_revise(Database *database, int64_t problem, const Key *code, const 
                                ") WHERE problem = ?11 AND code_key = ?12",
                                OUTCOME_TYPES "lt", OUTCOME_VALUES(outcome), problem, code->text),
                    NULL);
+}
+
+bool records_note_validation(Database *database, int64_t problem, const Key *code, const char *how)
+{
+    return sql_run(
+        database,
+        sql_prepare(database,
+                    "UPDATE variants SET validation = ? WHERE problem = ? AND code_key = ?", "tlt",
+                    how, problem, code->text),
+        NULL);
 }
 
 #define SELECT_VARIANT                                                                             \

@@ -82,6 +82,9 @@ bool records_find_variant(Database *database, Arena *arena, int64_t problem, con
 /* Gives a new outcome to every variant that has this code. */
 bool records_revise(Database *database, int64_t problem, const Key *code, const Outcome *outcome);
 
+/* Says how every variant with this code was validated. */
+bool records_note_validation(Database *database, int64_t problem, const Key *code, const char *how);
+
 /* Stores `stamp` and `stamp_agrees`, if the database was opened to record. */
 bool records_restamp(Database *database, const VariantRecord *variant);
 

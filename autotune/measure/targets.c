@@ -1,8 +1,10 @@
 #include "autotune/measure/targets.h"
 
 #include "autotune/worker/worker.h"
+#include "backends/fpga/fpga.h"
 #include "core/base/text.h"
 #include "core/ir/walk.h"
+#include "dsl/board_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -70,7 +72,8 @@ static bool find(const char *name, Arena *arena, Device *device, Diagnostic *dia
     const char *digits = name[length] ? name + length + 1 : "0";
     if (!backend || !*digits || digits[strspn(digits, "0123456789")])
         return diagnose(diagnostic, NO_POSITION,
-                        "unknown target '%s'; a target is cpu, opencl[:N] or cuda[:N]", name);
+                        "unknown target '%s'; a target is cpu, opencl[:N], cuda[:N] or fpga:BOARD",
+                        name);
     DeviceList devices = {0};
     Diagnostic absence = {0};
     if (!target_list(backend, arena, &devices, &absence))
@@ -84,11 +87,22 @@ static bool find(const char *name, Arena *arena, Device *device, Diagnostic *dia
     return true;
 }
 
+static bool find_board(const char *board, Device *device, Diagnostic *diagnostic)
+{
+    Target target;
+    if (!board_file_load(board, &target, diagnostic))
+        return false;
+    *device = fpga_device(&target);
+    return true;
+}
+
 bool target_find(const char *name, int threads, Device *device, Diagnostic *diagnostic)
 {
     if (threads < 0 || threads > LIMIT_THREADS)
         return diagnose(diagnostic, NO_POSITION, "cannot use %d threads; give from 1 to %d",
                         threads, LIMIT_THREADS);
+    if (strncmp(name, "fpga", 4) == 0 && (name[4] == ':' || !name[4]))
+        return find_board(name + 4 + (name[4] == ':'), device, diagnostic);
     Arena arena = {0};
     bool found = find(name, &arena, device, diagnostic);
     arena_release(&arena);

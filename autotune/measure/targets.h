@@ -4,8 +4,8 @@
 
 #include "backends/backend.h"
 
-/* `name` is "cpu", "opencl[:N]" or "cuda[:N]". `threads` is for the cpu; 0 takes every usable
- * core. A failure's message lists what is there. */
+/* `name` is "cpu", "opencl[:N]", "cuda[:N]" or "fpga:BOARD". `threads` is for the cpu; 0 takes
+ * every usable core. A failure's message lists what is there. */
 bool target_find(const char *name, int threads, Device *device, Diagnostic *diagnostic);
 
 /* Adds the backend's devices. With none, it fails and says what to install. */

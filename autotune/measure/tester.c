@@ -83,6 +83,13 @@ bool tester_build(Tester *tester, const Code *const *codes, int count, Outcome *
     return finished;
 }
 
+bool tester_load(Tester *tester, const Code *code, Outcome *outcome, Diagnostic *diagnostic)
+{
+    Trial trial = {.tester = tester, .code = code, .outcome = outcome, .diagnostic = diagnostic};
+    trial_begin(&trial);
+    return !trial.halted;
+}
+
 bool tester_check(Tester *tester, const Code *code, Outcome *outcome, Diagnostic *diagnostic)
 {
     Trial trial = {.tester = tester, .code = code, .outcome = outcome, .diagnostic = diagnostic};

@@ -32,6 +32,9 @@ int tester_batch_size(const Device *device);
 bool tester_build(Tester *tester, const Code *const *codes, int count, Outcome *outcomes,
                   Diagnostic *diagnostic);
 
+/* Only loads, which for an FPGA programs the device. */
+bool tester_load(Tester *tester, const Code *code, Outcome *outcome, Diagnostic *diagnostic);
+
 /* Validates and times nothing. On a CPU, one call has pointers with only element alignment. */
 bool tester_check(Tester *tester, const Code *code, Outcome *outcome, Diagnostic *diagnostic);
 

@@ -104,6 +104,8 @@ static bool ask(Trial *trial, const Request *request, const void *payload, doubl
     if (!worker_ask(&trial_station(trial)->worker, request, payload, patience, reply,
                     trial->diagnostic))
         return halt(trial);
+    if (reply->outcome.transfer_seconds > 0)
+        tester->transfer_seconds = reply->outcome.transfer_seconds;
     if (reply->outcome.status != STATUS_OK)
         *trial->outcome = reply->outcome;
     else

@@ -1,5 +1,6 @@
 #include "autotune/tuning/history.h"
 
+#include "autotune/fpga/figures.h"
 #include "autotune/tuning/workload.h"
 
 #include <stdlib.h>
@@ -16,7 +17,7 @@ bool history_accepts(const History *history, const Setup *setup, const VariantRe
 
 static void note_time(History *history, const Entry *entry)
 {
-    if (entry->status == STATUS_OK &&
+    if (entry->status == STATUS_OK && entry->seconds > 0 &&
         (history->best_seconds == 0 || entry->seconds < history->best_seconds))
         history->best_seconds = entry->seconds;
 }
@@ -57,7 +58,9 @@ static bool compare_code(History *history, Variants *variants, Arena *arena, con
         !variants_generate(variants, arena, point, &generated))
         return false;
     record->stamp = *stamp = setup_stamp(variants->setup);
-    record->stamp_agrees = key_equal(&generated.key, &record->code);
+    record->stamp_agrees =
+        key_equal(&generated.key, &record->code) &&
+        (history->problem.basis != BASIS_MODEL || figures_agree(arena, record, generated.estimate));
     return !*stamp->text || records_restamp(history->database, record);
 }
 
@@ -87,6 +90,8 @@ bool history_load(History *history, Database *database, const ProblemRecord *pro
 
 void history_release(History *history)
 {
+    if (history->earlier)
+        history_release(history->earlier);
     arena_release(&history->arena);
     *history = (History){0};
 }
@@ -99,6 +104,7 @@ bool history_revise(History *history, const Key *code, const Outcome *outcome)
         if (key_equal(&entry->code, code)) {
             entry->status = outcome->status;
             entry->seconds = outcome->timing.seconds;
+            entry->unchecked = outcome->unchecked;
         }
         note_time(history, entry);
     }
@@ -120,14 +126,21 @@ static Key members_key(const History *history)
     return key;
 }
 
+/* Of two designs that take as long, the smaller is better. */
+static bool is_better(const Entry *one, const Entry *other)
+{
+    if (one->seconds == other->seconds)
+        return one->seconds > 0 && one->utilisation < other->utilisation;
+    return one->seconds > 0 && (one->seconds < other->seconds || other->seconds == 0);
+}
+
 /* `winners` names the codes that have won finals. NULL lets every valid entry compete. */
 static const Entry *fastest(const History *history, const char *winners)
 {
     const Entry *best = NULL;
     for (int i = 0; i < history->entries.count; i++) {
         const Entry *entry = &history->entries.items[i];
-        if (entry->status == STATUS_OK && !entry->unchecked &&
-            (!best || entry->seconds < best->seconds) &&
+        if (entry->status == STATUS_OK && !entry->unchecked && (!best || is_better(entry, best)) &&
             (!winners || !entry->ranked || strstr(winners, entry->code.text)))
             best = entry;
     }
@@ -145,10 +158,7 @@ bool history_judge(History *history)
     history->selected = selection.found;
     history->budget = selection.budget_seconds;
 
-    history->winner = NULL;
-    for (int i = 0; i < history->entries.count && !history->winner; i++)
-        if (key_equal(&history->entries.items[i].code, &selection.winner))
-            history->winner = &history->entries.items[i];
+    history->winner = history_find(history, &selection.winner);
     if (!history->winner)
         history->winner = fastest(history, winners);
     if (!history->winner)
@@ -177,6 +187,14 @@ bool history_select(History *history, SelectionRecord *selection)
            history_judge(history);
 }
 
+Entry *history_find(const History *history, const Key *code)
+{
+    for (int i = 0; i < history->entries.count; i++)
+        if (key_equal(&history->entries.items[i].code, code))
+            return &history->entries.items[i];
+    return NULL;
+}
+
 static int by_code(const void *first, const void *second)
 {
     const Entry *one = *(const Entry *const *)first, *other = *(const Entry *const *)second;
@@ -187,9 +205,8 @@ static int by_code(const void *first, const void *second)
 static int by_time(const void *first, const void *second)
 {
     const Entry *one = *(const Entry *const *)first, *other = *(const Entry *const *)second;
-    if (one->seconds != other->seconds)
-        return one->seconds < other->seconds ? -1 : 1;
-    return (one > other) - (one < other);
+    int order = is_better(other, one) - is_better(one, other);
+    return order ? order : (one > other) - (one < other);
 }
 
 EntryList history_by_speed(const History *history, Arena *arena)
@@ -209,6 +226,11 @@ EntryList history_by_speed(const History *history, Arena *arena)
     ranking.count = distinct;
     qsort(ranking.items, (size_t)ranking.count, sizeof *ranking.items, by_time);
     return ranking;
+}
+
+bool entry_is_settled(const Entry *entry)
+{
+    return entry->status != STATUS_BUILD_FAILED && entry->status != STATUS_TIMEOUT;
 }
 
 Point entry_point(const Entry *entry)

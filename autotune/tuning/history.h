@@ -18,11 +18,12 @@ typedef struct {
     bool unchecked;    /* it has an estimate, and cannot win until it is validated */
     bool cached;       /* an earlier run recorded it */
     bool ranked;
-    bool tied; /* with the winner */
+    bool tied;     /* with the winner */
+    bool on_front; /* of an FPGA's designs: no other is both faster and smaller */
 } Entry;
 
 /* A zeroed History is empty. */
-typedef struct {
+typedef struct History {
     Arena arena;
     Database *database;
     ProblemRecord problem;
@@ -34,6 +35,10 @@ typedef struct {
     const Entry *winner; /* NULL: none is valid */
     bool selected;       /* finals have been held among exactly these entries, */
     double budget;       /* at the end of a run of so many seconds */
+
+    /* Of an FPGA. Either may be NULL. */
+    struct History *earlier; /* on the less trusted basis that chose these entries */
+    const char *shortfall;   /* what the run left undone */
 } History;
 
 /* Fills an empty history, and judges it. The problem's strings must outlive it. */
@@ -57,9 +62,15 @@ bool history_judge(History *history);
 /* Records the result of finals among these entries, and judges them. */
 bool history_select(History *history, SelectionRecord *selection);
 
-/* The valid entries, fastest first, with one for each distinct code. */
+/* The first entry with this code, or NULL. */
+Entry *history_find(const History *history, const Key *code);
+
+/* The valid entries, fastest first and those without a time last, one for each distinct code. */
 typedef LIST(const Entry *) EntryList;
 EntryList history_by_speed(const History *history, Arena *arena);
+
+/* False for a build that failed or ran out of time, which may be no fault of the variant's. */
+bool entry_is_settled(const Entry *entry);
 
 Point entry_point(const Entry *entry);
 

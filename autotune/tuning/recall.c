@@ -41,12 +41,11 @@ static bool try_data(Lookup *lookup, const char *folder)
 {
     if (lookup->history->entries.count > 0)
         return true;
-    Workload workload;
-    bool read = workload_open(&workload, lookup->variants->setup, lookup->variants->sizes, folder);
-    Key key = read ? workload_record(&workload, &lookup->history->arena).key : (Key){0};
-    workload_close(&workload);
+    ProblemRecord wanted;
+    bool read = workload_identify(lookup->variants->setup, lookup->variants->sizes, folder,
+                                  &lookup->history->arena, &wanted);
     for (int i = 0; read && i < lookup->problems.count; i++)
-        if (key_equal(&lookup->problems.items[i].key, &key))
+        if (key_equal(&lookup->problems.items[i].key, &wanted.key))
             read = try_problem(lookup, &lookup->problems.items[i]);
     return read;
 }
@@ -83,15 +82,26 @@ static bool recall_basis(History *history, Database *database, Variants *variant
     return read;
 }
 
+/* A step of the vendor's that failed says nothing of the design, unlike a report that rejects it.
+ */
+static bool has_verdict(const History *history)
+{
+    for (int i = 0; i < history->entries.count; i++)
+        if (entry_is_settled(&history->entries.items[i]))
+            return true;
+    return false;
+}
+
 bool recall_history(History *history, Database *database, Variants *variants, RecallScope scope)
 {
     const Setup *setup = variants->setup;
     if (setup->device.target.family != FAMILY_FPGA)
         return recall_basis(history, database, variants, scope, BASIS_MEASURED);
-    if (setup->options.has_basis)
+    if (setup->options.has_basis && scope == RECALL_SAME_DATA)
         return recall_basis(history, database, variants, scope, setup->options.basis);
     bool read = true;
-    for (Basis basis = 0; read && !history->winner && basis < BASIS_COUNT; basis++) {
+    for (Basis basis = setup->options.has_basis ? setup->options.basis : 0;
+         read && !has_verdict(history) && basis < BASIS_COUNT; basis++) {
         history_release(history);
         read = recall_basis(history, database, variants, scope, basis);
     }
@@ -245,6 +255,7 @@ bool recall_choice(Database *database, Variants *variants, Choice *choice)
     History history = {0};
     bool chosen = recall_history(&history, database, variants, RECALL_ANY_DATA);
     choice->tuned = history.winner;
+    choice->basis = history.problem.basis;
     if (chosen && history.winner)
         choice->point = entry_point(history.winner);
     else if (chosen)

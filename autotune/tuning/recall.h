@@ -14,7 +14,8 @@ typedef enum {
 /* Fills an empty history with the results that stand for these variants, on this device and with
  * these threads. Results on the data of the options come first, then those on generated data, and
  * then those on other files. With none, the history has no entries. For an FPGA they are
- * of the basis that the options name, or else of the most trusted one that has a winner. */
+ * of the most trusted basis that has any. A basis in the options is the only one looked at for the
+ * same data, and otherwise the first. */
 bool recall_history(History *history, Database *database, Variants *variants, RecallScope scope);
 
 /* The distinct sizes at which the kernel has been tuned here, whether or not the results stand. */
@@ -26,7 +27,8 @@ bool recall_into_search(Search *search, const History *history, Variants *varian
 
 typedef struct {
     Point point;
-    bool tuned; /* it is the recorded winner; otherwise a guess */
+    bool tuned;  /* it is the recorded winner; otherwise a guess */
+    Basis basis; /* on which it won */
 } Choice;
 
 /* The recorded winner, or else the first guess that the schedule accepts. If it accepts none, one

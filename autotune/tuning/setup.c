@@ -4,6 +4,8 @@
 #include "autotune/measure/targets.h"
 #include "autotune/tuning/sizes.h"
 #include "backends/cpu/instruction_sets.h"
+#include "backends/fpga/fpga.h"
+#include "dsl/board_file.h"
 
 #include <sys/stat.h>
 
@@ -64,6 +66,18 @@ static bool find_source(Setup *setup)
                     setup->kernel->name, setup->options.target, choices[i].name);
 }
 
+/* Other targets ignore the option, so that one line can sweep them all. */
+static bool settle_clock(Setup *setup)
+{
+    Target target = setup->device.target;
+    if (target.family != FAMILY_FPGA || setup->options.clock_mhz == 0)
+        return true;
+    if (!board_set_clock(&target.board, setup->options.clock_mhz, setup->diagnostic))
+        return false;
+    setup->device = fpga_device(&target);
+    return true;
+}
+
 bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnostic)
 {
     *setup = (Setup){.options = *options, .diagnostic = diagnostic};
@@ -72,7 +86,7 @@ bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnosti
         return false;
     setup->kernel = kernel_file_signature(setup->file);
     return target_find(options->target, options->threads, &setup->device, diagnostic) &&
-           narrow_device(setup) && find_source(setup) &&
+           narrow_device(setup) && settle_clock(setup) && find_source(setup) &&
            target_suits(&setup->device, setup->kernel, diagnostic) && settle_sizes(setup);
 }
 

@@ -1,5 +1,6 @@
 #include "autotune/tuning/tune.h"
 
+#include "autotune/fpga/campaign.h"
 #include "autotune/tuning/finals.h"
 #include "autotune/tuning/recall.h"
 #include "autotune/tuning/workload.h"
@@ -314,6 +315,8 @@ static bool run(Tuning *tuning, Database *database)
 bool tune(Variants *variants, Database *database, const TuneOptions *options, History *history)
 {
     const Setup *setup = variants->setup;
+    if (setup->device.target.family == FAMILY_FPGA)
+        return campaign_run(variants, database, options, history);
     Tuning tuning = {.options = options, .setup = setup, .variants = variants, .history = history};
     Arena arena = {0};
     tuning.search =

@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     int tried, valid;
     double best_seconds; /* 0: none yet */
+    Basis basis;         /* of that time */
     double end;          /* when the run should end, by clock_seconds; 0 if unknown */
 } TuneProgress;
 
@@ -23,7 +24,8 @@ typedef struct {
     Budget budget;
     const char *strategy; /* NULL: the default */
     uint64_t seed;
-    bool untimed; /* only validate, and hold no finals; the database should be a scratch one */
+    bool untimed;  /* only validate, and hold no finals; the database should be a scratch one */
+    int shortlist; /* FPGA designs to synthesise; 0 for the usual number */
     TuneProgress *progress;
 } TuneOptions;
 

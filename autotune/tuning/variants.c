@@ -108,26 +108,37 @@ TraceStatus variants_trace(const Variants *variants, Unit *unit, const Point *po
     return status;
 }
 
+static bool fits(const Device *device, Arena *arena, Unit *unit, const Program *program,
+                 Generated *generated)
+{
+    const Backend *backend = backend_named(device->backend);
+    if (!backend->estimate)
+        return true;
+    Estimate estimate = backend->estimate(unit, program, NULL);
+    generated->estimate = arena_copy(arena, &estimate, sizeof estimate);
+    return estimate.fits || diagnose(&unit->diagnostic, NO_POSITION, "%s", estimate.refusal);
+}
+
 static TraceStatus generate_scheduled(const Variants *variants, Arena *arena, Unit *unit,
-                                      const Point *point, const Code **code)
+                                      const Point *point, Generated *generated)
 {
     Schedule *schedule;
     TraceStatus status = variants_trace(variants, unit, point, &schedule);
     const Program *program =
         status == TRACE_OK ? lower(schedule, &(LowerOptions){.sizes = variants->sizes}) : NULL;
-    if (program)
-        *code = code_emit(arena, &variants->setup->device, unit, program, variants->sizes,
-                          variants_compiler(variants, point));
+    if (program && fits(&variants->setup->device, arena, unit, program, generated))
+        generated->code = code_emit(arena, &variants->setup->device, unit, program, variants->sizes,
+                                    variants_compiler(variants, point));
     return status;
 }
 
 static TraceStatus generate_native(const Variants *variants, Arena *arena, Unit *unit,
-                                   const Point *point, const Code **code)
+                                   const Point *point, Generated *generated)
 {
     NativeVariant variant;
     TraceStatus status = native_generate(variants, unit, point, CODE_ENTRY, &variant);
     if (status == TRACE_OK)
-        *code = code_copy(arena, variant.code);
+        generated->code = code_copy(arena, variant.code);
     return status;
 }
 
@@ -137,7 +148,7 @@ bool variants_generate(const Variants *variants, Arena *arena, const Point *poin
     Unit unit = {0};
     *generated = (Generated){0};
     TraceStatus status = (variants->setup->native_files ? generate_native : generate_scheduled)(
-        variants, arena, &unit, point, &generated->code);
+        variants, arena, &unit, point, generated);
     if (generated->code) {
         generated->key = generated->code->key;
     } else {

@@ -4,7 +4,7 @@
 
 #include "autotune/space/space.h"
 #include "autotune/tuning/setup.h"
-#include "backends/code.h"
+#include "backends/backend.h"
 
 typedef struct {
     const Setup *setup;
@@ -37,12 +37,14 @@ TraceStatus variants_trace(const Variants *variants, Unit *unit, const Point *po
                            Schedule **schedule);
 
 typedef struct {
-    const Code *code;    /* NULL: the variant is rejected, */
-    const char *refusal; /* for this reason */
-    Key key;             /* of the code, or of the refusal */
+    const Code *code;         /* NULL: the variant is rejected, */
+    const char *refusal;      /* for this reason */
+    Key key;                  /* of the code, or of the refusal */
+    const Estimate *estimate; /* where the backend has a model, and the variant got that far */
 } Generated;
 
-/* Traces, lowers and prints. False only for a mistake in the kernel's file. */
+/* Traces, lowers and prints. A design that does not fit is rejected. False only for a mistake in
+ * the kernel's file. */
 bool variants_generate(const Variants *variants, Arena *arena, const Point *point,
                        Generated *generated);
 

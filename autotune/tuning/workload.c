@@ -137,8 +137,7 @@ ProblemRecord workload_outline(const Setup *setup, Arena *arena, const int64_t *
     const Device *device = &setup->device;
     ProblemRecord record = {
         .kernel = setup->kernel->name,
-        .target = device->index ? arena_format(arena, "%s:%d", device->backend, device->index)
-                                : device->backend,
+        .target = device_target_name(arena, device),
         .device = device->model,
         .driver = device->driver,
         .threads = device->target.threads,
@@ -154,6 +153,15 @@ ProblemRecord workload_outline(const Setup *setup, Arena *arena, const int64_t *
     return record;
 }
 
+static void set_key(ProblemRecord *record, const Key *contents, const Device *device)
+{
+    const char *fields[] = {contents->text,  record->kernel, record->sizes,
+                            device->backend, record->device, record->driver};
+    for (int i = 0; i < COUNT_OF(fields); i++)
+        key_add_text(&record->key, fields[i]);
+    key_add(&record->key, &record->threads, sizeof record->threads);
+}
+
 ProblemRecord workload_record(const Workload *workload, Arena *arena)
 {
     ProblemRecord record = workload_outline(workload->setup, arena, workload->sizes);
@@ -161,12 +169,41 @@ ProblemRecord workload_record(const Workload *workload, Arena *arena)
     record.reference = workload->reference;
     record.bytes = workload->problem.traffic_bytes;
     record.reference_seconds = workload->problem.reference_seconds;
-    const char *fields[] = {
-        workload->problem.key.text,      record.kernel, record.sizes,
-        workload->setup->device.backend, record.device, record.driver,
-    };
-    for (int i = 0; i < COUNT_OF(fields); i++)
-        key_add_text(&record.key, fields[i]);
-    key_add(&record.key, &record.threads, sizeof record.threads);
+    set_key(&record, &workload->problem.key, &workload->setup->device);
     return record;
+}
+
+static int64_t count_bytes(const Setup *setup, const int64_t *sizes)
+{
+    double total = 0;
+    for (int i = 0; i < setup->kernel->arguments.count; i++) {
+        const Argument *argument = &setup->kernel->arguments.items[i];
+        if (argument->kind != ARGUMENT_ARRAY)
+            continue;
+        const Array *array = argument->array;
+        double bytes = type_bytes(array->type) * (array->kind == ARRAY_INOUT ? 2 : 1);
+        for (int k = 0; k < array->rank; k++) {
+            const Expr *extent = kernel_file_evaluate(setup->file, sizes, array->shape[k]);
+            bytes *= extent->kind == EXPR_INTEGER ? fmax((double)extent->integer, 0) : 0;
+        }
+        total += bytes;
+    }
+    return (int64_t)fmin(total, 1e18);
+}
+
+bool workload_identify(const Setup *setup, const int64_t *sizes, const char *folder, Arena *arena,
+                       ProblemRecord *record)
+{
+    if (setup->device.target.family == FAMILY_FPGA && !folder && !setup->native_files) {
+        *record = workload_outline(setup, arena, sizes);
+        record->bytes = count_bytes(setup, sizes);
+        set_key(record, &record->algorithm, &setup->device);
+        return true;
+    }
+    Workload workload;
+    bool opened = workload_open(&workload, setup, sizes, folder);
+    if (opened)
+        *record = workload_record(&workload, arena);
+    workload_close(&workload);
+    return opened;
 }

@@ -37,6 +37,11 @@ double workload_timeout(const Setup *setup);
 /* What the database calls this workload on the setup's device; the id is 0. */
 ProblemRecord workload_record(const Workload *workload, Arena *arena);
 
+/* The same without an open workload. An FPGA's generated data is not made for this, as the model
+ * ranks designs at sizes whose arrays the host may have no room for. */
+bool workload_identify(const Setup *setup, const int64_t *sizes, const char *folder, Arena *arena,
+                       ProblemRecord *record);
+
 /* The same for sizes alone: without the key, the data and the bytes, which take time to get. */
 ProblemRecord workload_outline(const Setup *setup, Arena *arena, const int64_t *sizes);
 

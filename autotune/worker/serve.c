@@ -71,7 +71,7 @@ static bool open_rig(Server *server, Bytes payload)
             slot_is_written(&problem->slots[i]) && problem->slots[i].role == ARRAY_INOUT;
 
     const Device *device = &rig->opening.device;
-    rig->kind = device->target.family == FAMILY_CPU ? &rig_host : &rig_device;
+    rig->kind = device->target.family == FAMILY_GPU ? &rig_device : &rig_host;
     rig->backend = backend_named(device->backend);
     rig->context = rig->backend->open(device, PURPOSE_RUN, &rig->diagnostic);
     study_clock(server);
@@ -171,6 +171,8 @@ static void call(Server *server, const Request *request, Reply *reply)
         fine = take_sample(server, module, reply->batch, &mean, reply);
     for (int i = 0; fine && i < request->count; i++)
         fine = take_sample(server, module, reply->batch, &reply->samples[i], reply);
+    if (server->rig.backend->transferred)
+        reply->outcome.transfer_seconds = server->rig.backend->transferred(server->rig.context);
     fesetenv(FE_DFL_ENV); /* a variant's flush-to-zero must reach neither the judge nor the next */
 }
 

@@ -1,6 +1,7 @@
 #include "backends/cpu/cpu.h"
 
 #include "backends/cpu/compilers.h"
+#include "backends/host_memory.h"
 
 #include <dlfcn.h>
 #include <fenv.h>
@@ -31,17 +32,10 @@ static bool cpu_describe(Arena *arena, DeviceList *devices, Diagnostic *diagnost
     return true;
 }
 
-static void *allocated(void *memory, Diagnostic *diagnostic)
-{
-    if (!memory)
-        diagnose(diagnostic, NO_POSITION, "out of memory");
-    return memory;
-}
-
 static Context *cpu_open(const Device *device, Purpose purpose, Diagnostic *diagnostic)
 {
     (void)device, (void)purpose;
-    Context *context = allocated(malloc(sizeof *context), diagnostic);
+    Context *context = host_memory_allocate(sizeof *context, diagnostic);
     if (context)
         *context = (Context){.diagnostic = diagnostic};
     return context;
@@ -54,48 +48,7 @@ static void cpu_close(Context *context)
 
 static Buffer cpu_allocate(Context *context, size_t bytes)
 {
-    return allocated(aligned_alloc(64, (bytes / 64 + 1) * 64), context->diagnostic);
-}
-
-static void cpu_release(Context *context, Buffer buffer)
-{
-    (void)context;
-    free(buffer);
-}
-
-static Buffer cpu_view(Context *context, Buffer buffer, size_t offset, size_t bytes)
-{
-    (void)context, (void)bytes;
-    return (char *)buffer + offset;
-}
-
-static void cpu_release_view(Context *context, Buffer view)
-{
-    (void)context, (void)view;
-}
-
-static bool cpu_upload(Context *context, Buffer to, size_t offset, const void *from, size_t bytes)
-{
-    (void)context;
-    memcpy((char *)to + offset, from, bytes);
-    return true;
-}
-
-static bool cpu_download(Context *context, void *to, Buffer from, size_t offset, size_t bytes)
-{
-    return cpu_upload(context, to, 0, (char *)from + offset, bytes);
-}
-
-static bool cpu_copy(Context *context, Buffer to, size_t offset, Buffer from, size_t bytes)
-{
-    return cpu_upload(context, to, offset, from, bytes);
-}
-
-static bool cpu_fill(Context *context, Buffer to, size_t offset, uint8_t byte, size_t bytes)
-{
-    (void)context;
-    memset((char *)to + offset, byte, bytes);
-    return true;
+    return host_memory_allocate(bytes, context->diagnostic);
 }
 
 /* Its threads outlive the variant, so the OpenMP runtime must never be unloaded. */
@@ -121,7 +74,7 @@ static Module *cpu_load(Context *context, const Code *code, const char *binary_p
     arena_release(&arena);
     if (!call)
         diagnose(context->diagnostic, NO_POSITION, "cannot load the build: %s", dlerror());
-    Module *module = call ? allocated(malloc(sizeof *module), context->diagnostic) : NULL;
+    Module *module = call ? host_memory_allocate(sizeof *module, context->diagnostic) : NULL;
     if (module) {
         keep_openmp(library);
         *module = (Module){library, entry, (int (*)(void *, const Value *))call};
@@ -170,13 +123,7 @@ const Backend backend_cpu = {
     .open = cpu_open,
     .close = cpu_close,
     .allocate = cpu_allocate,
-    .release = cpu_release,
-    .view = cpu_view,
-    .release_view = cpu_release_view,
-    .upload = cpu_upload,
-    .download = cpu_download,
-    .copy = cpu_copy,
-    .fill = cpu_fill,
+    HOST_MEMORY_FUNCTIONS,
     .load = cpu_load,
     .unload = cpu_unload,
     .launch = cpu_launch,

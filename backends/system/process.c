@@ -38,11 +38,14 @@ static char **make_environment(Arena *arena, const char *const *settings)
 /* Returns an error number. */
 static int spawn(pid_t *id, const Command *command, int output, int lifeline)
 {
-    int sources[LIMIT_DESCRIPTORS + 3] = {output, output};
+    int sink = command->log ? command->log : output;
+    int sources[LIMIT_DESCRIPTORS + 4] = {sink, sink};
     int count = 2;
     for (int i = 0; i < command->descriptor_count; i++)
         sources[count++] = command->descriptors[i];
     sources[count++] = lifeline;
+    if (command->log) /* the pipe's closing is what tells of its end */
+        sources[count++] = output;
 
     /* Copies above every destination, so that no move overwrites the source of a later one. */
     posix_spawn_file_actions_t actions;
@@ -52,6 +55,8 @@ static int spawn(pid_t *id, const Command *command, int output, int lifeline)
         posix_spawn_file_actions_adddup2(&actions, sources[i], i + 1);
     }
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    if (command->folder)
+        posix_spawn_file_actions_addchdir_np(&actions, command->folder);
 
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);

@@ -21,6 +21,8 @@ enum { PROCESS_FIRST_DESCRIPTOR = 3, LIMIT_DESCRIPTORS = 2, LIMIT_PROCESSES = 25
 typedef struct {
     const char *const *arguments; /* up to a NULL; the first is a path, and no shell sees them */
     const char *const *settings;  /* "NAME=value" up to a NULL, over our environment; or NULL */
+    const char *folder;           /* to run in; or NULL */
+    int log;                      /* a descriptor that gets its output in place of `text`; or 0 */
     int descriptors[LIMIT_DESCRIPTORS]; /* the child has them from PROCESS_FIRST_DESCRIPTOR on */
     int descriptor_count;
 } Command;

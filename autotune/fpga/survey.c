@@ -1,0 +1,127 @@
+/* The search over the model. An estimate takes about a millisecond, so results are committed a
+ * batch at a time, and the default strategy is one that takes little thought. */
+#include "autotune/fpga/figures.h"
+#include "autotune/fpga/stages.h"
+#include "autotune/tuning/recall.h"
+
+typedef struct {
+    Campaign *campaign;
+    History *history;
+    Search *search;
+    double end; /* by the clock */
+} Survey;
+
+static double cost_of(const VariantRecord *record)
+{
+    /* Source that the model cannot see into has no time, and a strategy needs a positive one. */
+    double seconds = record->outcome.timing.seconds;
+    return record->outcome.status != STATUS_OK ? SEARCH_FAILED : seconds > 0 ? seconds : 1;
+}
+
+static bool estimate(const Survey *survey, Arena *arena, const Point *point, VariantRecord *record)
+{
+    const Campaign *campaign = survey->campaign;
+    double start = clock_seconds();
+    Generated generated;
+    if (!setup_continues(campaign->setup, "estimating") ||
+        !variants_generate(campaign->variants, arena, point, &generated))
+        return false;
+    *record = (VariantRecord){.code = generated.key,
+                              .knobs = variants_knobs(campaign->variants, arena, point),
+                              .timeout = workload_timeout(campaign->setup)};
+    if (generated.estimate)
+        figures_fill(arena, record, generated.estimate);
+    if (!generated.code)
+        outcome_fail(&record->outcome, STATUS_REJECTED, "%s", generated.refusal);
+    record->outcome.unchecked = generated.code;
+    record->spent = clock_seconds() - start;
+    return true;
+}
+
+static bool save(const Survey *survey, const Point *points, VariantRecord *records, int count)
+{
+    History *history = survey->history;
+    Key stamp = setup_stamp(survey->campaign->setup);
+    if (!records_begin(history->database))
+        return false;
+    bool written = true;
+    for (int i = 0; written && i < count; i++) {
+        records[i].stamp = stamp;
+        written = records_save_variant(history->database, history->problem.id, &records[i]);
+    }
+    if (!records_end(history->database, written))
+        return false;
+    for (int i = 0; i < count; i++) {
+        history_add(history, &points[i], &records[i], false);
+        search_report(survey->search, &points[i], cost_of(&records[i]));
+    }
+    return true;
+}
+
+static void show_progress(const Survey *survey)
+{
+    TuneProgress *progress = survey->campaign->options->progress;
+    const History *history = survey->history;
+    for (; progress->tried < history->entries.count; progress->tried++)
+        progress->valid += history->entries.items[progress->tried].status == STATUS_OK;
+    progress->best_seconds = history->best_seconds;
+    progress->basis = BASIS_MODEL;
+}
+
+/* However short the time, the survey goes on until some design fits, or a usual number have not. */
+static int batch_size(const Survey *survey)
+{
+    const TuneOptions *options = survey->campaign->options;
+    int tried = survey->history->entries.count, left = options->budget.count - tried;
+    if (clock_seconds() > survey->end && (options->progress->valid > 0 || tried >= USUAL_DESIGNS))
+        return 0;
+    int wanted = search_batch_size(survey->search);
+    return options->budget.count == 0 || wanted < left ? wanted : left;
+}
+
+static bool explore(Survey *survey)
+{
+    Variants *variants = survey->campaign->variants;
+    for (;;) {
+        show_progress(survey);
+        Point points[SEARCH_MAX_BATCH];
+        int wanted = batch_size(survey);
+        int count = wanted > 0 ? search_propose(survey->search, points, wanted) : 0;
+        if (!variants_sound(variants) || count == 0)
+            return count == 0 && !variants->setup->diagnostic->failed;
+
+        Arena arena = {0};
+        VariantRecord *records = ARENA_NEW(&arena, VariantRecord, count);
+        bool going = true;
+        for (int i = 0; going && i < count; i++)
+            going = estimate(survey, &arena, &points[i], &records[i]);
+        going = going && save(survey, points, records, count);
+        arena_release(&arena);
+        if (!going)
+            return false;
+    }
+}
+
+static const char *choose_strategy(const Campaign *campaign)
+{
+    const TuneOptions *options = campaign->options;
+    if (options->strategy)
+        return options->strategy;
+    SpaceSize size = space_size(campaign->variants->space);
+    return size.exact && size.count <= options->budget.count && options->budget.seconds == 0
+               ? "exhaustive"
+               : "genetic";
+}
+
+bool survey_designs(Campaign *campaign, History *history)
+{
+    const TuneOptions *options = campaign->options;
+    Survey survey = {campaign, history, .end = INFINITY};
+    if (options->budget.seconds > 0)
+        survey.end = clock_seconds() + options->budget.seconds - history->spent;
+    survey.search =
+        search_create(&campaign->arena, campaign->variants->space, choose_strategy(campaign),
+                      options->seed, campaign->setup->diagnostic);
+    return survey.search && recall_into_search(survey.search, history, campaign->variants) &&
+           explore(&survey);
+}

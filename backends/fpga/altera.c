@@ -1,0 +1,200 @@
+#include "backends/fpga/altera.h"
+
+#include "backends/fpga/fpga.h"
+#include "backends/fpga/host.h"
+#include "backends/opencl/api.h"
+#include "backends/opencl/opencl.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* CL_CHANNEL_1_INTELFPGA, of which the flag for each further bank is a multiple. */
+enum { FIRST_CHANNEL = 1 << 16 };
+
+typedef struct {
+    Opencl api;
+    Handle device, context, program;
+    Handle *queues, *kernels; /* of each unit, so that they run at once */
+    Handle *buffers;          /* like the host's memory */
+    bool has_channels;
+    Arena staging;
+} Card;
+
+static bool is_fpga(const Device *device)
+{
+    return strstr(device->driver, "FPGA") && !strstr(device->driver, "Emulation");
+}
+
+static bool choose_device(Card *card, FpgaMode mode, Device *chosen, Diagnostic *diagnostic)
+{
+    int number = -1;
+    if (mode == FPGA_CARD && !fpga_card_number(&number, diagnostic))
+        return false;
+    Handle handles[LIMIT_OPENCL_DEVICES];
+    int count = opencl_start(&card->api, handles, diagnostic);
+    for (int i = 0; i < count; i++) {
+        *chosen = opencl_describe_device(&card->api, handles[i], i);
+        card->device = handles[i];
+        card->has_channels = is_fpga(chosen);
+        if (mode != FPGA_CARD ? chosen->target.is_cpu : number < 0 ? is_fpga(chosen) : i == number)
+            return true;
+    }
+    if (mode == FPGA_CARD)
+        return diagnose(diagnostic, NO_POSITION,
+                        "OpenCL finds no such card; install the board's support package, or set "
+                        "WHET_CARD to the N of its opencl:N in `whet targets`");
+    return diagnose(diagnostic, NO_POSITION,
+                    "OpenCL has no device on the processor, which validates Altera's designs; "
+                    "install pocl-opencl-icd");
+}
+
+static bool altera_probe(const Device *device, Diagnostic *diagnostic)
+{
+    Device chosen;
+    return choose_device(&(Card){0}, device->fpga_mode, &chosen, diagnostic);
+}
+
+bool altera_compile(const char *source, NameList flags, Arena *arena, Bytes *binary,
+                    Diagnostic *diagnostic)
+{
+    Device device;
+    if (!choose_device(&(Card){0}, FPGA_SIMULATION, &device, diagnostic))
+        return false;
+    Context *context = backend_opencl.open(&device, PURPOSE_COMPILE, diagnostic);
+    if (!context)
+        return false;
+    Code code = {.source.code = source, .flags = flags};
+    bool built = backend_opencl.compile(context, &code, arena, binary);
+    backend_opencl.close(context);
+    return built;
+}
+
+static bool load_program(Host *host, Card *card)
+{
+    const Opencl *api = &card->api;
+    const char *path = host->device->fpga_mode == FPGA_CARD ? host->code->image : host->build;
+    Arena arena = {0};
+    Bytes binary;
+    int32_t error = 0;
+    bool read = file_read(&arena, path, &binary, host->diagnostic);
+    if (read)
+        card->context = api->CreateContext(NULL, 1, &card->device, NULL, NULL, &error);
+    if (read && !error)
+        card->program = api->CreateProgramWithBinary(card->context, 1, &card->device, &binary.size,
+                                                     &binary.data, NULL, &error);
+    if (read && !error)
+        error = api->BuildProgram(card->program, 1, &card->device, "", NULL, NULL);
+    bool loaded =
+        read && opencl_check(error, arena_format(&arena, "load %s", path), host->diagnostic);
+    arena_release(&arena);
+    return loaded;
+}
+
+static bool open_unit(Host *host, Card *card, int unit)
+{
+    const Opencl *api = &card->api;
+    const Wiring *wiring = &host->wiring;
+    const char *entry = host->code->entry;
+    int32_t error;
+    card->queues[unit] = api->CreateCommandQueue(card->context, card->device, 0, &error);
+    if (!error)
+        card->kernels[unit] = api->CreateKernel(
+            card->program,
+            wiring->unit_count > 1 ? wiring_unit_name(&host->arena, entry, unit) : entry, &error);
+    for (int pin = 0; !error && pin < wiring->pin_count; pin++) {
+        if (wiring->pins[pin].kind != PARAMETER_BUFFER)
+            continue;
+        int index = unit * wiring->pin_count + pin;
+        size_t bytes = host_buffer_bytes(host, unit, pin);
+        uint64_t channel = card->has_channels ? (uint64_t)(wiring->banks[index] + 1) : 0;
+        card->buffers[index] = api->CreateBuffer(
+            card->context, OPENCL_MEM_READ_WRITE | channel * FIRST_CHANNEL, bytes, NULL, &error);
+
+        /* The card's DMA wants 64-byte alignment. */
+        char *room = arena_allocate(&card->staging, bytes + 64);
+        host->memory[index] = room + (-(uintptr_t)room & 63);
+    }
+    return opencl_check(error, "open a compute unit", host->diagnostic);
+}
+
+static bool altera_open(Host *host)
+{
+    int units = host->wiring.unit_count;
+    Card *card = ARENA_NEW(&host->arena, Card, 1);
+    card->queues = ARENA_NEW(&host->arena, Handle, units);
+    card->kernels = ARENA_NEW(&host->arena, Handle, units);
+    card->buffers = ARENA_NEW(&host->arena, Handle, units * host->wiring.pin_count + 1);
+    host->state = card;
+    Device device;
+    bool opened = choose_device(card, host->device->fpga_mode, &device, host->diagnostic) &&
+                  load_program(host, card);
+    for (int unit = 0; opened && unit < units; unit++)
+        opened = open_unit(host, card, unit);
+    return opened;
+}
+
+static void altera_close(Host *host)
+{
+    Card *card = host->state;
+    for (int i = 0; i < host->wiring.unit_count * host->wiring.pin_count; i++)
+        if (card->buffers[i])
+            card->api.ReleaseMemObject(card->buffers[i]);
+    for (int unit = 0; unit < host->wiring.unit_count; unit++) {
+        if (card->kernels[unit])
+            card->api.ReleaseKernel(card->kernels[unit]);
+        if (card->queues[unit])
+            card->api.ReleaseCommandQueue(card->queues[unit]);
+    }
+    if (card->program)
+        card->api.ReleaseProgram(card->program);
+    if (card->context)
+        card->api.ReleaseContext(card->context);
+    arena_release(&card->staging);
+}
+
+static bool altera_move(Host *host, int unit, int pin, Direction direction)
+{
+    const Card *card = host->state;
+    int index = unit * host->wiring.pin_count + pin;
+    size_t bytes = host_buffer_bytes(host, unit, pin);
+    Handle queue = card->queues[unit], buffer = card->buffers[index];
+    int32_t error = direction == TO_DEVICE
+                        ? card->api.EnqueueWriteBuffer(queue, buffer, OPENCL_TRUE, 0, bytes,
+                                                       host->memory[index], 0, NULL, NULL)
+                        : card->api.EnqueueReadBuffer(queue, buffer, OPENCL_TRUE, 0, bytes,
+                                                      host->memory[index], 0, NULL, NULL);
+    return opencl_check(error, "copy a buffer", host->diagnostic);
+}
+
+static int32_t start_unit(const Host *host, int unit, const Value *arguments)
+{
+    const Card *card = host->state;
+    int32_t error = 0;
+    for (int i = 0; !error && i < host->wiring.pin_count; i++) {
+        const Pin *pin = &host->wiring.pins[i];
+        bool is_buffer = pin->kind == PARAMETER_BUFFER;
+        Value value = is_buffer
+                          ? (Value){.buffer = card->buffers[unit * host->wiring.pin_count + i]}
+                          : host_value(host, unit, i, arguments);
+        error = card->api.SetKernelArg(card->kernels[unit], (uint32_t)i,
+                                       is_buffer ? sizeof(Handle) : (size_t)type_bytes(pin->type),
+                                       &value);
+    }
+    const size_t one = 1;
+    return error ? error
+                 : card->api.EnqueueNDRangeKernel(card->queues[unit], card->kernels[unit], 1, NULL,
+                                                  &one, &one, 0, NULL, NULL);
+}
+
+static bool altera_run(Host *host, const Value *arguments)
+{
+    const Card *card = host->state;
+    int32_t error = 0;
+    for (int unit = 0; !error && unit < host->wiring.unit_count; unit++)
+        error = start_unit(host, unit, arguments);
+    for (int unit = 0; !error && unit < host->wiring.unit_count; unit++)
+        error = card->api.Finish(card->queues[unit]);
+    return opencl_check(error, "run the design", host->diagnostic);
+}
+
+const HostKind host_opencl = {altera_probe, altera_open, altera_close, altera_move, altera_run};

@@ -1,0 +1,256 @@
+#include "backends/fpga/fpga.h"
+
+#include "backends/fpga/altera.h"
+#include "backends/fpga/host.h"
+#include "backends/fpga/simulation.h"
+#include "backends/host_memory.h"
+#include "backends/system/watch.h"
+#include "core/base/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct Module {
+    Host host;
+};
+
+struct Context {
+    Device device;
+    Diagnostic *diagnostic;
+    const HostKind *kind;
+    Module *programmed; /* a card holds one design at a time */
+    double seconds, transfer_seconds;
+};
+
+Device fpga_device(const Target *target)
+{
+    const Board *board = &target->board;
+    Device device = {.backend = "fpga", .target = *target};
+    snprintf(device.model, sizeof device.model, "%s", board->title);
+    snprintf(device.driver, sizeof device.driver, "%s: %s at %g MHz%s%.96s", board->name,
+             board->part, board->clock_mhz, *board->platform ? ", " : "", board->platform);
+    for (int i = 0; i < board->bank_count; i++)
+        device.memory_bytes += board->banks[i].bytes;
+    return device;
+}
+
+void fpga_emit(Code *code, Unit *unit, const Program *program, const int64_t *sizes)
+{
+    const char *name = program->kernel->name;
+    code->entry =
+        print_is_reserved(&unit->arena, name) ? arena_format(&unit->arena, "%s_top", name) : name;
+    code->source = print_program(unit, program, code->entry);
+    code->alone = true;
+    Wiring wiring = wiring_of_program(unit, program, sizes);
+    code->wiring = wiring_pack(&unit->arena, &wiring);
+}
+
+void fpga_wire_source(Code *code, Unit *unit, const Device *device, const Kernel *kernel,
+                      const int64_t *sizes)
+{
+    Wiring wiring = wiring_of_kernel(unit, kernel, &device->target.board, sizes);
+    code->wiring = wiring_pack(&unit->arena, &wiring);
+    code->alone = true;
+}
+
+/* Altera's compiler replicates no single work-item, so each unit is a kernel of its own. */
+const char *fpga_source_text(Arena *arena, const Device *device, const Code *code)
+{
+    Source source = code->source;
+    int units = wiring_unpack(arena, code).unit_count;
+    if (device->target.board.vendor == VENDOR_ALTERA && units > 1) {
+        Text copies = {.arena = arena};
+        for (int unit = 0; unit < units; unit++)
+            text_append(&copies, "%s#define %s %s\n%s#undef %s\n", unit ? "\n" : "", code->entry,
+                        wiring_unit_name(arena, code->entry, unit), source.code, code->entry);
+        source.code = text_string(&copies);
+    }
+    return print_file(arena, &source, 1);
+}
+
+const char *fpga_source_name(Arena *arena, const Device *device, const Code *code)
+{
+    return arena_format(arena, "%s.%s", code->entry,
+                        device->target.board.vendor == VENDOR_ALTERA ? "cl" : "cpp");
+}
+
+bool fpga_card_number(int *number, Diagnostic *diagnostic)
+{
+    const char *text = getenv("WHET_CARD");
+    *number = text && *text ? (int)strtol(text, NULL, 10) : -1;
+    return !text || (strlen(text) < 4 && !text[strspn(text, "0123456789")]) ||
+           diagnose(diagnostic, NO_POSITION, "WHET_CARD is '%s'; give a card's number, from 0",
+                    text);
+}
+
+size_t host_buffer_bytes(const Host *host, int unit, int pin)
+{
+    return (size_t)portion_bytes(wiring_portion(&host->wiring, unit, pin));
+}
+
+Value host_value(const Host *host, int unit, int pin, const Value *arguments)
+{
+    const Pin *wanted = &host->wiring.pins[pin];
+    if (wanted->kind == PARAMETER_BUFFER)
+        return (Value){.buffer = host->memory[unit * host->wiring.pin_count + pin]};
+    return wanted->kind == PARAMETER_UNIT ? (Value){.i64 = unit} : arguments[wanted->argument];
+}
+
+static Context *fpga_open(const Device *device, Purpose purpose, Diagnostic *diagnostic)
+{
+    (void)purpose;
+    Context *context = host_memory_allocate(sizeof *context, diagnostic);
+    if (!context)
+        return NULL;
+    *context = (Context){.device = *device, .diagnostic = diagnostic};
+    if (device->target.board.vendor == VENDOR_ALTERA)
+        context->kind = &host_opencl;
+    else
+        context->kind = device->fpga_mode == FPGA_SIMULATION ? &host_simulation : &host_xrt;
+    if (!context->kind->probe || context->kind->probe(device, diagnostic))
+        return context;
+    free(context);
+    return NULL;
+}
+
+static void vacate(Context *context)
+{
+    if (context->programmed)
+        context->kind->close(&context->programmed->host);
+    context->programmed = NULL;
+}
+
+static void fpga_close(Context *context)
+{
+    vacate(context);
+    free(context);
+}
+
+static bool fpga_compile(Context *context, const Code *code, Arena *arena, Bytes *binary)
+{
+    return altera_compile(fpga_source_text(arena, &context->device, code), code->flags, arena,
+                          binary, context->diagnostic);
+}
+
+static Buffer fpga_allocate(Context *context, size_t bytes)
+{
+    return host_memory_allocate(bytes, context->diagnostic);
+}
+
+static bool program(Context *context, Module *module)
+{
+    if (context->programmed == module)
+        return true;
+    vacate(context);
+    context->programmed = module;
+    if (context->kind->open(&module->host))
+        return true;
+    vacate(context);
+    return false;
+}
+
+static void fpga_unload(Context *context, Module *module)
+{
+    if (context->programmed == module)
+        vacate(context);
+    Arena arena = module->host.arena;
+    arena_release(&arena);
+}
+
+static Module *fpga_load(Context *context, const Code *code, const char *binary_path)
+{
+    Arena arena = {0};
+    Module *module = ARENA_NEW(&arena, Module, 1);
+    Host *host = &module->host;
+    *host = (Host){.device = &context->device,
+                   .code = code,
+                   .wiring = wiring_unpack(&arena, code),
+                   .build = arena_format(&arena, "%s", binary_path),
+                   .diagnostic = context->diagnostic};
+    host->memory = ARENA_NEW(&arena, void *, host->wiring.unit_count * host->wiring.pin_count + 1);
+    host->arena = arena;
+    if (program(context, module))
+        return module;
+    fpga_unload(context, module);
+    return NULL;
+}
+
+/* Outputs go in too, so that what a design leaves unwritten stays as it was; but only what an
+ * application would have to move counts as a transfer. Temporaries start as NaNs. */
+static bool move_pin(Context *context, int unit, int index, Direction direction,
+                     const Value *arguments)
+{
+    Host *host = &context->programmed->host;
+    const Pin *pin = &host->wiring.pins[index];
+    const Portion *portion = wiring_portion(&host->wiring, unit, index);
+    void **stripes = host->memory + unit * host->wiring.pin_count + index - pin->stripe;
+    bool is_argument = pin->argument >= 0;
+    if (direction == FROM_DEVICE && !(is_argument && pin->is_written))
+        return true;
+
+    double start = clock_seconds();
+    if (direction == TO_DEVICE && !is_argument)
+        memset(stripes[pin->stripe], 0xFF, host_buffer_bytes(host, unit, index));
+    else if (direction == TO_DEVICE && pin->stripe == 0)
+        portion_pack(portion, arguments[pin->argument].buffer, stripes);
+    if (!context->kind->move(host, unit, index, direction))
+        return false;
+    if (direction == FROM_DEVICE && pin->stripe == portion->stripes - 1)
+        portion_unpack(portion, stripes, arguments[pin->argument].buffer);
+    if (direction == FROM_DEVICE || pin->is_input)
+        context->transfer_seconds += clock_seconds() - start;
+    return true;
+}
+
+static bool move_all(Context *context, Direction direction, const Value *arguments)
+{
+    const Wiring *wiring = &context->programmed->host.wiring;
+    for (int unit = 0; unit < wiring->unit_count; unit++)
+        for (int pin = 0; pin < wiring->pin_count; pin++)
+            if (wiring->pins[pin].kind == PARAMETER_BUFFER &&
+                !move_pin(context, unit, pin, direction, arguments))
+                return false;
+    return true;
+}
+
+static int fpga_launch(Context *context, Module *module, const Value *arguments)
+{
+    context->transfer_seconds = 0;
+    if (!program(context, module) || !move_all(context, TO_DEVICE, arguments))
+        return LAUNCH_FAILED;
+    double start = clock_seconds();
+    if (!context->kind->run(&module->host, arguments))
+        return LAUNCH_FAILED;
+    context->seconds += clock_seconds() - start;
+    return move_all(context, FROM_DEVICE, arguments) ? RETURN_OK : LAUNCH_FAILED;
+}
+
+static bool fpga_wait(Context *context, double *seconds)
+{
+    *seconds = context->seconds;
+    context->seconds = 0;
+    return true;
+}
+
+static double fpga_transferred(Context *context)
+{
+    return context->transfer_seconds;
+}
+
+const Backend backend_fpga = {
+    .name = "fpga",
+    .estimate = estimate_design,
+    .command = simulation_command,
+    .compile = fpga_compile,
+    .flags = simulation_flags,
+    .open = fpga_open,
+    .close = fpga_close,
+    .allocate = fpga_allocate,
+    HOST_MEMORY_FUNCTIONS,
+    .load = fpga_load,
+    .unload = fpga_unload,
+    .launch = fpga_launch,
+    .wait = fpga_wait,
+    .transferred = fpga_transferred,
+};
