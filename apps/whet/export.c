@@ -1,5 +1,6 @@
 #include "apps/whet/report.h"
 
+#include "apps/whet/export_native.h"
 #include "autotune/export/export.h"
 #include "autotune/tuning/settings.h"
 #include "autotune/tuning/words.h"
@@ -120,6 +121,8 @@ static ExitStatus export_setups(Call *call, const Setup *setups, int count)
     const Arguments *arguments = &call->arguments;
     TuneOptions tuning =
         report_tune_options(call, (TuneOptions){.budget.seconds = USUAL_TUNING_SECONDS});
+    if (export_is_native(call, setups, count))
+        return export_native(call, setups, count, arguments->given & OPTION_TUNE ? &tuning : NULL);
     Export export = {.options = {.name = arguments->name,
                                  .suffix = arguments->suffix,
                                  .instruction_sets = arguments->instruction_sets,

@@ -129,7 +129,7 @@ static ExitStatus show_variant(Call *call, Unit *unit)
     const char *knobs = variants_knobs(&call->variants, &call->arena, &choice.point);
     const char *settings = words_settings_of_text(&call->arena, knobs);
     const char *text = status != TRACE_OK ? NULL
-                       : native.text      ? native.text
+                       : native.text      ? native_readable(&call->arena, native.text)
                                           : render(call, unit, schedule, call->arguments.stage);
     if (!text) {
         diagnose(&call->diagnostic, NO_POSITION, "%s", unit->diagnostic.text);

@@ -112,9 +112,10 @@ static void wrap_c(Code *code, Wrapper *wrapper)
     }
     Text text = {.arena = &wrapper->unit->arena};
     bool clashes = !strcmp(native->entry, code->entry);
-    wrapper->callee = clashes ? "whet_original" : native->entry;
+    wrapper->callee =
+        clashes ? arena_format(text.arena, "whet_original_%s", native->entry) : native->entry;
     if (clashes)
-        text_append(&text, "#define %s whet_original\n", native->entry);
+        text_append(&text, "#define %s %s\n", native->entry, wrapper->callee);
     text_append(&text, "%s#line 1 \"the call that `args` describes\"\n", source);
     if (clashes)
         text_append(&text, "#undef %s\n", native->entry);
@@ -245,7 +246,7 @@ static bool wrap_fortran(Code *code, Wrapper *wrapper, Diagnostic *diagnostic)
 }
 
 bool native_wrap_host(Code *code, Unit *unit, const Native *native, const int64_t *sizes,
-                      Diagnostic *diagnostic)
+                      bool *fixes_sizes, Diagnostic *diagnostic)
 {
     Wrapper wrapper = {unit, native, sizes, .fixes_sizes = native->uses_sizes,
                        .by_address = UNIT_NEW(unit, bool, native->parameters.count + 1)};
@@ -257,8 +258,10 @@ bool native_wrap_host(Code *code, Unit *unit, const Native *native, const int64_
     add_flag(code, unit, "-fno-semantic-interposition");
     add_flag(code, unit, "-Wl,-Bsymbolic");
     code->alignment = native->alignment;
-    if (native->language == NATIVE_FORTRAN)
-        return wrap_fortran(code, &wrapper, diagnostic);
-    wrap_c(code, &wrapper);
+    if (native->language == NATIVE_C)
+        wrap_c(code, &wrapper);
+    else if (!wrap_fortran(code, &wrapper, diagnostic))
+        return false;
+    *fixes_sizes = wrapper.fixes_sizes;
     return true;
 }

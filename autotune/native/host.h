@@ -9,6 +9,6 @@
  * source or as glue. If the variant holds only for its `sizes`, that function refuses others. Fails
  * if the source has no such entry as the kernel file describes. */
 bool native_wrap_host(Code *code, Unit *unit, const Native *native, const int64_t *sizes,
-                      Diagnostic *diagnostic);
+                      bool *fixes_sizes, Diagnostic *diagnostic);
 
 #endif

@@ -2,6 +2,7 @@
  * into the text stays under the conditions around its #include. */
 #include "autotune/native/includes.h"
 
+#include "autotune/native/lines.h"
 #include "backends/system/files.h"
 #include "core/base/text.h"
 
@@ -63,37 +64,6 @@ void native_files_close(NativeFiles *files)
     arena_release(&arena);
 }
 
-static const char *skip_blanks(const char *at)
-{
-    return at + strspn(at, " \t");
-}
-
-static size_t name_length(const char *at)
-{
-    size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_')
-        length++;
-    return length;
-}
-
-/* What follows "#WORD" at the start of a line, or NULL. */
-static const char *after_directive(const char *line, const char *word)
-{
-    line = skip_blanks(line);
-    if (*line != '#')
-        return NULL;
-    line = skip_blanks(line + 1);
-    size_t length = name_length(line);
-    return length == strlen(word) && !strncmp(line, word, length) ? skip_blanks(line + length)
-                                                                  : NULL;
-}
-
-static const char *next_line(const char *line)
-{
-    line += strcspn(line, "\n");
-    return line + (*line == '\n');
-}
-
 /* Without a byte-order mark, and with a line feed alone at the end of each line. */
 static const char *plain_text(Arena *arena, Bytes bytes)
 {
@@ -145,36 +115,21 @@ static File *open_file(Gathering *gathering, const char *name)
     return file;
 }
 
+bool native_files_hold(const NativeFiles *files, const char *path)
+{
+    char absolute[PATH_MAX];
+    for (int i = 0; i < files->files.count && (i || realpath(path, absolute)); i++)
+        if (!strcmp(files->files.items[i]->path, absolute))
+            return true;
+    return false;
+}
+
 static File *search(Gathering *gathering, NameList folders, const char *name)
 {
     File *file = NULL;
     for (int i = 0; i < folders.count && !file; i++)
         file = open_file(gathering, join(gathering, folders.items[i], name));
     return file;
-}
-
-/* Whether a comment is open at the end of a line of C. */
-static bool ends_in_comment(const char *at, bool in_comment)
-{
-    for (char quote = 0; *at && *at != '\n'; at++) {
-        if (in_comment) {
-            in_comment = strncmp(at, "*/", 2) != 0;
-            at += !in_comment;
-        } else if (quote) {
-            if (*at == '\\' && at[1] && at[1] != '\n')
-                at++;
-            else if (*at == quote)
-                quote = 0;
-        } else if (!strncmp(at, "//", 2)) {
-            break;
-        } else if (!strncmp(at, "/*", 2)) {
-            in_comment = true;
-            at++;
-        } else if (*at == '"' || *at == '\'') {
-            quote = *at;
-        }
-    }
-    return in_comment;
 }
 
 static bool is_fortran(const Gathering *gathering)
@@ -191,11 +146,11 @@ typedef struct {
 /* A Fortran module is found as a header is, but is never written into the text. */
 static Inclusion find_module(Gathering *gathering, const char *line)
 {
-    line = skip_blanks(line);
-    if (strncasecmp(line, "use", 3) != 0 || name_length(line) != 3)
+    line = line_skip_blanks(line);
+    if (strncasecmp(line, "use", 3) != 0 || line_name_length(line) != 3)
         return (Inclusion){0};
     line += 3 + strspn(line + 3, " \t:");
-    char *name = arena_format(gathering->arena, "%.*s.mod", (int)name_length(line), line);
+    char *name = arena_format(gathering->arena, "%.*s.mod", (int)line_name_length(line), line);
     for (char *at = name; *at; at++)
         *at = (char)tolower((unsigned char)*at);
     return (Inclusion){search(gathering, gathering->folders, name), .is_users = true};
@@ -203,10 +158,10 @@ static Inclusion find_module(Gathering *gathering, const char *line)
 
 static Inclusion find_inclusion(Gathering *gathering, const File *from, const char *line)
 {
-    const char *at = after_directive(line, "include");
+    const char *at = line_after_directive(line, "include");
     if (!at && is_fortran(gathering)) {
-        at = skip_blanks(line);
-        at = strncasecmp(at, "include", 7) ? NULL : skip_blanks(at + 7);
+        at = line_skip_blanks(line);
+        at = strncasecmp(at, "include", 7) ? NULL : line_skip_blanks(at + 7);
         if (!at || (*at != '"' && *at != '\''))
             return find_module(gathering, line);
     }
@@ -260,7 +215,7 @@ static void watch(Gathering *gathering, File *file, bool is_users)
         return;
     file->watched_by = number;
     key_add_text(&gathering->result.outside, file->key.text);
-    for (const char *line = file->text; line && *line; line = next_line(line)) {
+    for (const char *line = file->text; line && *line; line = line_next(line)) {
         Inclusion inclusion = find_inclusion(gathering, file, line);
         watch(gathering, inclusion.file, is_users && inclusion.is_users);
         if (inclusion.is_computed && is_users)
@@ -280,17 +235,17 @@ static void mark_line(Gathering *gathering, const File *file, int line)
 
 static bool is_once(const char *line)
 {
-    const char *pragma = after_directive(line, "pragma");
-    return pragma && name_length(pragma) == 4 && !strncmp(pragma, "once", 4);
+    const char *pragma = line_after_directive(line, "pragma");
+    return pragma && line_name_length(pragma) == 4 && !strncmp(pragma, "once", 4);
 }
 
 /* A library that embeds its kernels in C++ opens each file with R"( and closes it with )". */
 static bool is_raw_string_mark(const char *line, bool *is_raw, bool has_code)
 {
-    line = skip_blanks(line);
+    line = line_skip_blanks(line);
     const char *mark = *is_raw ? ")\"" : "R\"(";
     if ((!*is_raw && has_code) || strncmp(line, mark, strlen(mark)) != 0 ||
-        *skip_blanks(line + strlen(mark)) != '\n')
+        *line_skip_blanks(line + strlen(mark)) != '\n')
         return false;
     *is_raw = !*is_raw;
     return true;
@@ -299,7 +254,7 @@ static bool is_raw_string_mark(const char *line, bool *is_raw, bool has_code)
 /* The preprocessor would take a slash and a star in a Fortran comment for the start of its own. */
 static bool is_risky_comment(const char *line, size_t length)
 {
-    return *skip_blanks(line) == '!' && skip_blanks(line)[1] != '$' &&
+    return *line_skip_blanks(line) == '!' && line_skip_blanks(line)[1] != '$' &&
            (memmem(line, length, "/*", 2) || memmem(line, length, "\\\n", 2));
 }
 
@@ -345,7 +300,7 @@ static bool write_inclusion(Gathering *gathering, const File *from, const char *
 static void write_file(Gathering *gathering, const File *file)
 {
     bool once = false, in_comment = false, is_raw = false, has_code = false;
-    for (const char *line = file->text; *line; line = next_line(line))
+    for (const char *line = file->text; *line; line = line_next(line))
         once |= is_once(line);
     if (once)
         text_append(&gathering->text, "#ifndef WHET_ONCE_%s\n#define WHET_ONCE_%s\n",
@@ -354,8 +309,8 @@ static void write_file(Gathering *gathering, const File *file)
     mark_line(gathering, file, 1);
     int number = 1;
     bool has_inclusions = false;
-    for (const char *line = file->text; *line; line = next_line(line), number++) {
-        size_t length = (size_t)(next_line(line) - line);
+    for (const char *line = file->text; *line; line = line_next(line), number++) {
+        size_t length = (size_t)(line_next(line) - line);
         if (!in_comment && (is_once(line) ||
                             (is_fortran(gathering) ? is_risky_comment(line, length)
                                                    : is_raw_string_mark(line, &is_raw, has_code))))
@@ -366,12 +321,12 @@ static void write_file(Gathering *gathering, const File *file)
             text_append(&gathering->text, "%.*s", (int)length, line);
 
         /* A #line that a condition skipped would leave the numbers wrong. */
-        if (has_inclusions && !in_comment && !ends_in_comment(line, false) &&
+        if (has_inclusions && !in_comment && !line_ends_in_comment(line, false) &&
             line[length - 2] != '\\' &&
-            (after_directive(line, "endif") || after_directive(line, "else")))
+            (line_after_directive(line, "endif") || line_after_directive(line, "else")))
             mark_line(gathering, file, number + 1);
-        has_code |= !in_comment && !strchr("/\n", *skip_blanks(line));
-        in_comment = !is_fortran(gathering) && ends_in_comment(line, in_comment);
+        has_code |= !in_comment && !strchr("/\n", *line_skip_blanks(line));
+        in_comment = !is_fortran(gathering) && line_ends_in_comment(line, in_comment);
     }
     gathering->stack.count--;
     if (once)
@@ -520,39 +475,6 @@ const Gathered *native_gather(NativeFiles *files, const Native *native, Diagnost
     *known = (Known){request, gathering.result};
     LIST_PUSH(&files->arena, files->known, known);
     return &known->gathered;
-}
-
-static bool names_macro(const Native *native, const char *at)
-{
-    size_t length = at ? name_length(at) : 0;
-    for (int i = 0; length && at[length] != '(' && i < native->macros.count; i++)
-        if (strlen(native->macros.items[i].name) == length &&
-            !strncmp(native->macros.items[i].name, at, length))
-            return true;
-    return false;
-}
-
-const char *native_define(Arena *arena, const Native *native, const char *text)
-{
-    Text defined = {.arena = arena};
-    for (int i = 0; i < native->macros.count; i++)
-        text_append(&defined, "#define %s %s\n", native->macros.items[i].name,
-                    native->macros.items[i].text);
-    const char *copied = text;
-    bool in_comment = false, dropping = false;
-    for (const char *line = text; *line; line = next_line(line)) {
-        bool was_in_comment = in_comment;
-        in_comment = native->language != NATIVE_FORTRAN && ends_in_comment(line, in_comment);
-        dropping |= !was_in_comment && (names_macro(native, after_directive(line, "define")) ||
-                                        names_macro(native, after_directive(line, "undef")));
-        if (!dropping)
-            continue;
-        text_append(&defined, "%.*s%s\n", (int)(line - copied), copied, in_comment ? "/*" : "");
-        copied = next_line(line);
-        dropping = copied - line >= 2 && copied[-2] == '\\';
-    }
-    text_append(&defined, "%s", copied);
-    return text_string(&defined);
 }
 
 bool native_ends_in(const Native *native, const char *const *endings)

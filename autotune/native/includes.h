@@ -12,6 +12,9 @@ typedef struct NativeFiles NativeFiles;
 NativeFiles *native_files_open(void);
 void native_files_close(NativeFiles *files); /* accepts NULL */
 
+/* Whether this is a file that has been read. */
+bool native_files_hold(const NativeFiles *files, const char *path);
+
 typedef struct {
     const char *text;
     NameList flags; /* the variant's, with absolute paths, and the folders that it still needs */
@@ -23,9 +26,6 @@ typedef struct {
  * read.
  */
 const Gathered *native_gather(NativeFiles *files, const Native *native, Diagnostic *diagnostic);
-
-/* The text after the variant's macros, which replace any definitions that it has of their names. */
-const char *native_define(Arena *arena, const Native *native, const char *text);
 
 /* Whether the first file's name ends in one of these, which end with NULL. */
 bool native_ends_in(const Native *native, const char *const *endings);

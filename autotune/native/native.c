@@ -31,10 +31,11 @@ static bool check_entry(Arena *arena, const NativeVariant *variant, Diagnostic *
 }
 
 static TraceStatus make_code(const Variants *variants, Unit *unit, const Point *point, Code *code,
-                             const NativeVariant *variant)
+                             NativeVariant *variant)
 {
     const Setup *setup = variants->setup;
     const Native *native = variant->native;
+    variant->fixes_sizes = native->uses_sizes;
     if (native->language == NATIVE_OPENCL || native->language == NATIVE_CUDA)
         return native_plan_launch(code, unit, native, &setup->device.target, variants->sizes)
                    ? TRACE_OK
@@ -50,8 +51,10 @@ static TraceStatus make_code(const Variants *variants, Unit *unit, const Point *
             return TRACE_MISTAKE;
         }
     }
-    return native_wrap_host(code, unit, native, variants->sizes, setup->diagnostic) ? TRACE_OK
-                                                                                    : TRACE_MISTAKE;
+    return native_wrap_host(code, unit, native, variants->sizes, &variant->fixes_sizes,
+                            setup->diagnostic)
+               ? TRACE_OK
+               : TRACE_MISTAKE;
 }
 
 TraceStatus native_generate(const Variants *variants, Unit *unit, const Point *point,

@@ -2,12 +2,14 @@
 #ifndef WHET_AUTOTUNE_NATIVE_H
 #define WHET_AUTOTUNE_NATIVE_H
 
+#include "autotune/native/lines.h"
 #include "autotune/tuning/variants.h"
 
 typedef struct {
     const Native *native;
     const char *text; /* the source with its macros and headers, and nothing of whet's */
     bool is_whole;    /* it needs no other file of the user's */
+    bool fixes_sizes; /* it holds for these sizes alone */
     const Code *code;
 } NativeVariant;
 

@@ -1,0 +1,76 @@
+#include "apps/whet/export_native.h"
+
+#include "autotune/native/export.h"
+#include "autotune/tuning/words.h"
+
+#include <stdio.h>
+#include <string.h>
+
+bool export_is_native(const Call *call, const Setup *setups, int count)
+{
+    bool is_native = false;
+    for (int i = 0; i < count; i++)
+        is_native |= setups[i].native_files && (!(call->arguments.given & OPTION_PLAIN) ||
+                                                !kernel_file_has_algorithm(setups[i].file));
+    return is_native;
+}
+
+static void print_export(Call *call, const Setup *setup, const NativeExport *export)
+{
+    Arena *arena = &call->arena;
+    json_t *files = json_array();
+    for (int i = 0; i < export->files.count; i++)
+        json_array_append_new(files,
+                              json_from_text(arena_format(arena, "%s/%s", call->arguments.out,
+                                                          export->files.items[i].name)));
+    if (call->json) {
+        json_t *sizes = json_loads(sizes_json(arena, setup->kernel, setup->sizes), 0, NULL);
+        command_print_json(
+            json_pack("{ss ss ss so so so s[{sO so sb}] s[o] ss}", "kernel", setup->kernel->name,
+                      "function", export->function, "target", call->arguments.target, "device",
+                      json_from_text(setup->device.model), "files", files, "build",
+                      json_from_text(export->build), "versions", "sizes",
+                      export->fixes_sizes ? sizes : json_null(), "knobs",
+                      json_loads(export->knobs, 0, NULL), "tuned", export->tuned, "validated",
+                      sizes, "reference", reference_name(export->reference)));
+        return;
+    }
+    const char *sizes = sizes_words(arena, setup->kernel, setup->sizes);
+    printf("%s\n  %s: %s\n", export->function, export->tuned ? "tuned" : "not tuned",
+           words_settings_of_text(arena, export->knobs));
+    printf("  validated%s%s%s against %s\n", *sizes ? " at " : "", sizes,
+           *sizes && export->fixes_sizes ? ", which alone it serves," : "",
+           words_reference(export->reference));
+    for (size_t i = 0; i < json_array_size(files); i++)
+        printf("wrote %s\n", json_string_value(json_array_get(files, i)));
+    printf("build it with: %s\n", export->build);
+    json_decref(files);
+}
+
+ExitStatus export_native(Call *call, const Setup *setups, int count, const TuneOptions *tuning)
+{
+    const Arguments *arguments = &call->arguments;
+    const char *suffix = arguments->suffix ? arguments->suffix : "";
+    if (count > 1 || arguments->given & (OPTION_PLAIN | OPTION_NAME | OPTION_LANG) ||
+        arguments->instruction_sets) {
+        diagnose(&call->diagnostic, NO_POSITION,
+                 "existing source is exported by itself and in its own language; name one kernel, "
+                 "without --lang, --name, --isa or --plain");
+        return EXIT_MISTAKE;
+    }
+    if (suffix[strspn(suffix, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")]) {
+        diagnose(&call->diagnostic, NO_POSITION,
+                 "--suffix cannot be '%s'; use letters, digits and underscores", suffix);
+        return EXIT_MISTAKE;
+    }
+    NativeExport export = {arena_format(&call->arena, "%s%s", setups->kernel->name, suffix),
+                           tuning};
+    ExportStatus status = native_export(&export, setups, call->database, arguments->out);
+    progress_clear(&call->progress);
+    if (status == EXPORT_DONE)
+        print_export(call, setups, &export);
+    arena_release(&export.arena);
+    if (status == EXPORT_DONE)
+        return EXIT_OK;
+    return status == EXPORT_INVALID ? EXIT_INVALID : EXIT_MISTAKE;
+}
