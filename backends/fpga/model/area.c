@@ -9,8 +9,8 @@
 static const Resources LOOP_CONTROL = {.of = {[RESOURCE_LUT] = 120, [RESOURCE_FF] = 40}};
 static const Resources UNIT_CONTROL = {.of = {[RESOURCE_LUT] = 300, [RESOURCE_FF] = 200}};
 
-/* For each bit of each input of a multiplexer. */
-static const double CHOICE_LUTS = 0.17;
+/* For each input of a multiplexer, as reports count them: whatever its width. */
+static const double CHOICE_LUTS = 5;
 
 /* A value that waits longer goes into a shift register, made of a LUT for each bit. */
 enum { MOST_DELAY_REGISTERS = 2, SHIFTER_DEPTH = 32 };
@@ -82,7 +82,7 @@ static void add_registers(Model *model, const Region *region, int interval, Reso
 static double count_choices(const Use *use, int interval)
 {
     const Storage *storage = use->storage;
-    double bits = 8.0 * type_bytes(storage->array->type), inputs = 0;
+    double inputs = 0;
     if (use->bank_varies && storage->kind == STORAGE_REGISTERS)
         for (int i = 0; i < storage->array->rank; i++)
             if (use->cells.items[0]->address[i].node &&
@@ -93,7 +93,7 @@ static double count_choices(const Use *use, int interval)
             if (use->cells.items[0]->address[i].node && storage->partitions[i].factor > 1)
                 inputs = fmax(inputs, 1) * (double)storage->partitions[i].factor;
     /* Accesses that take turns at a port choose among their addresses. */
-    return use->cells.count * (inputs * bits + (interval > 1 && use->cycles > 1 ? 2 * bits : 0));
+    return use->cells.count * (inputs + (interval > 1 && use->cycles > 1));
 }
 
 static void tally_body(Model *model, const Region *region, Tally *tally)
@@ -119,7 +119,7 @@ static void tally_body(Model *model, const Region *region, Tally *tally)
             int count = counts[kind][wide], cores = (count + interval - 1) / interval;
             if (count && kind == OPERATOR_MULTIPLY && !model->habits.shares_multipliers)
                 cores = (int)fmin(count, (double)cores * count_multiplier_sets(model, graph));
-            choices += cores < count ? 2.0 * count * tally->cores.bits[kind][wide] : 0;
+            choices += cores < count ? 2.0 * count : 0;
             if (cores > tally->cores.count[kind][wide])
                 tally->cores.count[kind][wide] = cores;
         }
@@ -147,7 +147,7 @@ static void tally_region(Model *model, const Region *region, Tally *tally)
     /* Each copy of a body with loops in it has logic of its own. */
     if (region->kind == REGION_LOOP && region->children.items[0]->kind != REGION_STRAIGHT) {
         const LoopPlan *plan = &region->stmt->plan;
-        double copies = plan->mode == LOOP_UNROLLED ? region->trips : plan->unroll;
+        double copies = loop_is_unrolled(model, region->stmt) ? region->trips : plan->unroll;
         Resources each = tally->area;
         resources_add(&each, before, -1);
         resources_add(&tally->area, each, (int64_t)fmin(fmax(copies - 1, 0), LIMIT_OPERATIONS));

@@ -96,7 +96,7 @@ static Timing time_loop(Model *model, Region *loop, double entries)
     } else if (body->kind == REGION_STRAIGHT) {
         timing.cycles = body->before;
         each.cycles = fmax(each.cycles, 1);
-    } else if (loop->stmt->plan.mode != LOOP_UNROLLED) {
+    } else if (!loop_is_unrolled(model, loop->stmt) && !loop->is_merged) {
         each.cycles++; /* to test the counter */
     }
     append(&timing, each, loop->trips);

@@ -257,7 +257,7 @@ static void run_unrolled(Builder *builder, const Stmt *loop)
     double trips = first.node == end.node ? (double)end.offset - (double)first.offset
                                           : scope_trips(model->unit, builder->scope, loop);
     bool is_remainder = tool_writes_out(model, loop);
-    bool is_late = loop->plan.mode != LOOP_UNROLLED || builder->in_remainder;
+    bool is_late = !loop_is_unrolled(model, loop) || builder->in_remainder;
     builder->in_remainder |= is_remainder;
     if (is_remainder)
         builder->copied_symbols |= (uint64_t)1 << (loop->symbol->id % 64);

@@ -71,6 +71,7 @@ struct Region {
     bool is_guess;   /* the data decide the trips */
     int unroll;      /* copies of the body */
     int flattened;   /* loops around a pipeline that run as part of it */
+    bool is_merged;  /* a loop whose counter is tested along with that of the loop inside */
     bool is_chosen;  /* the tool pipelines it unasked */
     bool is_doubled; /* a dataflow whose processes pass buffers, and so follow each other */
 
@@ -114,6 +115,7 @@ enum { LIMIT_OPERATIONS = 250000 };
 
 /* regions.c */
 Region *regions_plan(Model *model);
+bool loop_is_unrolled(const Model *model, const Stmt *loop); /* in full, so it is no pipeline */
 bool tool_writes_out(const Model *model, const Stmt *loop);
 
 /* memory.c */

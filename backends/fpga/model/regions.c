@@ -13,6 +13,12 @@ static int64_t constant_trips(const Model *model, const Stmt *loop)
                : -1;
 }
 
+bool loop_is_unrolled(const Model *model, const Stmt *loop)
+{
+    int64_t trips = loop->plan.unroll > 1 ? constant_trips(model, loop) : -1;
+    return loop->plan.mode == LOOP_UNROLLED || (trips >= 0 && trips <= loop->plan.unroll);
+}
+
 bool tool_writes_out(const Model *model, const Stmt *loop)
 {
     if (!model->habits.writes_out_remainders || loop->plan.unroll < 2)
@@ -24,7 +30,7 @@ bool tool_writes_out(const Model *model, const Stmt *loop)
 static bool stays_rolled(const Stmt *stmt, void *model)
 {
     if (stmt->kind == STMT_LOOP)
-        return stmt->plan.mode != LOOP_UNROLLED && !tool_writes_out(model, stmt);
+        return !loop_is_unrolled(model, stmt) && !tool_writes_out(model, stmt);
     return stmt->kind == STMT_WHILE || stmt->kind == STMT_DATAFLOW || stmt->kind == STMT_PROCESS;
 }
 
@@ -52,7 +58,7 @@ static double iterations_to_unroll(const Model *model, const Stmt *stmt)
         int64_t trips = constant_trips(model, stmt);
         double iterations =
             (trips > 1 ? (double)trips : 1) * iterations_to_unroll(model, stmt->body);
-        bool is_unrolled = stmt->plan.mode == LOOP_UNROLLED ||
+        bool is_unrolled = loop_is_unrolled(model, stmt) ||
                            (trips >= 0 && !stmt->plan.pipeline && !stmt->plan.unroll &&
                             iterations <= model->habits.unrolls_up_to);
         return is_unrolled ? iterations : INFINITY;
@@ -64,7 +70,7 @@ static double iterations_to_unroll(const Model *model, const Stmt *stmt)
 
 static bool is_pipelined(const Model *model, const Stmt *loop)
 {
-    return loop->plan.mode != LOOP_UNROLLED &&
+    return !loop_is_unrolled(model, loop) &&
            (loop->plan.pipeline > 0 ||
             (!loop->plan.pipeline && isfinite(iterations_to_unroll(model, loop->body))));
 }
@@ -175,6 +181,8 @@ static Region *plan_loop(Model *model, const Scope *outer, const Stmt *loop)
         /* Copies of a body with loops in it still run one after another. */
         region = region_new(model, REGION_LOOP, loop);
         add_child(model, region, body);
+        region->is_merged = body->kind == REGION_LOOP && sole_loop(loop->body) &&
+                            constant_trips(model, body->stmt) >= 0 && unroll == 1;
         unroll = 1;
     }
     region->unroll = unroll;
