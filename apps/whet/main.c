@@ -2,6 +2,7 @@
 #include "apps/whet/interrupt.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -91,6 +92,8 @@ static ExitStatus dispatch(Call *call, char *const *words)
 int main(int count, char **words)
 {
     (void)count;
+    /* Each variant frees megabytes that the next would only ask the system for again. */
+    mallopt(M_TRIM_THRESHOLD, 32 << 20);
     interrupt_install();
     Call call = {0};
     ExitStatus status = dispatch(&call, words + 1);

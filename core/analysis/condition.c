@@ -76,17 +76,18 @@ const Expr *condition_margin(Unit *unit, const Expr *condition)
     if ((condition->kind != EXPR_LESS && condition->kind != EXPR_LESS_EQUAL) ||
         condition->operands[0]->type != TYPE_INDEX)
         return NULL;
-    const Expr *gap =
-        expr_binary(unit, EXPR_SUBTRACT, condition->operands[1], condition->operands[0]);
-    return index_plus(unit, gap, condition->kind == EXPR_LESS ? -1 : 0);
+    return polynomial_expr(unit,
+                           polynomial_gap(unit, condition->operands[1], condition->operands[0],
+                                          condition->kind == EXPR_LESS ? -1 : 0));
 }
 
-const Expr *condition_from_margin(Unit *unit, const Expr *margin)
+static const Expr *at_least_zero(Unit *unit, Polynomial whole)
 {
-    Polynomial whole = polynomial_of(unit, margin);
     if (!whole.count)
         return expr_bool(unit, whole.constant >= 0);
-    int64_t divisor = index_term_divisor(unit, margin);
+    int64_t divisor = 0;
+    for (int i = 0; i < whole.count && divisor != 1; i++)
+        divisor = greatest_common_divisor(divisor, whole.terms[i].coefficient);
     Term *below = UNIT_NEW(unit, Term, whole.count), *above = UNIT_NEW(unit, Term, whole.count);
     Polynomial left = {.terms = below}, right = {.terms = above};
     for (int i = 0; i < whole.count; i++) {
@@ -107,14 +108,19 @@ const Expr *condition_from_margin(Unit *unit, const Expr *margin)
                        polynomial_expr(unit, right));
 }
 
+const Expr *condition_from_margin(Unit *unit, const Expr *margin)
+{
+    return at_least_zero(unit, polynomial_of(unit, margin));
+}
+
 const Expr *condition_at_most(Unit *unit, const Expr *left, const Expr *right)
 {
-    return condition_from_margin(unit, expr_binary(unit, EXPR_SUBTRACT, right, left));
+    return at_least_zero(unit, polynomial_gap(unit, right, left, 0));
 }
 
 const Expr *condition_less(Unit *unit, const Expr *left, const Expr *right)
 {
-    return condition_at_most(unit, expr_binary(unit, EXPR_ADD, left, expr_index(unit, 1)), right);
+    return at_least_zero(unit, polynomial_gap(unit, right, left, -1));
 }
 
 const Expr *condition_within(Unit *unit, const Expr *index, const Expr *first, const Expr *end)

@@ -49,9 +49,13 @@ const Facts *facts_in_body(Unit *unit, const Facts *facts, const Stmt *stmt)
                       facts_interval(facts, stmt->end).high};
     range.high -= range.high != INT64_MAX && range.high > range.low;
     facts = extend(unit, (Facts){.outer = facts, .loop = stmt, .range = range});
-    return facts_assume(
-        unit, facts,
-        condition_within(unit, expr_symbol(unit, stmt->symbol), stmt->first, stmt->end));
+    const Expr *counter = expr_symbol(unit, stmt->symbol);
+    const Expr *margins[] = {index_subtract(unit, counter, stmt->first),
+                             polynomial_expr(unit, polynomial_gap(unit, stmt->end, counter, -1))};
+    for (int i = 0; i < COUNT_OF(margins); i++)
+        if (expr_is_stable(margins[i]))
+            facts = extend(unit, (Facts){.outer = facts, .margin = margins[i]});
+    return facts;
 }
 
 const Facts *facts_in_otherwise(Unit *unit, const Facts *facts, const Stmt *stmt)

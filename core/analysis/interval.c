@@ -6,6 +6,8 @@ typedef struct {
     Map known;
 } Ranger;
 
+enum { SHALLOW = 5 }; /* expressions, which are quicker to measure again than to remember */
+
 static const Interval unbounded = {INT64_MIN, INT64_MAX};
 
 static int64_t least(int64_t first, int64_t second)
@@ -156,15 +158,17 @@ static Interval measure(Ranger *ranger, const Expr *expr)
 {
     if (type_is_real(expr->type) || expr->type == TYPE_U64)
         return unbounded;
-    const Interval *known = map_get(&ranger->known, expr);
+    const Interval *known = expr->depth > SHALLOW ? map_get(&ranger->known, expr) : NULL;
     if (known)
         return *known;
     Interval interval = measure_exactly(ranger, expr);
-    Interval whole = {type_lowest(expr->type), type_highest(expr->type)};
-    if (expr->type != TYPE_INDEX && (interval.low < whole.low || interval.high > whole.high ||
-                                     is_infinite(interval.low) || is_infinite(interval.high)))
-        interval = whole;
-    if (expr->depth > 5)
+    if (expr->type != TYPE_INDEX) {
+        Interval whole = {type_lowest(expr->type), type_highest(expr->type)};
+        if (interval.low < whole.low || interval.high > whole.high || is_infinite(interval.low) ||
+            is_infinite(interval.high))
+            interval = whole;
+    }
+    if (expr->depth > SHALLOW)
         map_put(&ranger->known, expr, arena_copy(ranger->known.arena, &interval, sizeof interval));
     return interval;
 }

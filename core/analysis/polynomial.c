@@ -1,9 +1,31 @@
 #include "core/analysis/polynomial.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Products that would multiply out to more terms stay atoms. */
 enum { MOST_PRODUCT_TERMS = 64 };
+
+typedef struct {
+    Polynomial polynomial;
+    uint64_t hash;
+    const Expr *expr;
+} Spelling;
+
+/* Most of the time of a schedule goes into index arithmetic, so both directions are remembered. */
+struct NormalForms {
+    const Polynomial **by_id; /* of the expression */
+    int ids;
+    const Spelling **spellings; /* a hash table */
+    size_t count, capacity;
+};
+
+static struct NormalForms *normal_forms(Unit *unit)
+{
+    if (!unit->normal_forms)
+        unit->normal_forms = UNIT_NEW(unit, struct NormalForms, 1);
+    return unit->normal_forms;
+}
 
 int64_t greatest_common_divisor(int64_t first, int64_t second)
 {
@@ -28,6 +50,9 @@ static int64_t multiply_add(int64_t addend, int64_t value, int64_t scale)
 
 static Polynomial add_scaled(Unit *unit, Polynomial left, Polynomial right, int64_t scale)
 {
+    if (!right.count || !scale)
+        return (Polynomial){left.terms, left.count,
+                            multiply_add(left.constant, right.constant, scale)};
     Term *terms = UNIT_NEW(unit, Term, left.count + right.count);
     int count = 0;
     for (int i = 0, j = 0; i < left.count || j < right.count;) {
@@ -105,12 +130,18 @@ Polynomial polynomial_of(Unit *unit, const Expr *index)
 {
     if (index->kind == EXPR_INTEGER)
         return (Polynomial){.constant = index->integer};
-    const Polynomial *known = map_get(&unit->polynomials, index);
-    if (known)
-        return *known;
+    struct NormalForms *forms = normal_forms(unit);
+    if (index->id < forms->ids && forms->by_id[index->id])
+        return *forms->by_id[index->id];
     Polynomial polynomial = expand(unit, index);
-    unit->polynomials.arena = &unit->arena;
-    map_put(&unit->polynomials, index, arena_copy(&unit->arena, &polynomial, sizeof polynomial));
+    if (index->id >= forms->ids) {
+        const Polynomial **more = UNIT_NEW(unit, const Polynomial *, unit->interned_capacity);
+        for (int i = 0; i < forms->ids; i++)
+            more[i] = forms->by_id[i];
+        forms->by_id = more;
+        forms->ids = (int)unit->interned_capacity;
+    }
+    forms->by_id[index->id] = arena_copy(&unit->arena, &polynomial, sizeof polynomial);
     return polynomial;
 }
 
@@ -138,7 +169,7 @@ static const Expr *append_term(Unit *unit, const Expr *sum, const Expr *atom, in
     return expr_binary(unit, negative ? EXPR_SUBTRACT : EXPR_ADD, sum, term);
 }
 
-const Expr *polynomial_expr(Unit *unit, Polynomial polynomial)
+static const Expr *spell(Unit *unit, Polynomial polynomial)
 {
     Term *terms =
         arena_copy(&unit->arena, polynomial.terms, (size_t)polynomial.count * sizeof(Term));
@@ -148,6 +179,63 @@ const Expr *polynomial_expr(Unit *unit, Polynomial polynomial)
     for (int i = 0; i < polynomial.count; i++)
         sum = append_term(unit, sum, terms[i].atom, terms[i].coefficient);
     return constant_leads ? sum : append_term(unit, sum, expr_index(unit, 1), polynomial.constant);
+}
+
+static bool has_same_terms(Polynomial first, Polynomial second)
+{
+    return first.count == second.count &&
+           (!first.count || !memcmp(first.terms, second.terms, (size_t)first.count * sizeof(Term)));
+}
+
+static const Spelling **find_spelling(const struct NormalForms *forms, const Spelling *wanted)
+{
+    for (size_t position = wanted->hash >> 32;; position++) {
+        const Spelling **slot = &forms->spellings[position & (forms->capacity - 1)];
+        if (!*slot || ((*slot)->hash == wanted->hash &&
+                       (*slot)->polynomial.constant == wanted->polynomial.constant &&
+                       has_same_terms((*slot)->polynomial, wanted->polynomial)))
+            return slot;
+    }
+}
+
+static void grow_spellings(Unit *unit, struct NormalForms *forms)
+{
+    struct NormalForms old = *forms;
+    forms->capacity = old.capacity ? 4 * old.capacity : 512;
+    forms->spellings = UNIT_NEW(unit, const Spelling *, forms->capacity);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.spellings[i])
+            *find_spelling(forms, old.spellings[i]) = old.spellings[i];
+}
+
+const Expr *polynomial_expr(Unit *unit, Polynomial polynomial)
+{
+    if (!polynomial.count)
+        return expr_index(unit, polynomial.constant);
+    struct NormalForms *forms = normal_forms(unit);
+    Spelling wanted = {polynomial, (uint64_t)polynomial.constant};
+    for (int i = 0; i < polynomial.count; i++)
+        wanted.hash = (wanted.hash +
+                       polynomial.terms[i].atom->hash * (uint64_t)polynomial.terms[i].coefficient) *
+                      0x9E3779B97F4A7C15U;
+    if (2 * forms->count >= forms->capacity)
+        grow_spellings(unit, forms);
+    const Spelling **slot = find_spelling(forms, &wanted);
+    if (!*slot) {
+        wanted.expr = spell(unit, polynomial);
+        wanted.polynomial.terms =
+            arena_copy(&unit->arena, polynomial.terms, (size_t)polynomial.count * sizeof(Term));
+        *slot = arena_copy(&unit->arena, &wanted, sizeof wanted);
+        forms->count++;
+    }
+    return (*slot)->expr;
+}
+
+Polynomial polynomial_gap(Unit *unit, const Expr *upper, const Expr *lower, int64_t constant)
+{
+    Polynomial gap = add_scaled(unit, polynomial_of(unit, upper), polynomial_of(unit, lower), -1);
+    gap.constant = multiply_add(gap.constant, constant, 1);
+    return gap;
 }
 
 int64_t polynomial_coefficient(Polynomial polynomial, const Expr *atom)
@@ -165,12 +253,13 @@ const Expr *index_normal(Unit *unit, const Expr *index)
 
 const Expr *index_add(Unit *unit, const Expr *left, const Expr *right)
 {
-    return index_normal(unit, expr_binary(unit, EXPR_ADD, left, right));
+    return polynomial_expr(
+        unit, add_scaled(unit, polynomial_of(unit, left), polynomial_of(unit, right), 1));
 }
 
 const Expr *index_subtract(Unit *unit, const Expr *left, const Expr *right)
 {
-    return index_normal(unit, expr_binary(unit, EXPR_SUBTRACT, left, right));
+    return polynomial_expr(unit, polynomial_gap(unit, left, right, 0));
 }
 
 const Expr *index_multiply(Unit *unit, const Expr *left, const Expr *right)
@@ -180,12 +269,15 @@ const Expr *index_multiply(Unit *unit, const Expr *left, const Expr *right)
 
 const Expr *index_plus(Unit *unit, const Expr *index, int64_t constant)
 {
-    return index_add(unit, index, expr_index(unit, constant));
+    Polynomial sum = polynomial_of(unit, index);
+    sum.constant = multiply_add(sum.constant, constant, 1);
+    return polynomial_expr(unit, sum);
 }
 
 const Expr *index_times(Unit *unit, const Expr *index, int64_t constant)
 {
-    return index_multiply(unit, index, expr_index(unit, constant));
+    return polynomial_expr(unit,
+                           add_scaled(unit, (Polynomial){0}, polynomial_of(unit, index), constant));
 }
 
 const Expr *index_ceiling_divide(Unit *unit, const Expr *index, int64_t divisor)
@@ -197,12 +289,8 @@ const Expr *index_ceiling_divide(Unit *unit, const Expr *index, int64_t divisor)
 bool index_distance(Unit *unit, const Expr *left, const Expr *right, int64_t *distance)
 {
     Polynomial first = polynomial_of(unit, left), second = polynomial_of(unit, right);
-    if (first.count != second.count)
+    if (!has_same_terms(first, second))
         return false;
-    for (int i = 0; i < first.count; i++)
-        if (first.terms[i].atom != second.terms[i].atom ||
-            first.terms[i].coefficient != second.terms[i].coefficient)
-            return false;
     *distance = multiply_add(first.constant, second.constant, -1);
     return true;
 }

@@ -18,6 +18,9 @@ typedef struct {
 
 Polynomial polynomial_of(Unit *unit, const Expr *index);
 const Expr *polynomial_expr(Unit *unit, Polynomial polynomial);
+
+/* upper - lower + constant */
+Polynomial polynomial_gap(Unit *unit, const Expr *upper, const Expr *lower, int64_t constant);
 int64_t polynomial_coefficient(Polynomial polynomial, const Expr *atom);
 ExprList atom_factors(Unit *unit, const Expr *atom);
 

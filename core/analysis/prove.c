@@ -12,11 +12,16 @@ typedef struct {
     int count, atom_count;
 } Problem;
 
-static void add_constraint(Problem *problem, const Expr *margin, bool exact);
+static void add_polynomial(Problem *problem, Polynomial polynomial, bool exact);
+
+static void add_constraint(Problem *problem, const Expr *margin, bool exact)
+{
+    add_polynomial(problem, polynomial_of(problem->unit, margin), exact);
+}
 
 static void add_order(Problem *problem, const Expr *lower, const Expr *upper)
 {
-    add_constraint(problem, expr_binary(problem->unit, EXPR_SUBTRACT, upper, lower), false);
+    add_polynomial(problem, polynomial_gap(problem->unit, upper, lower, 0), false);
 }
 
 static void define_division(Problem *problem, const Expr *atom)
@@ -62,11 +67,10 @@ static bool has_atom(const Problem *problem, const Expr *atom)
     return false;
 }
 
-static void add_constraint(Problem *problem, const Expr *margin, bool exact)
+static void add_polynomial(Problem *problem, Polynomial polynomial, bool exact)
 {
     if (problem->count == MOST_CONSTRAINTS - MOST_CASE_SPLITS)
         return;
-    Polynomial polynomial = polynomial_of(problem->unit, margin);
     problem->constraints[problem->count++] = (LinearConstraint){polynomial, exact};
     for (int i = 0; i < polynomial.count && problem->atom_count < MOST_ATOMS; i++) {
         const Expr *atom = polynomial.terms[i].atom;
@@ -79,18 +83,18 @@ static void add_constraint(Problem *problem, const Expr *margin, bool exact)
 
 static void add_related(Problem *problem, const Facts *known)
 {
-    Unit *unit = problem->unit;
-    Map added = {.arena = &unit->arena};
-    for (int before = -1; before != problem->count;) {
-        before = problem->count;
+    uint64_t taken = 0; /* the symbols whose facts are in */
+    for (;;) {
         uint64_t symbols = 0;
         for (int i = 0; i < problem->atom_count; i++)
             symbols |= problem->atoms[i]->symbol_mask;
+        if (symbols == taken)
+            return;
         for (const Facts *link = known; link; link = link->outer)
-            if (link->margin && (link->margin->symbol_mask & symbols) && !map_get(&added, link)) {
-                map_put(&added, link, link);
+            if (link->margin && (link->margin->symbol_mask & symbols) &&
+                !(link->margin->symbol_mask & taken))
                 add_constraint(problem, link->margin, link->exact);
-            }
+        taken = symbols;
     }
 }
 

@@ -14,6 +14,8 @@ static const Expr *rejoin_divisions(Unit *unit, const Expr *index)
 {
     Polynomial polynomial = polynomial_of(unit, index);
     for (int i = 0; polynomial.count > 1 && i < polynomial.count; i++) {
+        if (!polynomial.terms[i].atom->count)
+            continue;
         ExprList factors = atom_factors(unit, polynomial.terms[i].atom);
         for (int j = 0; j < factors.count; j++) {
             const Expr *rest = factors.items[j];
@@ -119,6 +121,8 @@ static const Expr *without_low_digits(Unit *unit, const Facts *facts, const Expr
     Polynomial polynomial = polynomial_of(unit, margin);
     for (int i = 0; polynomial.count > 1 && i < polynomial.count; i++) {
         int64_t weight = greatest_common_divisor(polynomial.terms[i].coefficient, 0);
+        if (weight == 1)
+            continue;
         const Expr *high = whole_quotient(unit, margin, weight),
                    *low = index_subtract(unit, margin, index_times(unit, high, weight));
         Interval carry = facts_interval(

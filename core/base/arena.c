@@ -14,7 +14,7 @@ struct ArenaChunk {
 
 enum { CHUNK_BYTES = 60 * 1024 };
 
-void *arena_allocate(Arena *arena, size_t bytes)
+static void *take(Arena *arena, size_t bytes)
 {
     bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     ArenaChunk *chunk = arena->chunk;
@@ -31,12 +31,17 @@ void *arena_allocate(Arena *arena, size_t bytes)
     void *memory = chunk->bytes + chunk->used;
     chunk->used += bytes;
     arena->bytes += bytes;
-    return memset(memory, 0, bytes);
+    return memory;
+}
+
+void *arena_allocate(Arena *arena, size_t bytes)
+{
+    return memset(take(arena, bytes), 0, bytes);
 }
 
 void *arena_copy(Arena *arena, const void *source, size_t bytes)
 {
-    void *memory = arena_allocate(arena, bytes);
+    void *memory = take(arena, bytes);
     return bytes ? memcpy(memory, source, bytes) : memory;
 }
 

@@ -129,7 +129,10 @@ const Expr *expr_integer(Unit *unit, Type type, int64_t value)
 
 const Expr *expr_index(Unit *unit, int64_t value)
 {
-    return expr_integer(unit, TYPE_INDEX, value);
+    if (value < -1 || value >= COUNT_OF(unit->small_indices) - 1)
+        return expr_integer(unit, TYPE_INDEX, value);
+    const Expr **known = &unit->small_indices[value + 1];
+    return *known ? *known : (*known = expr_integer(unit, TYPE_INDEX, value));
 }
 
 const Expr *expr_bool(Unit *unit, bool value)

@@ -23,8 +23,9 @@ typedef struct {
     const Expr **interned;
     size_t interned_count, interned_capacity;
     int symbol_count;
-    Map polynomials;         /* the normal forms found so far, by expression */
-    Map assumed, simplified; /* see facts_answers */
+    const Expr *small_indices[64];
+    struct NormalForms *normal_forms; /* those found so far */
+    Map assumed, simplified;          /* see facts_answers */
 } Unit;
 
 #define UNIT_NEW(unit, type, count) ARENA_NEW(&(unit)->arena, type, count)
