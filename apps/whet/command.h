@@ -35,8 +35,8 @@ struct Command {
     ExitStatus (*run)(Call *call);
 };
 
-extern const Command tune_command, best_command, check_command, run_command, show_command,
-    export_command, space_command, replay_command, results_command, targets_command,
+extern const Command tune_command, sweep_command, best_command, check_command, run_command,
+    show_command, export_command, space_command, replay_command, results_command, targets_command,
     synthesis_command;
 
 /* "whet run KERNEL --out DIR [OPTIONS]" */

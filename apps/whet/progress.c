@@ -39,15 +39,17 @@ static void show(Progress *progress, const char *activity)
 {
     Arena arena = {0};
     const char *line = describe(&arena, &progress->tuning, activity);
+    const char *subject = progress->subject ? progress->subject : "";
     struct winsize window = {0};
     progress->on_screen = is_terminal();
     if (progress->on_screen) {
         ioctl(STDERR_FILENO, TIOCGWINSZ, &window);
-        fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : 79, line);
+        fprintf(stderr, "\r%.*s\033[K", window.ws_col ? window.ws_col - 1 : 79,
+                arena_format(&arena, "%s%s", subject, line));
     } else {
         bool bare = strcmp(line, activity) == 0;
         if (!bare || !progress->said_activity)
-            fprintf(stderr, "%s\n", line);
+            fprintf(stderr, "%s%s\n", subject, line);
         progress->said_activity = bare;
     }
     arena_release(&arena);

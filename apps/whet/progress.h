@@ -8,7 +8,8 @@
 /* A zeroed Progress is ready. */
 typedef struct {
     TuneProgress tuning;
-    double next; /* when to show it */
+    const char *subject; /* "2 of 10: ", where a command has several; or NULL */
+    double next;         /* when to show it */
     bool on_screen;
     bool said_activity; /* in a plain line without figures */
 } Progress;

@@ -72,14 +72,16 @@ bool report_print_json(Call *call, const History *history)
         "flops", known_figure(problem->flops), "bytes", known_figure((double)problem->bytes),
         "reference", reference_name(problem->reference), "reference_seconds",
         known_figure(problem->reference_seconds), "ties", ties);
-    if (history->shortfall)
-        json_object_set_new(head, "message", json_from_text(history->shortfall));
+    const char *message = call->diagnostic.failed ? call->diagnostic.text : history->shortfall;
+    if (message)
+        json_object_set_new(head, "message", json_from_text(message));
     putchar('{');
     json_dumpf(head, stdout, JSON_STYLE | JSON_EMBED);
     json_decref(head);
 
-    fputs(history->winner ? ",\n \"best\": " : ",\n \"best\": null", stdout);
-    bool read = !history->winner || print_row(history, history->winner);
+    const History *decisive = history_decisive(history);
+    fputs(decisive->winner ? ",\n \"best\": " : ",\n \"best\": null", stdout);
+    bool read = !decisive->winner || print_row(decisive, decisive->winner);
     fputs(",\n \"variants\": [", stdout);
     read = read && print_rows(history, &(int){0});
     fputs("]}", stdout);
@@ -118,7 +120,7 @@ bool report_search(Call *call, TuneOptions options, History *history)
     options = report_tune_options(call, options);
     call_note_schedule(call);
     bool finished = tune(&call->variants, call->database, &options, history);
-    if (!finished && !(interrupt_signal() && history->database))
+    if (!finished && !((interrupt_signal() || history->earlier) && history->database))
         return false;
     return report_print(call, history) && finished;
 }

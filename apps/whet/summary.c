@@ -195,7 +195,8 @@ static void print_counts(const History *history, SpaceSize space)
 static bool print_tally(Arena *arena, const History *history, SpaceSize space)
 {
     bool read = !history->earlier || print_tally(arena, history->earlier, space);
-    print_counts(history, space);
+    if (history->entries.count > 0)
+        print_counts(history, space);
     for (Status status = STATUS_OK + 1; read && status < STATUS_COUNT; status++)
         read = print_failures(arena, history, status);
     if (history->shortfall)
@@ -210,11 +211,13 @@ bool summary_print(Call *call, const History *history)
     Arena *arena = &call->arena;
     print_heading(call, &history->problem);
     bool read = true;
-    if (!history->winner) {
+    const History *decisive = history_decisive(history);
+    if (!decisive->winner) {
         puts("  no variant is valid");
     } else if (call->setup.device.target.family == FAMILY_FPGA) {
-        json_t *winner = results_row(history->database, history->winner->id);
-        read = winner && (!call->arguments.database || summary_print_design(call, history, winner));
+        json_t *winner = results_row(history->database, decisive->winner->id);
+        read =
+            winner && (!call->arguments.database || summary_print_design(call, decisive, winner));
         json_decref(winner);
     } else if (history->winner->seconds > 0) {
         json_t *winner = results_row(history->database, history->winner->id);

@@ -187,6 +187,21 @@ bool history_select(History *history, SelectionRecord *selection)
            history_judge(history);
 }
 
+bool history_has_verdict(const History *history)
+{
+    for (int i = 0; i < history->entries.count; i++)
+        if (entry_is_settled(&history->entries.items[i]))
+            return true;
+    return false;
+}
+
+const History *history_decisive(const History *history)
+{
+    while (history->earlier && !history_has_verdict(history))
+        history = history->earlier;
+    return history;
+}
+
 Entry *history_find(const History *history, const Key *code)
 {
     for (int i = 0; i < history->entries.count; i++)

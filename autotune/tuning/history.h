@@ -62,6 +62,14 @@ bool history_judge(History *history);
 /* Records the result of finals among these entries, and judges them. */
 bool history_select(History *history, SelectionRecord *selection);
 
+/* Whether some entry is settled: unlike a report that rejects a design, a vendor's step that failed
+ * says nothing of it. */
+bool history_has_verdict(const History *history);
+
+/* The most trusted of this history and the earlier ones that has a verdict; failing any, the first.
+ */
+const History *history_decisive(const History *history);
+
 /* The first entry with this code, or NULL. */
 Entry *history_find(const History *history, const Key *code);
 

@@ -82,16 +82,6 @@ static bool recall_basis(History *history, Database *database, Variants *variant
     return read;
 }
 
-/* A step of the vendor's that failed says nothing of the design, unlike a report that rejects it.
- */
-static bool has_verdict(const History *history)
-{
-    for (int i = 0; i < history->entries.count; i++)
-        if (entry_is_settled(&history->entries.items[i]))
-            return true;
-    return false;
-}
-
 bool recall_history(History *history, Database *database, Variants *variants, RecallScope scope)
 {
     const Setup *setup = variants->setup;
@@ -101,7 +91,7 @@ bool recall_history(History *history, Database *database, Variants *variants, Re
         return recall_basis(history, database, variants, scope, setup->options.basis);
     bool read = true;
     for (Basis basis = setup->options.has_basis ? setup->options.basis : 0;
-         read && !has_verdict(history) && basis < BASIS_COUNT; basis++) {
+         read && !history_has_verdict(history) && basis < BASIS_COUNT; basis++) {
         history_release(history);
         read = recall_basis(history, database, variants, scope, basis);
     }

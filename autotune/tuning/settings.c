@@ -74,7 +74,8 @@ static bool narrow(const Narrowing *narrowing, NameList options, NameList *kept)
     return true;
 }
 
-static bool narrow_sizes(Settings *settings, SetupOptions *options, Diagnostic *diagnostic)
+bool settings_narrow_sizes(Settings *settings, SetupOptions *options, const char **sizes,
+                           Diagnostic *diagnostic)
 {
     KernelFile *file = kernel_file_open(options->kernel, diagnostic);
     if (!file)
@@ -85,7 +86,11 @@ static bool narrow_sizes(Settings *settings, SetupOptions *options, Diagnostic *
     const Argument *size;
     for (int i = 0; (size = sizes_argument(kernel, i)); i++)
         LIST_PUSH(settings->arena, narrowing.names, size->name);
-    bool narrowed = narrow(&narrowing, options->sizes, &options->sizes);
+    int64_t *values = sizes_default(settings->arena, kernel);
+    bool *fixed = ARENA_NEW(settings->arena, bool, kernel_size_count(kernel) + 1);
+    bool narrowed = narrow(&narrowing, options->sizes, &options->sizes) &&
+                    sizes_parse(kernel, options->sizes, values, fixed, diagnostic);
+    *sizes = sizes_json(settings->arena, kernel, values);
     kernel_file_close(file);
     return narrowed;
 }
@@ -109,7 +114,9 @@ bool settings_open_setup(Settings *settings, Setup *setup, const SetupOptions *o
     *setup = (Setup){0};
     SetupOptions own = *options;
     own.knobs = (NameList){0};
-    return narrow_sizes(settings, &own, diagnostic) && setup_open(setup, &own, diagnostic) &&
+    const char *sizes;
+    return settings_narrow_sizes(settings, &own, &sizes, diagnostic) &&
+           setup_open(setup, &own, diagnostic) &&
            (!options->knobs.count || narrow_knobs(settings, setup, options->knobs));
 }
 

@@ -24,6 +24,11 @@ typedef struct {
 bool settings_open_setup(Settings *settings, Setup *setup, const SetupOptions *options,
                          Diagnostic *diagnostic);
 
+/* Leaves in the options only the sizes that their kernel has, and checks those. `*sizes` gets the
+ * values of all its sizes, as a JSON object. */
+bool settings_narrow_sizes(Settings *settings, SetupOptions *options, const char **sizes,
+                           Diagnostic *diagnostic);
+
 /* Fails for a setting that none of the kernels has taken. */
 bool settings_check_used(const Settings *settings, Diagnostic *diagnostic);
 
