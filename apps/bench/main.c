@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <getopt.h>
+#include <malloc.h>
 #include <regex.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -149,6 +150,7 @@ static int run_cases(Bench *bench, NameList names)
 
 int main(int count, char **words)
 {
+    mallopt(M_TRIM_THRESHOLD, 32 << 20); /* as whet does, whose work some cases time in place */
     Bench bench = {.target = "cpu", .budget = "110s"};
     bool wants_help = false;
     bool ready = parse_options(&bench, count, words, &wants_help) &&

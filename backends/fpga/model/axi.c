@@ -1,10 +1,9 @@
 /* Off-chip memory: bursts, their latency, and the time that they take of each bank. */
 #include "backends/fpga/model/model.h"
 
-#include <math.h>
+#include "core/analysis/polynomial.h"
 
-/* A master has so many requests under way at once. */
-enum { OUTSTANDING = 16 };
+#include <math.h>
 
 /* Cycles from a request to its data, and those added for each die crossed. */
 enum { LATENCY = 72, CROSSING_LATENCY = 8 };
@@ -20,9 +19,27 @@ static double beat_bytes(const Port *port)
     return (double)port->lanes * type_bytes(port->array->type);
 }
 
-/* The tool infers a burst where every iteration, unconditionally, moves the next few addresses. */
-static Transfer find_transfer(const Graph *graph, const Use *use, bool is_write)
+/* A burst goes on through each flattened loop that starts where the one inside it has ended. */
+static double count_sweeps(Unit *unit, const Region *region, const Expr *offset, double length)
 {
+    double sweeps = 1;
+    const Scope *scope = region->graph->scope;
+    for (int i = 0; i < region->flattened && offset; i++) {
+        scope = scope->outer;
+        int64_t step = 0;
+        if (!index_step(unit, offset, scope->stmt->symbol, &step) ||
+            (double)step != length * sweeps)
+            break;
+        sweeps *= fmax(scope_trips(unit, scope->outer, scope->stmt), 1);
+    }
+    return sweeps;
+}
+
+/* The tool infers a burst where every iteration, unconditionally, moves the next few addresses. */
+static Transfer find_transfer(Unit *unit, const Region *region, const Use *use, bool is_write)
+{
+    const Graph *graph = region->graph;
+    const Expr *offset = NULL;
     const Port *port = use->storage->port;
     Transfer transfer = {.is_burst = true};
     int node = -1, count = 0;
@@ -35,6 +52,7 @@ static Transfer find_transfer(const Graph *graph, const Use *use, bool is_write)
         transfer.is_burst &= !cell->is_conditional && (node < 0 || node == address.node);
         transfer.bytes += cell->chance * beat_bytes(port);
         node = address.node;
+        offset = cell->offset;
         lowest = fmin(lowest, (double)address.offset);
         highest = fmax(highest, (double)address.offset);
         count++;
@@ -50,13 +68,14 @@ static Transfer find_transfer(const Graph *graph, const Use *use, bool is_write)
            graph->nodes.items[node].divisor % (2 * width) == 0 && fmod(lowest, 2 * width) == 0)
         width *= 2;
     transfer.beats = (double)count / width;
+    transfer.sweeps = count_sweeps(unit, region, offset, count * region->run);
     return transfer;
 }
 
-void axi_find_bursts(Graph *graph, Use *use)
+void axi_find_bursts(Model *model, const Region *region, Use *use)
 {
-    use->transfers[0] = find_transfer(graph, use, false);
-    use->transfers[1] = find_transfer(graph, use, true);
+    use->transfers[0] = find_transfer(model->unit, region, use, false);
+    use->transfers[1] = find_transfer(model->unit, region, use, true);
     use->reads = (int)use->transfers[0].beats;
     use->writes = (int)use->transfers[1].beats;
     use->cycles = (int)fmax(fmax(use->reads, use->writes) - use->exclusive, 1);
@@ -82,6 +101,16 @@ static int masters_at(const Model *model, const Port *port, int bank)
     return masters;
 }
 
+int axi_masters_at(const Model *model, int bank)
+{
+    const Design *design = model->program->design;
+    int masters = 0;
+    for (int i = 0; i < design->ports.count; i++)
+        if (design->ports.items[i].kind == PORT_AXI)
+            masters += masters_at(model, &design->ports.items[i], bank);
+    return masters;
+}
+
 /* The units run in step, so those on one bank ask for it at the same time. */
 static double bytes_per_cycle(const Model *model, const Port *port)
 {
@@ -99,11 +128,11 @@ double axi_cycles(const Model *model, const Region *region, const Use *use, doub
 {
     Storage *storage = use->storage;
     double iterations = use->cycles ? region->trips : 1, effort = 0, waiting = 0;
-    double run = use->cycles ? fmax(region->run, 1) : 1;
     for (int i = 0; i < COUNT_OF(use->transfers); i++) {
         Transfer transfer = use->transfers[i];
         if (transfer.bytes == 0)
             continue;
+        double run = use->cycles ? fmax(region->run, 1) * transfer.sweeps : 1;
         double bytes = iterations * transfer.bytes;
         double burst = transfer.is_burst ? run * transfer.bytes : beat_bytes(storage->port);
         double each_master = ceil(burst / storage->port->stripes / GRANULE) * GRANULE + ROW_BYTES;

@@ -55,7 +55,8 @@ static void place_units(Model *model, Estimate *estimate)
         resources_add(&estimate->dies[design->dies[i]], area, 1);
     resources_add(&estimate->resources, area, design->units);
 
-    int fullest_die = 0, scarcest = 0;
+    int fullest_die = 0;
+    Resource scarcest = RESOURCE_DSP;
     for (int die = 0; die < model->board->die_count; die++) {
         Resources budget = die_budget(model, die);
         for (int i = 0; i < RESOURCE_COUNT; i++) {
@@ -63,10 +64,11 @@ static void place_units(Model *model, Estimate *estimate)
             if (share > estimate->utilisation) {
                 estimate->utilisation = share;
                 fullest_die = die;
-                scarcest = i;
+                scarcest = (Resource)i;
             }
         }
     }
+    model->scarcest = scarcest;
     if (estimate->utilisation > 1)
         refuse(estimate,
                "die %d of the %s needs %" PRId64 " %s, and a design at %g MHz may use %" PRId64
@@ -118,23 +120,46 @@ static void place_buffers(const Model *model, Estimate *estimate)
     check_banks(model->board, held, estimate);
 }
 
+/* What Vitis can link. */
+static void check_masters(const Model *model, Estimate *estimate)
+{
+    enum { MASTERS_PER_BANK = 15, HBM_PORTS = 32 };
+    const Board *board = model->board;
+    int at_channels = 0;
+    for (int i = 0; i < board->bank_count && board->vendor == VENDOR_AMD; i++) {
+        int masters = axi_masters_at(model, i);
+        if (masters > MASTERS_PER_BANK)
+            refuse(estimate,
+                   "the bank %s would have %d AXI masters, and takes %d; use fewer units, or more "
+                   "banks",
+                   board->banks[i].name, masters, MASTERS_PER_BANK);
+        at_channels += board->banks[i].kind == BANK_HBM ? masters : 0;
+    }
+    if (at_channels > HBM_PORTS)
+        refuse(estimate, "the HBM would have %d AXI masters, and takes %d; use fewer units",
+               at_channels, HBM_PORTS);
+}
+
 static void find_time(Model *model, Estimate *estimate)
 {
     const Region *slowest = NULL;
     double hertz = model->clock_mhz * 1e6, cycles = model_cycles(model, &slowest), bytes = 0;
     snprintf(estimate->limit, sizeof estimate->limit, "%s",
-             slowest ? explain_body(model, slowest) : "nothing is computed");
+             slowest ? explain_limit(model, slowest, estimate->utilisation)
+                     : "nothing is computed");
     for (int bank = -1; bank < model->board->bank_count; bank++) {
         double busy = axi_busy_seconds(model, bank) * hertz;
         if (busy <= cycles)
             continue;
         cycles = busy;
+        slowest = NULL;
         snprintf(estimate->limit, sizeof estimate->limit, "memory: %s%s is busy all the time",
                  bank < 0 ? "the board's memory" : "the bank ",
                  bank < 0 ? "" : model->board->banks[bank].name);
     }
     for (int i = 0; i < model->storages.count; i++)
         bytes += model->storages.items[i]->bytes * estimate->units;
+    model->slowest = slowest;
     estimate->cycles = llround(fmin(cycles, 0x1p62));
     estimate->seconds = (double)estimate->cycles / hertz;
     estimate->memory_bytes = llround(fmin(bytes, 0x1p62));
@@ -158,14 +183,11 @@ Estimate estimate_design(Unit *unit, const Program *program, const char **explan
                "unrolling makes more than %d operations; pipeline an inner loop, or "
                "unroll less",
                LIMIT_OPERATIONS);
-    for (int i = 0; i < model.bodies.count; i++)
-        if (model.bodies.items[i]->kind == REGION_PIPELINE && !model.bodies.items[i]->is_chosen)
-            memory_infer_partitions(&model, model.bodies.items[i]);
-    for (int i = 0; i < model.bodies.count; i++)
-        region_schedule(&model, model.bodies.items[i]);
-    find_time(&model, &estimate);
+    bodies_schedule(&model);
     place_units(&model, &estimate);
     place_buffers(&model, &estimate);
+    check_masters(&model, &estimate);
+    find_time(&model, &estimate);
     if (explanation)
         *explanation = explain_design(&model, &estimate);
     arena_release(&model.arena);

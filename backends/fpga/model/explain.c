@@ -47,7 +47,12 @@ static const char *explain_interval(Arena *arena, const Region *region)
                                                            : "its ports");
 }
 
-const char *explain_body(Model *model, const Region *body)
+static bool is_mostly_filling(const Region *pipeline)
+{
+    return pipeline->depth > 2 * pipeline->trips * pipeline->bound.interval;
+}
+
+static const char *explain_body(Model *model, const Region *body)
 {
     Arena *arena = &model->arena;
     const char *place = body->kind == REGION_PIPELINE
@@ -63,10 +68,60 @@ const char *explain_body(Model *model, const Region *body)
     if (body->kind != REGION_PIPELINE)
         return arena_format(arena, "no pipeline: each iteration at %s takes %d cycles", place,
                             body->depth);
-    if (body->depth > 2 * body->trips * body->bound.interval)
+    if (is_mostly_filling(body))
         return arena_format(arena, "latency: %s takes %d cycles to fill, for %.0f iterations",
                             place, body->depth, ceil(body->trips));
     return arena_format(arena, "II %d: %s", body->bound.interval, explain_interval(arena, body));
+}
+
+static bool is_at_full_speed(const Region *body)
+{
+    return body->kind == REGION_PIPELINE && !body->stalled && body->bound.interval == 1 &&
+           !is_mostly_filling(body);
+}
+
+const char *explain_limit(Model *model, const Region *body, double utilisation)
+{
+    int operations = 0;
+    for (int i = 0; i < body->graph->nodes.count; i++) {
+        const Node *node = &body->graph->nodes.items[i];
+        operations += node->kind < OPERATOR_CORE_COUNT && !node_is_invariant(body->graph, node);
+    }
+    if (!is_at_full_speed(body) || operations < 2)
+        return explain_body(model, body);
+    return arena_format(
+        &model->arena, "II 1: loop %s does %d operations a cycle, with %s at %.0f%% of the limit",
+        loop_name(body->stmt), operations, resource_names[model->scarcest], 100 * utilisation);
+}
+
+static const char *suggest_for_interval(Bound bound)
+{
+    switch (bound.kind) {
+    case BOUND_RECURRENCE:
+        return bound.slowest == OPERATOR_REAL_ADD
+                   ? "pipeline it with {reduce = \"private\"}, or put another loop innermost"
+                   : "put another loop innermost";
+    case BOUND_ASSUMED_RECURRENCE:
+        return "unroll by the factor of the array's partition, or stage the array";
+    case BOUND_PORTS:
+        return bound.storage->kind == STORAGE_RAM ? "partition the array further, or unroll less"
+                                                  : "stage the array, and widen its port";
+    default:
+        return bound.interval > 1 ? "ask for a shorter interval"
+                                  : "unroll further or add compute units, if the dies have room";
+    }
+}
+
+static const char *suggest_remedy(const Region *body)
+{
+    if (body && body->stalled && body->waits_for_bursts)
+        return "stage the array, in tiles with longer rows";
+    if (!body || body->stalled)
+        return "spread the arrays over more banks, or reuse more on the chip";
+    if (body->kind != REGION_PIPELINE)
+        return "pipeline the loop";
+    return is_mostly_filling(body) ? "pipeline a longer loop, or the one around it"
+                                   : suggest_for_interval(body->bound);
 }
 
 static void write_pipeline(Model *model, Text *text, const Region *region, int indent)
@@ -111,15 +166,18 @@ static void write_storage(const Model *model, Text *text, const Storage *storage
 {
     const Port *port = storage->port;
     if (storage->kind == STORAGE_AXI) {
-        text_append(text, "  %s: %d AXI master%s, %.4g MB\n", storage->array->name, port->stripes,
-                    port->stripes > 1 ? "s" : "", storage->bytes * 1e-6);
+        text_append(text, "  %s: %d AXI master%s of %d bits, moving %.4g MB", storage->array->name,
+                    port->stripes, port->stripes > 1 ? "s" : "", port->bits, storage->bytes * 1e-6);
+    } else if (storage->array->kind == ARRAY_STREAM) {
+        text_append(text, "  %s: a stream of %d words", storage->array->name,
+                    storage->array->depth);
+    } else if (!port && storage->kind == STORAGE_RAM) {
+        text_append(text, "  %s: %" PRId64 " bank%s", storage->array->name, storage_banks(storage),
+                    storage_banks(storage) > 1 ? "s" : "");
+    } else {
         return;
     }
-    if (port || storage->kind != STORAGE_RAM)
-        return;
     Resources area = storage_area(model, storage);
-    text_append(text, "  %s: %" PRId64 " bank%s", storage->array->name, storage_banks(storage),
-                storage_banks(storage) > 1 ? "s" : "");
     if (storage->copies > 1)
         text_append(text, ", %d copies to read from", storage->copies);
     text_append(text, "%s", storage->is_doubled ? ", doubled" : "");
@@ -167,13 +225,17 @@ const char *explain_design(Model *model, const Estimate *estimate)
                 model->board->title, estimate->clock_mhz, estimate->units,
                 estimate->units > 1 ? "s" : "", estimate->cycles, 1e3 * estimate->seconds,
                 1e3 * estimate->transfer_seconds, estimate->limit);
+    if (estimate->fits && estimate->cycles > 1)
+        text_append(&text, "to go faster: %s\n", suggest_remedy(model->slowest));
     if (!estimate->fits)
         text_append(&text, "does not fit: %s\n", estimate->refusal);
     text_append(&text, "\nloops of a unit\n");
     write_region(model, &text, model->top, 2);
-    text_append(&text, "\nmemories of a unit\n");
+    Text memories = {.arena = &model->arena};
     for (int i = 0; i < model->storages.count; i++)
-        write_storage(model, &text, model->storages.items[i]);
+        write_storage(model, &memories, model->storages.items[i]);
+    if (*text_string(&memories))
+        text_append(&text, "\nmemories of a unit\n%s", text_string(&memories));
     if (estimate->memory_bytes) {
         text_append(&text, "\nbanks, at %.4g GB/s in all\n",
                     1e-9 * (double)estimate->memory_bytes / estimate->seconds);

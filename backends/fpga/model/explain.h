@@ -5,8 +5,8 @@
 #include "backends/fpga/model/estimate.h"
 #include "backends/fpga/model/model.h"
 
-/* Why a body takes as long as it does, in a line. */
-const char *explain_body(Model *model, const Region *body);
+/* Why the design is no faster, in a line, given the body that sets its time. */
+const char *explain_limit(Model *model, const Region *body, double utilisation);
 
 /* Every loop, memory, bank and die, in the unit's memory. */
 const char *explain_design(Model *model, const Estimate *estimate);

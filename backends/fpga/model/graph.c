@@ -91,7 +91,9 @@ static Cell *cell_at(Builder *builder, const Array *array, const Expr *const *su
     int *number = table_at(&builder->numbers, hash);
     if (!*number) {
         *number = use->cells.count + 1;
-        return add_cell(builder, use, address, rank);
+        Cell *cell = add_cell(builder, use, address, rank);
+        cell->offset = rank ? subscripts[0] : NULL;
+        return cell;
     }
     return use->cells.items[*number - 1];
 }
@@ -194,6 +196,7 @@ static void run_transfer(Builder *builder, const Stmt *transfer)
     Use *word = use_of(builder, transfer->array), *channel = use_of(builder, transfer->channel);
     Signal address = transfer->rank ? evaluate(builder, transfer->subscripts[0]) : (Signal){0};
     Cell *cell = add_cell(builder, channel, &address, 1);
+    cell->offset = transfer->rank ? transfer->subscripts[0] : NULL;
     if (transfer->kind == STMT_READ) {
         word->generation++;
         word->whole = read_cell(builder, cell).node;
@@ -366,6 +369,7 @@ Graph *graph_build(Model *model, const Scope *scope, const Stmt *const *stmts, i
     Graph *graph = ARENA_NEW(&model->arena, Graph, 1);
     graph->inner = graph->loops = is_loop ? loop_bit(scope) : 0;
     graph->unroll = unroll;
+    graph->scope = scope;
     Builder builder = {model, graph, {.arena = &model->arena}, stmts,
                        count, scope, .predicate = {0, 1},      .chances = {.arena = &model->arena}};
     builder_add(&builder, (Node){OPERATOR_WIRE});

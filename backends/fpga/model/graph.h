@@ -25,8 +25,9 @@ typedef struct {
 typedef struct {
     Use *use;
     const Signal *address;
-    uint64_t loops;  /* that the address varies with */
-    int read, write; /* its nodes, or 0: a load of what was there before, and the last store */
+    const Expr *offset; /* at an AXI port: the address, as it is written */
+    uint64_t loops;     /* that the address varies with */
+    int read, write;    /* its nodes, or 0: a load of what was there before, and the last store */
     Signal value;
     int late_copy; /* among those that the tool unrolled by itself; 0 for none */
     bool is_stored, is_conditional;
@@ -49,6 +50,7 @@ typedef struct {
 /* What moves through an AXI port in one direction, for each iteration. */
 typedef struct {
     double beats, bytes;
+    double sweeps; /* of the innermost loop that follow each other in memory */
     bool is_burst;
 } Transfer;
 
@@ -70,6 +72,7 @@ struct Use {
 };
 
 typedef struct {
+    const Scope *scope;
     LIST(Node) nodes;
     LIST(Use *) uses;
     uint64_t inner; /* the loop whose body it is, or 0 */

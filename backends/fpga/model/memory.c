@@ -11,7 +11,6 @@ enum {
     MOST_COPIES = 16,    /* that the tool makes of a RAM, each giving a port to read from */
     LUTRAM_BELOW = 1024, /* bits, in a bank */
     SHIFTER_DEPTH = 32,  /* that one LUT holds, as a shift register */
-    AXI_BUFFER_WORDS = 512
 };
 
 static int64_t divide_up(int64_t dividend, int64_t divisor)
@@ -168,6 +167,7 @@ void memory_count_accesses(Model *model, Graph *graph, Use *use)
 {
     const Storage *storage = use->storage;
     Table table = {.arena = &model->arena};
+    use->reads = use->writes = 0;
     for (int i = 0; i < use->cells.count; i++) {
         const Cell *cell = use->cells.items[i];
         if (storage->kind == STORAGE_REGISTERS) {
@@ -185,8 +185,10 @@ void memory_count_accesses(Model *model, Graph *graph, Use *use)
         storage->kind == STORAGE_FIFO || (storage->port && storage->port->ram_ports == 1);
     use->cycles =
         (int)divide_up(use->reads + use->writes - use->exclusive, has_one_port ? 1 : RAM_PORTS);
+    /* Every copy must take each write, so together they have one port to write to. */
     int with_copies = (int)fmax(use->writes, (double)divide_up(use->reads, MOST_COPIES));
-    if (is_left_to_tool(storage) && graph->loops && !use->is_held && with_copies < use->cycles)
+    if (storage->copies > 1 ||
+        (is_left_to_tool(storage) && graph->loops && !use->is_held && with_copies < use->cycles))
         use->cycles = with_copies;
 }
 
@@ -243,15 +245,20 @@ static void add_ram(const Model *model, const Storage *storage, Resources *area)
     }
 }
 
-/* A master buffers its bursts, in each direction that is used. */
+/* A master buffers the bursts that are under way, in both directions whether it uses them or not.
+ */
 static void add_masters(const Model *model, const Port *port, Resources *area)
 {
+    enum { USUAL_BEATS = 16 };
     int bits = port->lanes > 1 ? port->bits : 8 * type_bytes(port->array->type);
     add_area(area, RESOURCE_LUT, port->stripes * (700.0 + 4 * bits));
     add_area(area, RESOURCE_FF, port->stripes * (700.0 + 5.5 * bits));
-    add_area(area, RESOURCE_BRAM18K,
-             port->stripes * (port->is_read + port->is_written) *
-                 block_rams(model->board, AXI_BUFFER_WORDS, bits));
+    for (int is_write = 0; is_write < 2; is_write++) {
+        int beats = port_burst_beats(port, is_write);
+        add_area(area, RESOURCE_BRAM18K,
+                 port->stripes *
+                     block_rams(model->board, OUTSTANDING * (beats ? beats : USUAL_BEATS), bits));
+    }
 }
 
 Resources storage_area(const Model *model, const Storage *storage)

@@ -108,6 +108,9 @@ struct Model {
     Region *top;
     Workspace *workspace;
     int operations; /* unrolled so far */
+
+    Resource scarcest;
+    const Region *slowest; /* the body that sets the time; NULL if a bank does */
 };
 
 /* No chip holds so many, and no tool would finish. */
@@ -130,13 +133,15 @@ Resources storage_area(const Model *model, const Storage *storage);
 void recurrences_bound(Model *model, Region *region);
 
 /* pipeline.c */
-void region_schedule(Model *model, Region *region);
+void bodies_schedule(Model *model);
 
 /* area.c: of one unit. */
 Resources model_area(Model *model);
 
 /* axi.c */
-void axi_find_bursts(Graph *graph, Use *use);
+enum { OUTSTANDING = 16 }; /* requests that a master has under way at once */
+int axi_masters_at(const Model *model, int bank);
+void axi_find_bursts(Model *model, const Region *region, Use *use);
 int axi_latency(const Model *model, const Storage *storage);
 
 /* The least cycles that one entry of the region takes for this port. Adds `entries` of them to the

@@ -15,12 +15,14 @@ static const double clocks_mhz[CLOCKS] = {101, 221, 301, 334, INFINITY};
 typedef struct {
     int stages[CLOCKS]; /* up to each of the clocks */
     int dsp, lut, ff_per_stage;
+    int slow_dsp, slow_lut; /* more, at the slowest clock, where few stages do all the work */
 } Core;
 
 /* UltraScale+. docs/fpga-model.md says which figures reports have confirmed. */
 static const Core amd_cores[][2] = {
-    [OPERATOR_REAL_ADD] = {{{4, 5, 7, 10, 12}, 2, 205, 48}, {{5, 5, 8, 11, 15}, 3, 670, 88}},
-    [OPERATOR_REAL_MULTIPLY] = {{{3, 4, 4, 5, 8}, 3, 100, 38}, {{5, 6, 8, 10, 16}, 8, 160, 54}},
+    [OPERATOR_REAL_ADD] = {{{4, 5, 7, 10, 12}, 2, 198, 46, 0, 16}, {{5, 5, 8, 11, 15}, 3, 670, 88}},
+    [OPERATOR_REAL_MULTIPLY] = {{{3, 4, 4, 5, 8}, 3, 78, 36, 0, 57},
+                                {{5, 6, 8, 10, 16}, 8, 160, 54, 3}},
     [OPERATOR_REAL_DIVIDE] = {{{9, 10, 12, 16, 30}, 0, 800, 50},
                               {{22, 22, 31, 40, 59}, 0, 3200, 100}},
     [OPERATOR_REAL_ROOT] = {{{8, 10, 12, 16, 29}, 0, 450, 30}, {{17, 21, 30, 40, 57}, 0, 1750, 60}},
@@ -50,14 +52,10 @@ static OperatorCost core_cost(Vendor vendor, double clock_mhz, Operator kind, in
     int column = 0;
     while (clock_mhz > clocks_mhz[column])
         column++;
-    OperatorCost cost = {core->stages[column],
-                         .area.of = {[RESOURCE_DSP] = core->dsp,
-                                     [RESOURCE_LUT] = core->lut,
-                                     [RESOURCE_FF] = core->ff_per_stage * core->stages[column]}};
-    /* With few stages, the f64 multiplier trades its logic for three more DSPs. */
-    if (!is_altera && kind == OPERATOR_REAL_MULTIPLY && bits > 32 && column == 0)
-        cost.area.of[RESOURCE_DSP] += 3;
-    return cost;
+    return (OperatorCost){core->stages[column],
+                          .area.of = {[RESOURCE_DSP] = core->dsp + (column ? 0 : core->slow_dsp),
+                                      [RESOURCE_LUT] = core->lut + (column ? 0 : core->slow_lut),
+                                      [RESOURCE_FF] = core->ff_per_stage * core->stages[column]}};
 }
 
 /* What does not fit a cycle is cut into stages. */

@@ -55,7 +55,7 @@ static void count_accesses(Model *model, Region *region, Use *use)
 {
     memory_count_accesses(model, region->graph, use);
     if (use->storage->kind == STORAGE_AXI)
-        axi_find_bursts(region->graph, use);
+        axi_find_bursts(model, region, use);
     if (!is_outside(region->graph, use)) {
         if (region->kind == REGION_PIPELINE && use->cycles > region->bound.interval)
             region->bound =
@@ -102,6 +102,8 @@ static double finish_sum(const Graph *graph, Sum *sums, int number)
 static int find_depth(Model *model, Graph *graph)
 {
     Node *nodes = graph->nodes.items;
+    for (int i = 0; i < graph->nodes.count; i++)
+        nodes[i].ready = 0;
     for (int i = 0; i < graph->uses.count; i++) {
         const Use *use = graph->uses.items[i];
         for (int j = 0; j < use->cells.count; j++) {
@@ -130,7 +132,7 @@ static int find_depth(Model *model, Graph *graph)
     return (int)ceil(depth);
 }
 
-void region_schedule(Model *model, Region *region)
+static void schedule_body(Model *model, Region *region)
 {
     Graph *graph = region->graph;
     for (int i = 0; i < graph->uses.count; i++)
@@ -149,4 +151,28 @@ void region_schedule(Model *model, Region *region)
         if (storage->kind == STORAGE_RAM && use->cycles && use->reads + use->writes > 2 * interval)
             storage->copies = (int)fmax(storage->copies, ceil((double)use->reads / interval));
     }
+}
+
+static bool writes_to_copies(const Graph *graph)
+{
+    for (int i = 0; i < graph->uses.count; i++) {
+        const Use *use = graph->uses.items[i];
+        if (use->storage->copies > 1 && use->cycles && use->writes > use->cycles)
+            return true;
+    }
+    return false;
+}
+
+void bodies_schedule(Model *model)
+{
+    Region **bodies = model->bodies.items;
+    for (int i = 0; i < model->bodies.count; i++)
+        if (bodies[i]->kind == REGION_PIPELINE && !bodies[i]->is_chosen)
+            memory_infer_partitions(model, bodies[i]);
+    for (int i = 0; i < model->bodies.count; i++)
+        schedule_body(model, bodies[i]);
+    /* A later loop may have had a memory copied, which takes a port from those that fill it. */
+    for (int i = 0; i < model->bodies.count; i++)
+        if (writes_to_copies(bodies[i]->graph))
+            schedule_body(model, bodies[i]);
 }

@@ -51,6 +51,9 @@ struct Design {
 /* The port whose array this is, or NULL. */
 const Port *design_port(const Design *design, const Array *array);
 
+/* The longest burst that a master asks for; 0 leaves that to the tool. */
+int port_burst_beats(const Port *port, bool is_write);
+
 /* One unit's share of a port, in numbers. It holds no pointers. */
 typedef struct {
     int rank; /* at least 1 */

@@ -4,22 +4,17 @@
 
 #include <inttypes.h>
 
-/* An AXI burst may not cross 4 KiB, nor have more than 256 beats. */
-enum { BURST_BYTES = 4096, MOST_BEATS = 256 };
-
 static const char *master_options(Printer *printer, const Port *port)
 {
     if (port->lanes == 1 && port->bits == 8 * type_bytes(port->array->type))
         return "";
     Text text = {.arena = &printer->unit->arena};
-    int beats =
-        8 * BURST_BYTES / port->bits < MOST_BEATS ? 8 * BURST_BYTES / port->bits : MOST_BEATS;
     if (port->lanes == 1)
         text_append(&text, " max_widen_bitwidth=%d", port->bits);
     const char *const ways[] = {"read", "write"};
     for (int i = 0; i < COUNT_OF(ways); i++)
-        if (i ? port->is_written : port->is_read || port->is_written)
-            text_append(&text, " max_%s_burst_length=%d", ways[i], beats);
+        if (port_burst_beats(port, i))
+            text_append(&text, " max_%s_burst_length=%d", ways[i], port_burst_beats(port, i));
     return text_string(&text);
 }
 
