@@ -6,7 +6,7 @@
 
 #include "autotune/tuning/tune.h"
 
-enum { USUAL_DESIGNS = 3000, USUAL_SHORTLIST = 4, MOST_SHORTLIST = 64 };
+enum { USUAL_DESIGNS = 1000, USUAL_SHORTLIST = 4, MOST_SHORTLIST = 64 };
 
 /* As tune(). `history` is that of the last basis reached, and leads to the earlier ones. */
 bool campaign_run(Variants *variants, Database *database, const TuneOptions *options,

@@ -1,6 +1,6 @@
-/* The search over the model. An estimate takes about a millisecond, so results are committed a
+/* The search over the model. An estimate takes a few milliseconds, so results are committed a
  * batch at a time, and the default strategy is one that takes little thought. */
-#include "autotune/fpga/figures.h"
+#include "autotune/fpga/crew.h"
 #include "autotune/fpga/stages.h"
 #include "autotune/tuning/recall.h"
 
@@ -8,7 +8,9 @@ typedef struct {
     Campaign *campaign;
     History *history;
     Search *search;
-    double end; /* by the clock */
+    Crew *crew;
+    double end;     /* by the clock */
+    double charged; /* the time up to here is in some record */
 } Survey;
 
 static double cost_of(const VariantRecord *record)
@@ -18,35 +20,16 @@ static double cost_of(const VariantRecord *record)
     return record->outcome.status != STATUS_OK ? SEARCH_FAILED : seconds > 0 ? seconds : 1;
 }
 
-static bool estimate(const Survey *survey, Arena *arena, const Point *point, VariantRecord *record)
-{
-    const Campaign *campaign = survey->campaign;
-    double start = clock_seconds();
-    Generated generated;
-    if (!setup_continues(campaign->setup, "estimating") ||
-        !variants_generate(campaign->variants, arena, point, &generated))
-        return false;
-    *record = (VariantRecord){.code = generated.key,
-                              .knobs = variants_knobs(campaign->variants, arena, point),
-                              .timeout = workload_timeout(campaign->setup)};
-    if (generated.estimate)
-        figures_fill(arena, record, generated.estimate);
-    if (!generated.code)
-        outcome_fail(&record->outcome, STATUS_REJECTED, "%s", generated.refusal);
-    record->outcome.unchecked = generated.code;
-    record->spent = clock_seconds() - start;
-    return true;
-}
-
-static bool save(const Survey *survey, const Point *points, VariantRecord *records, int count)
+static bool save(Survey *survey, const Point *points, VariantRecord *records, int count)
 {
     History *history = survey->history;
-    Key stamp = setup_stamp(survey->campaign->setup);
+    double now = clock_seconds(), share = (now - survey->charged) / count;
+    survey->charged = now;
     if (!records_begin(history->database))
         return false;
     bool written = true;
     for (int i = 0; written && i < count; i++) {
-        records[i].stamp = stamp;
+        records[i].spent = share;
         written = records_save_variant(history->database, history->problem.id, &records[i]);
     }
     if (!records_end(history->database, written))
@@ -90,14 +73,10 @@ static bool explore(Survey *survey)
         if (!variants_sound(variants) || count == 0)
             return count == 0 && !variants->setup->diagnostic->failed;
 
-        Arena arena = {0};
-        VariantRecord *records = ARENA_NEW(&arena, VariantRecord, count);
-        bool going = true;
-        for (int i = 0; going && i < count; i++)
-            going = estimate(survey, &arena, &points[i], &records[i]);
-        going = going && save(survey, points, records, count);
-        arena_release(&arena);
-        if (!going)
+        VariantRecord records[SEARCH_MAX_BATCH];
+        if (!setup_continues(variants->setup, "estimating") ||
+            !crew_estimate(survey->crew, points, count, records) ||
+            !save(survey, points, records, count))
             return false;
     }
 }
@@ -116,12 +95,16 @@ static const char *choose_strategy(const Campaign *campaign)
 bool survey_designs(Campaign *campaign, History *history)
 {
     const TuneOptions *options = campaign->options;
-    Survey survey = {campaign, history, .end = INFINITY};
+    Survey survey = {campaign, history, .end = INFINITY, .charged = clock_seconds()};
     if (options->budget.seconds > 0)
         survey.end = clock_seconds() + options->budget.seconds - history->spent;
     survey.search =
         search_create(&campaign->arena, campaign->variants->space, choose_strategy(campaign),
                       options->seed, campaign->setup->diagnostic);
-    return survey.search && recall_into_search(survey.search, history, campaign->variants) &&
-           explore(&survey);
+    if (!survey.search || !recall_into_search(survey.search, history, campaign->variants))
+        return false;
+    survey.crew = crew_open(&campaign->arena, campaign->variants);
+    bool explored = explore(&survey);
+    crew_close(survey.crew);
+    return explored;
 }
