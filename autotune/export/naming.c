@@ -1,11 +1,10 @@
 #include "autotune/export/naming.h"
 
+#include "backends/system/library.h"
 #include "core/print/print.h"
 #include "core/schedule/edit.h"
 
 #include <ctype.h>
-#include <dlfcn.h>
-#include <gnu/lib-names.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 40 }; /* of a library or a suffix, which become parts of Fortran's names */
@@ -36,10 +35,7 @@ static bool check_option(Arena *arena, const char *option, const char *value, co
 /* A function called `exp` would build, and take the place of the real one in the user's program. */
 static bool check_function(Arena *arena, const Setup *setup, const char *function)
 {
-    void *libraries = dlopen(LIBM_SO, RTLD_LAZY);
-    bool taken = print_is_reserved(arena, function) || (libraries && dlsym(libraries, function));
-    if (libraries)
-        dlclose(libraries);
+    bool taken = print_is_reserved(arena, function) || library_of_c_has(function);
     return !taken ||
            diagnose(setup->diagnostic, setup->kernel->position,
                     "C or its library already has a '%s'; give the kernel another name, or add "

@@ -4,6 +4,7 @@
 #include "backends/fpga/host.h"
 #include "backends/fpga/simulation.h"
 #include "backends/host_memory.h"
+#include "backends/system/library.h"
 #include "backends/system/watch.h"
 #include "core/base/text.h"
 
@@ -38,8 +39,10 @@ Device fpga_device(const Target *target)
 void fpga_emit(Code *code, Unit *unit, const Program *program, const int64_t *sizes)
 {
     const char *name = program->kernel->name;
-    code->entry =
-        print_is_reserved(&unit->arena, name) ? arena_format(&unit->arena, "%s_top", name) : name;
+    /* OpenCL C has hundreds of functions of its own, such as dot and step. */
+    bool is_taken = print_is_reserved(&unit->arena, name) || library_of_c_has(name) ||
+                    program->target->language == LANGUAGE_OPENCL;
+    code->entry = is_taken ? arena_format(&unit->arena, "%s_top", name) : name;
     code->source = print_program(unit, program, code->entry);
     code->alone = true;
     Wiring wiring = wiring_of_program(unit, program, sizes);

@@ -1,6 +1,7 @@
 #include "backends/system/library.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -25,4 +26,13 @@ bool library_load(const Library *library, void *table, Diagnostic *diagnostic)
                sizeof address);
     }
     return true;
+}
+
+bool library_of_c_has(const char *name)
+{
+    void *libraries = dlopen(LIBM_SO, RTLD_LAZY);
+    bool has = libraries && dlsym(libraries, name);
+    if (libraries)
+        dlclose(libraries);
+    return has;
 }

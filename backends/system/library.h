@@ -21,4 +21,7 @@ typedef struct {
 /* Fills a table of function pointers. The library stays loaded, as drivers leave threads behind. */
 bool library_load(const Library *library, void *table, Diagnostic *diagnostic);
 
+/* Whether the C library, its mathematics included, defines the name. */
+bool library_of_c_has(const char *name);
+
 #endif

@@ -80,7 +80,10 @@ static const Array *pick_accessed(Step *step, const Stmt *stmt)
     Accessed accessed = {.unit = step->unit};
     stmt_find_expr(stmt, note_load, &accessed);
     const Stmt *store = pick_among(step, stmt_collect(step->unit, stmt, STMT_STORE));
-    if (!accessed.arrays.count || (step->kind <= STEP_STAGE_LAYOUT && CHANCE(35)))
+    bool may_be_written =
+        step->kind <= STEP_STAGE_LAYOUT ||
+        (step->kind == STEP_STAGE_BUFFERS && step->schedule->target->family == FAMILY_FPGA);
+    if (!accessed.arrays.count || (may_be_written && CHANCE(35)))
         return store ? store->array : NULL;
     return accessed.arrays.items[BELOW(accessed.arrays.count)];
 }
@@ -238,6 +241,9 @@ static const char *pick_order(Step *step, const Array *array, StageOptions *opti
 static bool stage(Step *step)
 {
     const Stmt *loop = step->kind <= STEP_STAGE_LAYOUT && CHANCE(8) ? NULL : pick_loop(step);
+    const Stmt *lines = step->kind == STEP_STAGE_LINES ? loop : NULL;
+    if (lines && !(loop = stmt_find_kind(lines->body, STMT_LOOP)))
+        return false;
     const Stmt *body = loop ? loop->body : step->schedule->kernel->body;
     const Array *array = pick_accessed(step, body);
     if (!array)
@@ -247,7 +253,9 @@ static bool stage(Step *step)
                                       : CHANCE(60)         ? MEMORY_AUTOMATIC
                                                            : (Memory)BELOW(MEMORY_GLOBAL + 1),
                             .buffers = step->kind == STEP_STAGE_BUFFERS ? 2 : 1,
-                            .slide = step->kind == STEP_STAGE_SLIDE};
+                            .slide = step->kind == STEP_STAGE_SLIDE || lines,
+                            .lines = lines ? lines->symbol->name : NULL,
+                            .without_halo = CHANCE(10)};
     options.pad = CHANCE(20) ? 1 + BELOW(3) : 0;
     const char *arrangement = "";
     if (step->kind == STEP_STAGE_LAYOUT) {
@@ -255,7 +263,7 @@ static bool stage(Step *step)
         shuffle(step, options.layout);
         options.layout.count -= options.layout.count > 1 && CHANCE(30);
         arrangement = FORMAT(", layout = {%s}", quote(step, options.layout));
-    } else if (array->rank > 1 && CHANCE(40)) {
+    } else if (array->rank > 1 && !lines && CHANCE(40)) {
         arrangement = pick_order(step, array, &options);
     }
     const Stmt *along =
@@ -264,9 +272,11 @@ static bool stage(Step *step)
         options.along = along->symbol->name;
         arrangement = FORMAT("%s, along = \"%s\"", arrangement, options.along);
     }
-    SAY("s:stage(\"%s\", %s, {memory = \"%s\", pad = %d, buffers = %d, slide = %s%s})", array->name,
-        loop ? FORMAT("\"%s\"", loop->symbol->name) : "nil", memory_name(options.memory),
-        (int)options.pad, options.buffers, options.slide ? "true" : "false", arrangement);
+    const char *slide = lines ? FORMAT("\"%s\"", options.lines) : options.slide ? "true" : "false";
+    SAY("s:stage(\"%s\", %s, {memory = \"%s\", pad = %d, buffers = %d, slide = %s, halo = %s%s})",
+        array->name, loop ? FORMAT("\"%s\"", loop->symbol->name) : "nil",
+        memory_name(options.memory), (int)options.pad, options.buffers, slide,
+        options.without_halo ? "false" : "true", arrangement);
     Staged staged = {0};
     return (step->kind != STEP_STAGE_LAYOUT || options.layout.count) &&
            schedule_stage(step->schedule, array->name, loop ? loop->symbol->name : NULL, &options,
@@ -347,21 +357,101 @@ static bool bind_to_axis(Step *step)
     return schedule_bind(step->schedule, loop, axis, reduce);
 }
 
+static bool pipeline(Step *step)
+{
+    const Stmt *loop = pick_loop(step);
+    while (stmt_find_kind(loop->body, STMT_LOOP) && CHANCE(70))
+        loop = pick_inside(step, loop);
+    ReduceChoice *choice = UNIT_NEW(step->unit, ReduceChoice, 1);
+    choice->method = CHANCE(75) ? REDUCE_PRIVATE : REDUCE_SERIAL;
+    int interval = CHANCE(8) ? PIPELINE_OFF : CHANCE(75) ? 1 : 2 + BELOW(6);
+    SAY("s:pipeline(\"%s\", %s, {reduce = \"%s\"})", loop->symbol->name,
+        interval < 0 ? "false" : FORMAT("%d", interval), reduce_method_name(choice->method));
+    return schedule_pipeline(step->schedule, loop->symbol->name, interval,
+                             (ReduceChoices){choice, 1});
+}
+
+static bool dataflow(Step *step)
+{
+    const char *loop = (CHANCE(50) ? step->loops.items[0] : pick_loop(step))->symbol->name;
+    SAY("s:dataflow(\"%s\")", loop);
+    return schedule_dataflow(step->schedule, loop);
+}
+
+static bool split_for_units(Step *step)
+{
+    const char *loop = step->loops.items[0]->symbol->name;
+    int parts = 1 + BELOW(4);
+    SplitLoops result;
+    SAY("s:split(\"%s\", {parts = %d})", loop, parts);
+    return step->loops.items[0] == step->schedule->kernel->body &&
+           schedule_split_parts(step->schedule, loop, parts, &result);
+}
+
+static bool replicate(Step *step)
+{
+    const char *loop = step->loops.items[0]->symbol->name;
+    SAY("s:replicate(\"%s\")", loop);
+    return schedule_replicate(step->schedule, loop, (NumberList){0});
+}
+
+static bool partition(Step *step)
+{
+    PartitionRequest request = {.array = pick_temporary(step)};
+    request.partition.kind = PARTITION_CYCLIC + BELOW(3);
+    request.partition.factor = 1 + BELOW(4);
+    SAY("s:partition(\"%s\", {kind = \"%s\", factor = %d})", request.array,
+        partition_kind_name(request.partition.kind), (int)request.partition.factor);
+    return schedule_partition(step->schedule, request);
+}
+
+/* Mostly of an array that has been staged, as only its copies can move whole words. */
+static bool port(Step *step)
+{
+    static const char *const kinds[] = {"axi", "ram", "fifo"};
+    const Stmt *loop = pick_loop(step);
+    for (int i = 0; i < 6 && !loop->plan.is_copy; i++)
+        loop = pick_loop(step);
+    const Array *array = pick_accessed(step, loop);
+    const Stmt *store = stmt_find_kind(loop, STMT_STORE);
+    if (store && (!array || array->is_buffer))
+        array = store->array;
+    if (!array)
+        return false;
+    PortRequest request = {.array = array->name, .kind = CHANCE(90) ? PORT_AXI : 1 + BELOW(2)};
+    NumberList banks = {0};
+    Text options = {.arena = &step->unit->arena};
+    if (request.kind == PORT_AXI) {
+        request.bits = 64 << BELOW(4);
+        text_append(&options, "width = %d, bank = {", request.bits);
+        for (int i = CHANCE(80) ? 1 : 2 + BELOW(2); i > 0; i--) {
+            UNIT_PUSH(step->unit, banks, i % 2);
+            text_append(&options, "%d%s", i % 2 + 1, i > 1 ? ", " : "}");
+        }
+        UNIT_PUSH(step->unit, request.banks, banks);
+    }
+    SAY("s:port(\"%s\", \"%s\", {%s})", array->name, kinds[request.kind], text_string(&options));
+    return schedule_port(step->schedule, request);
+}
+
 static const struct {
     const char *name;
     bool (*attempt)(Step *);
 } steps[STEP_COUNT] = {
-    {"assume", assume},       {"split", split},
-    {"reorder", reorder},     {"peel", peel},
-    {"collapse", collapse},   {"fuse", fuse},
-    {"fission", fission},     {"shift", shift_loop},
-    {"shrink", shrink},       {"compute_at", compute_at},
-    {"stage", stage},         {"layout", stage},
-    {"slide", stage},         {"buffers", stage},
-    {"place", place},         {"prefetch", prefetch},
-    {"stream", stream},       {"unroll", unroll},
-    {"vectorize", vectorize}, {"parallel", parallel},
-    {"bind", bind_to_axis},
+    {"assume", assume},         {"split", split},
+    {"reorder", reorder},       {"peel", peel},
+    {"collapse", collapse},     {"fuse", fuse},
+    {"fission", fission},       {"shift", shift_loop},
+    {"shrink", shrink},         {"compute_at", compute_at},
+    {"stage", stage},           {"layout", stage},
+    {"slide", stage},           {"buffers", stage},
+    {"place", place},           {"prefetch", prefetch},
+    {"stream", stream},         {"unroll", unroll},
+    {"vectorize", vectorize},   {"parallel", parallel},
+    {"bind", bind_to_axis},     {"lines", stage},
+    {"pipeline", pipeline},     {"dataflow", dataflow},
+    {"units", split_for_units}, {"replicate", replicate},
+    {"partition", partition},   {"port", port},
 };
 
 const char *step_name(StepKind kind)
@@ -371,26 +461,36 @@ const char *step_name(StepKind kind)
 
 int steps_plan(Random *random, Family family, StepKind kinds[MOST_STEPS])
 {
-    /* The chance of each step, in percent, on a CPU and on a GPU. */
+    /* The chance of each step, in percent, on a CPU, a GPU and an FPGA. */
     static const struct {
         StepKind kind;
-        int percent[2];
+        int percent[FAMILY_COUNT];
     } plan[] = {
-        {STEP_ASSUME, {10, 10}},     {STEP_SHIFT, {15, 10}},        {STEP_FUSE, {35, 25}},
-        {STEP_SHRINK, {50, 30}},     {STEP_FISSION, {20, 15}},      {STEP_COLLAPSE, {8, 8}},
-        {STEP_SPLIT, {85, 100}},     {STEP_SPLIT, {55, 75}},        {STEP_SPLIT, {25, 35}},
-        {STEP_REORDER, {60, 60}},    {STEP_REORDER, {25, 25}},      {STEP_PEEL, {10, 6}},
-        {STEP_COLLAPSE, {8, 8}},     {STEP_COMPUTE_AT, {60, 60}},   {STEP_BIND, {0, 90}},
-        {STEP_BIND, {0, 60}},        {STEP_STAGE, {45, 50}},        {STEP_STAGE_LAYOUT, {18, 12}},
-        {STEP_STAGE_SLIDE, {15, 8}}, {STEP_STAGE_BUFFERS, {8, 25}}, {STEP_STAGE, {15, 15}},
-        {STEP_PLACE, {15, 15}},      {STEP_PREFETCH, {10, 4}},      {STEP_STREAM, {15, 4}},
-        {STEP_BIND, {0, 90}},        {STEP_BIND, {0, 60}},          {STEP_VECTORIZE, {70, 25}},
-        {STEP_UNROLL, {45, 30}},     {STEP_PARALLEL, {40, 0}},      {STEP_VECTORIZE, {20, 0}},
-        {STEP_UNROLL, {15, 10}},
+        {STEP_ASSUME, {10, 10, 10}},     {STEP_SHIFT, {15, 10, 15}},
+        {STEP_FUSE, {35, 25, 35}},       {STEP_SHRINK, {50, 30, 50}},
+        {STEP_FISSION, {20, 15, 20}},    {STEP_COLLAPSE, {8, 8, 8}},
+        {STEP_SPLIT, {85, 100, 85}},     {STEP_SPLIT, {55, 75, 55}},
+        {STEP_SPLIT, {25, 35, 25}},      {STEP_REORDER, {60, 60, 60}},
+        {STEP_REORDER, {25, 25, 25}},    {STEP_PEEL, {10, 6, 10}},
+        {STEP_COLLAPSE, {8, 8, 8}},      {STEP_UNITS, {0, 0, 60}},
+        {STEP_COMPUTE_AT, {60, 60, 60}}, {STEP_STAGE_LINES, {0, 0, 50}},
+        {STEP_BIND, {0, 90, 0}},         {STEP_BIND, {0, 60, 0}},
+        {STEP_STAGE, {45, 50, 85}},      {STEP_STAGE_LAYOUT, {18, 12, 18}},
+        {STEP_STAGE_SLIDE, {15, 8, 30}}, {STEP_STAGE_BUFFERS, {8, 25, 35}},
+        {STEP_STAGE, {15, 15, 85}},      {STEP_PLACE, {15, 15, 15}},
+        {STEP_PREFETCH, {10, 4, 3}},     {STEP_STREAM, {15, 4, 3}},
+        {STEP_BIND, {0, 90, 0}},         {STEP_BIND, {0, 60, 0}},
+        {STEP_VECTORIZE, {70, 25, 10}},  {STEP_UNROLL, {45, 30, 45}},
+        {STEP_PARALLEL, {40, 0, 0}},     {STEP_VECTORIZE, {20, 0, 10}},
+        {STEP_UNROLL, {15, 10, 15}},     {STEP_PIPELINE, {0, 0, 85}},
+        {STEP_PIPELINE, {0, 0, 40}},     {STEP_DATAFLOW, {0, 0, 60}},
+        {STEP_REPLICATE, {0, 0, 80}},    {STEP_PARTITION, {0, 0, 15}},
+        {STEP_PORT, {0, 0, 90}},         {STEP_PORT, {0, 0, 80}},
+        {STEP_PORT, {0, 0, 60}},
     };
     int count = 0;
     for (int i = 0; i < COUNT_OF(plan); i++)
-        if (chance(random, plan[i].percent[family == FAMILY_GPU]))
+        if (chance(random, plan[i].percent[family]))
             kinds[count++] = plan[i].kind;
     for (int swaps = count && chance(random, 35) ? 1 + random_below(random, 4) : 0; swaps;
          swaps--) {

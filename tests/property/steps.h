@@ -28,10 +28,17 @@ typedef enum {
     STEP_VECTORIZE,
     STEP_PARALLEL,
     STEP_BIND,
+    STEP_STAGE_LINES, /* the rest are for FPGAs */
+    STEP_PIPELINE,
+    STEP_DATAFLOW,
+    STEP_UNITS,
+    STEP_REPLICATE,
+    STEP_PARTITION,
+    STEP_PORT,
     STEP_COUNT
 } StepKind;
 
-enum { MOST_STEPS = 48, SIZE_SETS = 3 };
+enum { MOST_STEPS = 64, SIZE_SETS = 3 };
 
 typedef int64_t SizeSets[SIZE_SETS][SIZE_COUNT];
 

@@ -1,7 +1,9 @@
 /* The code of random kernels under random schedules gives what the interpreter gives for the plain
  * kernel: for fixed sizes and for any, by GCC, by Clang, on the OpenCL and CUDA devices, and in
- * Oclgrind, which also finds races. */
+ * Oclgrind, which also finds races; and so do FPGA designs, in simulation. */
 #include "backends/build.h"
+#include "backends/fpga/fpga.h"
+#include "dsl/board_file.h"
 #include "tests/property/execute.h"
 #include "tests/support/support.h"
 
@@ -14,6 +16,7 @@ enum {
     CPU_BATCH = 20,
     DEVICE_TRIALS = 5,
     SIMULATED_TRIALS = 60,
+    HLS_TRIALS = 40,
     FEWEST_TO_JUDGE = 40,
     LARGEST_GROUP = 128, /* more items take the simulator minutes */
     BUILD_SECONDS = 600
@@ -22,6 +25,7 @@ enum {
 typedef struct {
     const char *name, *backend, *compiler;
     const char *simulator; /* an OpenCL library that logs what it finds wrong */
+    const char *board;
 } Platform;
 
 typedef struct {
@@ -45,24 +49,40 @@ static Target vary_target(Target target, uint64_t seed)
     return target;
 }
 
+/* An access outside an on-chip memory would otherwise go unseen. */
+static const Code *with_bounds_checked(Unit *unit, const Code *code)
+{
+    static const char *flags[] = {"-O0", "-fsanitize=bounds", "-fsanitize-undefined-trap-on-error"};
+    Code *checked = arena_copy(&unit->arena, code, sizeof *code);
+    checked->flags = (NameList){flags, COUNT_OF(flags), COUNT_OF(flags)};
+    return checked;
+}
+
 static void generate(Variant *variant, Tally *tally, uint64_t seed, const Device *device,
                      const char *compiler)
 {
     Trial *trial = &variant->trial;
     variant->target = vary_target(device->target, seed);
     /* A device refuses most random schedules only when they are lowered. */
-    bool must_lower = device->target.family == FAMILY_GPU && seed % 4;
+    bool must_lower = device->target.family != FAMILY_CPU && seed % 4;
     if (!trial_open(trial, tally, seed, &variant->target, false) || !trial->expected[0] ||
         !trial_schedule(trial, must_lower))
         return;
     trial_focus(trial, 0);
-    variant->is_general = chance(&trial->random, 50);
+    variant->is_general = chance(&trial->random, device->target.family == FAMILY_FPGA ? 10 : 50);
     LowerOptions options = {.sizes = variant->is_general ? NULL : trial->sizes[0]};
     const Program *program = lower(trial->schedule, &options);
     if (program)
         variant->code =
             code_emit(&trial->unit.arena, device, &trial->unit, program, trial->sizes[0], compiler);
+    if (variant->code && device->target.language == LANGUAGE_HLS)
+        variant->code = with_bounds_checked(&trial->unit, variant->code);
     tally->lowered += variant->code != NULL;
+}
+
+static bool is_built_ahead(const Target *target)
+{
+    return target->language == LANGUAGE_C || target->language == LANGUAGE_HLS;
 }
 
 static void run(Runner *runner, const Cache *cache, Variant *variant)
@@ -71,7 +91,7 @@ static void run(Runner *runner, const Cache *cache, Variant *variant)
     const Backend *backend = runner->backend;
     trial_focus(trial, 0);
     Module *module = NULL;
-    if (runner->is_host ||
+    if (is_built_ahead(&variant->target) ||
         build_here(backend, runner->context, cache, variant->code, &runner->diagnostic))
         module = backend->load(runner->context, variant->code,
                                cache_path(cache, &variant->code->key).text);
@@ -139,8 +159,11 @@ static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *
     setenv("OMP_WAIT_POLICY", "passive", true);
     if (platform->simulator)
         choose_simulator(platform->simulator);
-    if (!runner.backend->describe(&arena, &devices, &runner.diagnostic) ||
-        (platform->compiler && !device_compiler(&devices.items[0], platform->compiler)))
+    Target board = {0};
+    if (platform->board && board_file_load(platform->board, &board, &runner.diagnostic))
+        LIST_PUSH(&arena, devices, fpga_device(&board));
+    else if (!runner.backend->describe(&arena, &devices, &runner.diagnostic) ||
+             (platform->compiler && !device_compiler(&devices.items[0], platform->compiler)))
         return;
     const Device *device = &devices.items[0];
     Variant *variants = ARENA_NEW(&arena, Variant, count);
@@ -149,7 +172,8 @@ static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *
 
     runner.context = runner.backend->open(device, PURPOSE_RUN, &runner.diagnostic);
     if (!runner.context || !cache_open(&cache, &runner.diagnostic) ||
-        (runner.is_host && !build_together(device, &cache, variants, count, &runner.diagnostic))) {
+        (is_built_ahead(&device->target) &&
+         !build_together(device, &cache, variants, count, &runner.diagnostic))) {
         trial_fail(&variants[0].trial, runner.diagnostic.text);
         return;
     }
@@ -163,7 +187,7 @@ static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *
     }
 }
 
-/* WHET_PROPERTY_ONLY names the one platform to run: gcc, clang, opencl, cuda or oclgrind. */
+/* WHET_PROPERTY_ONLY names the one platform to run, such as gcc, oclgrind or hls. */
 static void check_platform(Platform platform, int trials)
 {
     const char *only = getenv("WHET_PROPERTY_ONLY");
@@ -207,10 +231,23 @@ static void in_oclgrind(void **state)
     check_platform((Platform){"oclgrind", "opencl", NULL, library}, SIMULATED_TRIALS);
 }
 
+static void as_hls(void **state)
+{
+    (void)state;
+    check_platform((Platform){"hls", "fpga", .board = "u280"}, HLS_TRIALS);
+}
+
+static void for_altera(void **state)
+{
+    (void)state;
+    check_platform((Platform){"altera", "fpga", .board = "ia420f"}, DEVICE_TRIALS);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(by_gcc), cmocka_unit_test(by_clang),
-                                       cmocka_unit_test(on_opencl), cmocka_unit_test(on_cuda),
-                                       cmocka_unit_test(in_oclgrind)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(by_gcc),      cmocka_unit_test(by_clang),
+                                       cmocka_unit_test(on_opencl),   cmocka_unit_test(on_cuda),
+                                       cmocka_unit_test(in_oclgrind), cmocka_unit_test(as_hls),
+                                       cmocka_unit_test(for_altera)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

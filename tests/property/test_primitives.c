@@ -24,9 +24,9 @@ static void check_family(Family family, StepKind foreign)
         return;
     assert_true(tally.compared > tally.trials * 3 / 4);
     int rare = 0;
-    for (StepKind kind = 0; kind < STEP_COUNT; kind++) {
+    for (StepKind kind = 0; kind <= STEP_BIND; kind++) {
         print_message("%s %d%s", step_name(kind), tally.accepted[kind],
-                      kind + 1 < STEP_COUNT ? ", " : "\n");
+                      kind < STEP_BIND ? ", " : "\n");
         rare += kind != foreign && tally.accepted[kind] < tally.trials / 80;
     }
     assert_int_equal(rare, 0);

@@ -17,14 +17,14 @@ enum { ATTEMPTS = 4, SECONDS_FOR_A_TRIAL = 120, PLAIN_WORK = 100000, SCHEDULED_W
 void trial_focus(Trial *trial, int set)
 {
     const int64_t *sizes = trial->sizes[set];
-    bool is_gpu = trial->schedule && trial->schedule->target->family == FAMILY_GPU;
+    Family family = trial->schedule ? trial->schedule->target->family : FAMILY_CPU;
     alarm(SECONDS_FOR_A_TRIAL);
     trial->tally->attempt[0] = '\0';
     snprintf(trial->tally->current, sizeof trial->tally->current,
              "-- WHET_PROPERTY_SEED=%" PRIu64 " WHET_PROPERTY_COUNT=1, --size n=%" PRId64
              ",m=%" PRId64 ",l=%" PRId64 "\n%sk:schedule(\"%s\", {apply = function(s)\n%send})\n"
              "return k\n",
-             trial->seed, sizes[0], sizes[1], sizes[2], trial->source, is_gpu ? "gpu" : "cpu",
+             trial->seed, sizes[0], sizes[1], sizes[2], trial->source, family_names[family],
              text_string(&trial->steps));
 }
 
@@ -139,7 +139,10 @@ static bool try_step(Trial *trial, StepKind kind, bool must_lower)
     if (!steps_try(schedule, &trial->random, kind, trial->sizes, trial->tally->attempt,
                    sizeof trial->tally->attempt))
         return false;
-    if (!must_lower || lower(schedule, &(LowerOptions){0}))
+    /* What lives on an FPGA has a fixed size. */
+    LowerOptions options = {.sizes =
+                                schedule->target->family == FAMILY_FPGA ? trial->sizes[0] : NULL};
+    if (!must_lower || lower(schedule, &options))
         return true;
     trial->unit.diagnostic = (Diagnostic){0};
     *schedule = before;

@@ -35,7 +35,8 @@ static const Expr *only_load(const Expr *value)
 bool store_is_transfer(const Stmt *store, const Array *storage)
 {
     const Expr *load = store->kind == STMT_STORE ? only_load(store->value) : NULL;
-    if (!load || subscripts_load(store->subscripts, store->rank))
+    if (!load || load->type != store->array->type ||
+        subscripts_load(store->subscripts, store->rank))
         return false;
     if (array_storage(store->array) == storage)
         return store->value == load && is_on_chip_buffer(load->array);
