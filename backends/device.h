@@ -36,6 +36,7 @@ typedef struct {
     char driver[256]; /* with its version; for a processor, its instruction sets */
     Target target;
     int64_t memory_bytes;
+    uint8_t uuid[16]; /* of a GPU whose driver tells it */
     int architecture; /* of a CUDA device: 90 for sm_90 */
     FpgaMode fpga_mode;
     bool slow_to_open; /* each process that builds for it takes its turn at starting the driver */

@@ -15,9 +15,9 @@ static ExitStatus run_best(Call *call)
         status = history.winner ? EXIT_OK : EXIT_INVALID;
     if (status == EXIT_INVALID && history.entries.count == 0)
         diagnose(&call->diagnostic, (Position){call->arguments.database, 0},
-                 "no result is recorded for %s as it is now, with these sizes, threads and "
+                 "no result is recorded for %s as it is now, with these sizes, threads%s and "
                  "target; run `whet tune` with the same options",
-                 call->setup.kernel->name);
+                 call->setup.kernel->name, call->setup.counters.count ? ", counters" : "");
     history_release(&history);
     return status;
 }
@@ -31,6 +31,6 @@ const Command best_command = {
         "knobs still generate the code that was run, for the same compiler, device and data.\n"
         "The status is 1 if there is no valid one.",
     .example = "whet best magic_per --threads 1 --json",
-    .options = OPTIONS_VARIANTS | OPTION_DB | OPTION_JSON,
+    .options = OPTIONS_VARIANTS | OPTION_OBJECTIVE | OPTION_DB | OPTION_JSON,
     .run = run_best,
 };

@@ -14,7 +14,8 @@ static bool all_pass(const History *history)
 
 static ExitStatus run_check(Call *call)
 {
-    call->arguments.database = NULL;
+    call->arguments.database = call->arguments.objective = NULL;
+    call->arguments.counters = (NameList){0};
     if (!call_open_variants(call) || !call_open_database(call, DATABASE_RECORD))
         return EXIT_MISTAKE;
     TuneOptions options = {.budget.count = USUAL_COUNT, .strategy = "random", .untimed = true};

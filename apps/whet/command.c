@@ -30,6 +30,8 @@ SetupOptions call_setup_options(Call *call)
         .clock_mhz = arguments->clock_mhz,
         .has_basis = arguments->given & OPTION_BASIS,
         .basis = arguments->basis,
+        .counters = arguments->counters,
+        .objective = arguments->objective,
         .watch = call_watch(call),
     };
 }

@@ -191,9 +191,9 @@ const Command export_command = {
         "is written and the status is 1. With several kernels, a size or knob applies where it\n"
         "exists, and KERNEL.NAME restricts it.",
     .example = "whet export gemm_f32 gemm_f64 --name products --threads 1 --out generated",
-    .options = OPTIONS_VARIANTS | OPTION_OUT | OPTION_LANG | OPTION_NAME | OPTION_SUFFIX |
-               OPTION_PLAIN | OPTION_TUNE | OPTIONS_SEARCH | OPTION_TIMEOUT | OPTION_DB |
-               OPTION_JSON,
+    .options = OPTIONS_VARIANTS | OPTION_OBJECTIVE | OPTION_OUT | OPTION_LANG | OPTION_NAME |
+               OPTION_SUFFIX | OPTION_PLAIN | OPTION_TUNE | OPTIONS_SEARCH | OPTION_TIMEOUT |
+               OPTION_DB | OPTION_JSON,
     .required = OPTION_OUT,
     .run = run_export,
 };

@@ -2,6 +2,7 @@
 
 #include "autotune/formats/t4.h"
 #include "autotune/tuning/words.h"
+#include "core/base/text.h"
 
 #include <stdbool.h>
 #include <string.h>
@@ -10,6 +11,16 @@ static const char *cell(Arena *arena, json_t *row, const char *name)
 {
     json_t *value = json_object_get(row, name);
     return json_is_object(value) ? words_settings(arena, value) : words_value(arena, value);
+}
+
+static const char *counts_cell(Arena *arena, json_t *row)
+{
+    Text text = {.arena = arena};
+    const char *name;
+    json_t *count;
+    json_object_foreach(json_object_get(row, "counters"), name, count) text_append(
+        &text, "%s%s: %s", text.length ? ", " : "  ", name, words_count(arena, name, count));
+    return text_string(&text);
 }
 
 static bool starts_group(const Listing *listing, json_t *row)
@@ -23,18 +34,19 @@ static bool starts_group(const Listing *listing, json_t *row)
 
 static void table_row(Listing *listing, Arena *arena, json_t *row)
 {
-    static const char layout[] = "  %-12s  %9s  %-8s  %s\n";
+    static const char layout[] = "  %-12s  %9s  %-8s  %s%s\n";
     if (starts_group(listing, row)) {
         fprintf(listing->file, "%s%s %s on %s: %s, threads=%s\n", listing->last ? "\n" : "",
                 cell(arena, row, "kernel"), cell(arena, row, "sizes"), cell(arena, row, "target"),
                 cell(arena, row, "device"), cell(arena, row, "threads"));
-        fprintf(listing->file, layout, "status", "time", "basis", "knobs");
+        fprintf(listing->file, layout, "status", "time", "basis", "knobs", "");
     }
     json_t *seconds = json_object_get(row, "seconds");
     bool timed = json_is_number(seconds);
     fprintf(listing->file, layout, cell(arena, row, "status"),
             timed ? words_time(arena, json_number_value(seconds)) : "",
-            timed ? cell(arena, row, "basis") : "", cell(arena, row, "knobs"));
+            timed ? cell(arena, row, "basis") : "", cell(arena, row, "knobs"),
+            counts_cell(arena, row));
 }
 
 /* A spreadsheet takes a text that starts like a formula for one, unless an apostrophe comes first.

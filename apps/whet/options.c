@@ -150,6 +150,10 @@ static const OptionRow rows[] = {
     {OPTION_STRATEGY, TAKES_TEXT, "--strategy", "NAME", "how to search:", FIELD(strategy)},
     {OPTION_SEED, TAKES_NUMBER, "--seed", "N", "of the search (default: 1)", .parse = parse_seed,
      .expected = "a whole number, 0 or more"},
+    {OPTION_COUNTERS, TAKES_TEXTS, "--counters", "NAME,...",
+     "also record these: `energy`, or PAPI events such as PAPI_L2_TCM", FIELD(counters)},
+    {OPTION_OBJECTIVE, TAKES_TEXT, "--objective", "NAME",
+     "what the winner has least of: time (the default), energy or a PAPI event", FIELD(objective)},
     {OPTION_TIMEOUT, TAKES_NUMBER, "--timeout", "SECONDS",
      "for one build or one call (default: 60, more for a slow algorithm)", .parse = parse_timeout,
      .expected = "a number of seconds above 0"},
@@ -191,7 +195,7 @@ static bool parse_option(Parser *parser)
         row++;
     const Command *command = parser->command;
     if (row == rows + COUNT_OF(rows) ||
-        !(row->option & (command->options | OPTIONS_COMMON | OPTIONS_FPGA)))
+        !(row->option & (command->options | OPTIONS_COMMON | OPTIONS_COUNTING | OPTIONS_FPGA)))
         return diagnose(parser->diagnostic, NO_POSITION,
                         "`%s` has no option '%s'; `whet %s --help` lists its options",
                         command->name, name, command->name);

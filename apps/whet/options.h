@@ -27,7 +27,10 @@ typedef enum {
     OPTION_STATUS = 1 << 14,
     OPTION_FORMAT = 1 << 15,
     OPTION_LANG = 1 << 16,
+    OPTION_COUNTERS = 1 << 17,
     OPTION_WARM = 1 << 18,
+    OPTION_OBJECTIVE = 1 << 19,
+    OPTIONS_COUNTING = OPTION_COUNTERS | OPTION_OBJECTIVE, /* accepted like the common ones */
     OPTION_NAME = 1 << 20,
     OPTION_SUFFIX = 1 << 21,
     OPTION_PLAIN = 1 << 22,
@@ -48,8 +51,8 @@ typedef struct {
     NameList operands;   /* all of them, for a command that takes several */
     NameList targets;    /* each --target, of which `target` is the last */
     const char *target, *data, *strategy, *database, *out, *stage, *status, *format, *language;
-    const char *name, *suffix, *instruction_sets;
-    NameList sizes, knobs, warm;
+    const char *name, *suffix, *instruction_sets, *objective;
+    NameList sizes, knobs, warm, counters;
     Budget budget;
     uint64_t seed;
     int threads, shortlist;

@@ -98,7 +98,8 @@ static bool add_hints(Call *call, Search *search, KnobList knobs)
                         call->arguments.warm.count, SEARCH_MAX_SOURCES);
     for (int i = 0; i < call->arguments.warm.count; i++) {
         const char *path = call->arguments.warm.items[i];
-        const Recording *other = recording_read(&call->arena, path, &call->diagnostic);
+        const Recording *other =
+            recording_read_by(&call->arena, path, call->arguments.objective, &call->diagnostic);
         if (!other)
             return false;
         if (replay_hint(search, knobs, i, other, other->rows) == 0)
@@ -126,7 +127,8 @@ static ExitStatus run_replay(Call *call)
     const Arguments *arguments = &call->arguments;
     Arena *arena = &call->arena;
     Diagnostic *diagnostic = &call->diagnostic;
-    const Recording *recording = recording_read(arena, arguments->operand, diagnostic);
+    const Recording *recording =
+        recording_read_by(arena, arguments->operand, arguments->objective, diagnostic);
     KnobList knobs;
     int evaluations = 0;
     if (!recording || !choose_evaluations(call, &evaluations) ||
@@ -158,6 +160,6 @@ const Command replay_command = {
         "strategy learns only the points that it asks for, in the batches that `tune` uses. A CSV\n"
         "file has a column for each knob, then time_ms and status. No database is read or written.",
     .example = "whet replay gemm.csv --budget 100 --strategy genetic --seed 3",
-    .options = OPTIONS_SEARCH | OPTION_KNOB | OPTION_WARM | OPTION_JSON,
+    .options = OPTIONS_SEARCH | OPTION_KNOB | OPTION_WARM | OPTION_OBJECTIVE | OPTION_JSON,
     .run = run_replay,
 };

@@ -49,6 +49,19 @@ static json_t *known_figure(double figure)
     return figure > 0 ? json_real(figure) : json_null();
 }
 
+static void describe_counters(json_t *head, const Counters *counters)
+{
+    const char *objective = counters_objective(counters);
+    json_object_set_new(head, "objective", json_string(objective ? objective : "time"));
+    json_t *missing = json_object();
+    for (const Counter *each = counters->items; each < counters->items + counters->count; each++)
+        if (*each->missing)
+            json_object_set_new(missing, each->name, json_from_text(each->missing));
+    if (json_object_size(missing))
+        json_object_set(head, "missing", missing);
+    json_decref(missing);
+}
+
 /* Rows are printed as they are read, so that their number costs no memory. */
 static bool print_rows(const History *history, int *printed)
 {
@@ -75,6 +88,7 @@ bool report_print_json(Call *call, const History *history)
     const char *message = call->diagnostic.failed ? call->diagnostic.text : history->shortfall;
     if (message)
         json_object_set_new(head, "message", json_from_text(message));
+    describe_counters(head, &call->setup.counters);
     putchar('{');
     json_dumpf(head, stdout, JSON_STYLE | JSON_EMBED);
     json_decref(head);
@@ -119,6 +133,11 @@ bool report_search(Call *call, TuneOptions options, History *history)
 {
     options = report_tune_options(call, options);
     call_note_schedule(call);
+    const Counters *counters = &call->setup.counters;
+    for (int i = counters->has_objective; i < counters->count; i++)
+        if (*counters->items[i].missing)
+            call_note(call, "%s is missing: %s", counters->items[i].name,
+                      counters->items[i].missing);
     bool finished = tune(&call->variants, call->database, &options, history);
     if (!finished && !((interrupt_signal() || history->earlier) && history->database))
         return false;

@@ -135,7 +135,8 @@ const Command run_command = {
         "An FPGA design runs in software emulation; with --basis report in hardware emulation;\n"
         "and on the card with --basis measured, or if it won there.",
     .example = "whet run laplace --data images --out sharpened",
-    .options = OPTIONS_VARIANTS | OPTION_OUT | OPTION_TIMEOUT | OPTION_DB | OPTION_JSON,
+    .options =
+        OPTIONS_VARIANTS | OPTION_OBJECTIVE | OPTION_OUT | OPTION_TIMEOUT | OPTION_DB | OPTION_JSON,
     .required = OPTION_OUT,
     .run = run_variant,
 };

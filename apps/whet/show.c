@@ -165,6 +165,6 @@ const Command show_command = {
         "--stage lists the stages. For an FPGA, `model` explains the estimate and `link` gives\n"
         "the units' dies and banks.",
     .example = "whet show magic_per --knob lines=16 --stage schedule",
-    .options = OPTIONS_VARIANTS | OPTION_STAGE | OPTION_DB | OPTION_JSON,
+    .options = OPTIONS_VARIANTS | OPTION_OBJECTIVE | OPTION_STAGE | OPTION_DB | OPTION_JSON,
     .run = run_show,
 };

@@ -20,6 +20,21 @@ static void print_heading(Call *call, const ProblemRecord *problem)
     putchar('\n');
 }
 
+static void print_counters(Arena *arena, const History *history, json_t *row)
+{
+    const char *name, *label = "counted";
+    json_t *count;
+    json_object_foreach(json_object_get(row, "counters"), name, count)
+    {
+        bool decides = history->objective && strcmp(name, history->objective) == 0;
+        printf("  %-9s %s: %s", label, name, words_count(arena, name, count));
+        if (json_is_number(count))
+            printf(" for one call%s", decides ? ", the objective" : "");
+        putchar('\n');
+        label = "";
+    }
+}
+
 static void print_winner(Arena *arena, const History *history, json_t *row)
 {
     const ProblemRecord *problem = &history->problem;
@@ -32,6 +47,7 @@ static void print_winner(Arena *arena, const History *history, json_t *row)
     if (row_figure(row, "transfer_seconds") > 0)
         printf("  transfers %s more, for the inputs and outputs\n",
                words_time(arena, row_figure(row, "transfer_seconds")));
+    print_counters(arena, history, row);
     fputs("  speed     ", stdout);
     if (problem->flops > 0)
         printf("%s GFLOP/s, ", words_figure(arena, problem->flops / seconds / 1e9));
@@ -63,9 +79,12 @@ static bool print_tie(Arena *arena, const History *history, const Entry *entry, 
         if (json_equal(json_object_get(knobs, name), json_object_iter_value(item)))
             json_object_del(knobs, name);
     }
+    const char *objective = history->objective;
+    json_t *counts = json_object_get(row, "counters");
+    const char *cost = objective ? words_count(arena, objective, json_object_get(counts, objective))
+                                 : words_time(arena, entry->seconds);
     printf("              with %s: %s\n", words_settings(arena, knobs),
-           key_equal(&entry->code, &history->winner->code) ? "the same code"
-                                                           : words_time(arena, entry->seconds));
+           key_equal(&entry->code, &history->winner->code) ? "the same code" : cost);
     json_decref(row);
     return true;
 }

@@ -43,6 +43,26 @@ static void print_device(const char *target, const Device *device)
         printf("%9s missing: %s\n", "", device->missing.text);
 }
 
+/* Cycles stand for all of the processor's own events. */
+static void add_counters(Call *call, const Device *device, json_t *description)
+{
+    const char *names =
+        device->target.family == FAMILY_CPU ? "PAPI_TOT_CYC," ENERGY_COUNTER : ENERGY_COUNTER;
+    Counters counters;
+    if (!counters_parse(&counters, &names, 1, NULL, &call->diagnostic) ||
+        !counters_probe(&counters, device, &(Diagnostic){0}))
+        return;
+    json_t *states = json_object();
+    for (const Counter *each = counters.items; each < counters.items + counters.count; each++) {
+        const char *state =
+            *each->missing ? arena_format(&call->arena, "missing: %s", each->missing) : "readable";
+        json_object_set_new(states, each->name, json_from_text(state));
+        if (!call->json)
+            printf("%9s %s: %s\n", "", each->name, state);
+    }
+    json_object_set_new(description, "counters", states);
+}
+
 static void list_backend(Call *call, const Backend *backend, json_t *targets)
 {
     DeviceList devices = {0};
@@ -58,9 +78,11 @@ static void list_backend(Call *call, const Backend *backend, json_t *targets)
         const char *target = backend->has_driver
                                  ? arena_format(&call->arena, "%s:%d", backend->name, device->index)
                                  : backend->name;
-        json_array_append_new(targets, describe(target, device));
+        json_t *description = describe(target, device);
         if (!call->json)
             print_device(target, device);
+        add_counters(call, device, description);
+        json_array_append_new(targets, description);
     }
 }
 

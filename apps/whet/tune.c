@@ -24,7 +24,7 @@ const Command tune_command = {
         "For an FPGA, 1000 designs go through the model, and the fastest is validated by\n"
         "simulation. --basis report or measured takes the best few on to the vendor's tools.",
     .example = "whet tune gemm_f32 --size m=960,n=960,k=960 --threads 1 --budget 2m",
-    .options = OPTIONS_VARIANTS | OPTIONS_SEARCH | OPTION_SHORTLIST | OPTION_TIMEOUT | OPTION_DB |
-               OPTION_JSON,
+    .options = OPTIONS_VARIANTS | OPTIONS_SEARCH | OPTIONS_COUNTING | OPTION_SHORTLIST |
+               OPTION_TIMEOUT | OPTION_DB | OPTION_JSON,
     .run = run_tune,
 };

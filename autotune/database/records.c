@@ -120,8 +120,8 @@ static double if_timed(const Outcome *outcome, double seconds)
     return outcome->status == STATUS_OK ? unless_zero(seconds) : NAN;
 }
 
-#define TRIAL_COLUMNS "timeout_seconds, outrun_by_seconds, spent_seconds, stamp"
-#define TRIAL_PARAMETERS "?11, ?12, ?13, ?14"
+#define TRIAL_COLUMNS "timeout_seconds, outrun_by_seconds, spent_seconds, stamp, counters"
+#define TRIAL_PARAMETERS "?11, ?12, ?13, ?14, ?15"
 
 #define DESIGN_COLUMNS "cycles, clock_mhz, resources, utilisation, limited_by, validation"
 
@@ -165,19 +165,20 @@ bool records_end(Database *database, bool written)
 
 bool records_save_variant(Database *database, int64_t problem, VariantRecord *variant)
 {
-    return sql_run(
-               database,
-               sql_prepare(
-                   database,
-                   "INSERT INTO variants (" OUTCOME_COLUMNS ", " TRIAL_COLUMNS
-                   ", problem, code_key, knobs) VALUES (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
-                   ", ?15, ?16, ?17) ON CONFLICT DO UPDATE SET (" OUTCOME_COLUMNS ", " TRIAL_COLUMNS
-                   ") = (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
-                   "), stamp_agrees = 1, ranked = 0, recorded = excluded.recorded RETURNING id",
-                   OUTCOME_TYPES "rrrtltt", OUTCOME_VALUES(&variant->outcome),
-                   unless_zero(variant->timeout), unless_zero(variant->outrun_by), variant->spent,
-                   variant->stamp.text, problem, variant->code.text, variant->knobs),
-               &variant->id) &&
+    return sql_run(database,
+                   sql_prepare(
+                       database,
+                       "INSERT INTO variants (" OUTCOME_COLUMNS ", " TRIAL_COLUMNS
+                       ", problem, code_key, knobs) VALUES (" OUTCOME_PARAMETERS
+                       ", " TRIAL_PARAMETERS
+                       ", ?16, ?17, ?18) ON CONFLICT DO UPDATE SET (" OUTCOME_COLUMNS
+                       ", " TRIAL_COLUMNS ") = (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
+                       "), stamp_agrees = 1, ranked = 0, recorded = excluded.recorded RETURNING id",
+                       OUTCOME_TYPES "rrrttltt", OUTCOME_VALUES(&variant->outcome),
+                       unless_zero(variant->timeout), unless_zero(variant->outrun_by),
+                       variant->spent, variant->stamp.text, variant->counters, problem,
+                       variant->code.text, variant->knobs),
+                   &variant->id) &&
            save_design(database, variant->id, &variant->design);
 }
 
@@ -199,6 +200,17 @@ bool records_note_validation(Database *database, int64_t problem, const Key *cod
                     "UPDATE variants SET validation = ? WHERE problem = ? AND code_key = ?", "tlt",
                     how, problem, code->text),
         NULL);
+}
+
+bool records_recount(Database *database, int64_t problem, const Key *code, const char *counter,
+                     double count)
+{
+    return sql_run(database,
+                   sql_prepare(database,
+                               "UPDATE variants SET counters = json_patch(coalesce(counters, '{}'),"
+                               " json_object(?, ?)) WHERE problem = ? AND code_key = ?",
+                               "trlt", counter, count, problem, code->text),
+                   NULL);
 }
 
 #define SELECT_VARIANT                                                                             \
@@ -232,13 +244,14 @@ static bool read_variant(Database *database, Arena *arena, sqlite3_stmt *row,
         outcome->cut_off = variant->outrun_by > 0;
         variant->spent = sqlite3_column_double(row, 12);
         variant->stamp = read_key(row, 13);
-        variant->id = sqlite3_column_int64(row, 14);
-        variant->code = read_key(row, 15);
-        variant->knobs = read_text(arena, row, 16);
-        variant->ranked = sqlite3_column_int(row, 17);
-        variant->stamp_agrees = sqlite3_column_int(row, 18);
+        variant->counters = unless_empty(read_text(arena, row, 14));
+        variant->id = sqlite3_column_int64(row, 15);
+        variant->code = read_key(row, 16);
+        variant->knobs = read_text(arena, row, 17);
+        variant->ranked = sqlite3_column_int(row, 18);
+        variant->stamp_agrees = sqlite3_column_int(row, 19);
         outcome->unchecked = outcome->status == STATUS_OK && !sqlite3_column_int(row, 2);
-        variant->design = read_design(arena, row, 19);
+        variant->design = read_design(arena, row, 20);
     }
     return sql_finish(database, row);
 }
@@ -282,10 +295,11 @@ static bool write_selection(Database *database, int64_t problem, const Selection
     return sql_run(database,
                    sql_prepare(database,
                                "INSERT OR REPLACE INTO selections (problem, members_key, winner,"
-                               " ties, source, budget_seconds) VALUES (?, ?, ?, ?, ?, ?)",
-                               "lttttr", problem, selection->members.text,
+                               " ties, source, budget_seconds, objective)"
+                               " VALUES (?, ?, ?, ?, ?, ?, coalesce(?, 'seconds'))",
+                               "lttttrt", problem, selection->members.text,
                                unless_empty(selection->winner.text), selection->ties,
-                               selection->source, selection->budget_seconds),
+                               selection->source, selection->budget_seconds, selection->objective),
                    NULL);
 }
 
@@ -296,14 +310,14 @@ bool records_save_selection(Database *database, int64_t problem, const Selection
            records_end(database, write_selection(database, problem, selection, ids, count));
 }
 
-#define OF_SELECTIONS " FROM selections WHERE problem = ? AND objective = 'seconds'"
+#define OF_SELECTIONS " FROM selections WHERE problem = ? AND objective = coalesce(?, 'seconds')"
 
 bool records_find_selection(Database *database, Arena *arena, int64_t problem,
                             SelectionRecord *selection)
 {
     sqlite3_stmt *row = sql_prepare(
-        database, "SELECT winner, ties, budget_seconds" OF_SELECTIONS " AND members_key = ?", "lt",
-        problem, selection->members.text);
+        database, "SELECT winner, ties, budget_seconds" OF_SELECTIONS " AND members_key = ?", "ltt",
+        problem, selection->objective, selection->members.text);
     selection->found = sql_step(row);
     if (selection->found) {
         selection->winner = read_key(row, 0);
@@ -316,7 +330,7 @@ bool records_find_selection(Database *database, Arena *arena, int64_t problem,
 bool records_winners(Database *database, Arena *arena, int64_t problem, const char **winners)
 {
     sqlite3_stmt *row =
-        sql_prepare(database, "SELECT json_group_array(winner)" OF_SELECTIONS, "l", problem);
+        sql_prepare(database, "SELECT json_group_array(winner)" OF_SELECTIONS, "lt", problem, NULL);
     *winners = sql_step(row) ? read_text(arena, row, 0) : "[]";
     return sql_finish(database, row);
 }

@@ -51,10 +51,11 @@ typedef struct {
     Key code;
     const char *knobs; /* a JSON object */
     Outcome outcome;
-    double timeout;   /* the limit that it ran under */
-    double outrun_by; /* the time to beat, if it was cut off */
-    double spent;     /* its share of the tuning time */
-    bool ranked;      /* it has been part of a selection */
+    const char *counters; /* a JSON object, or NULL */
+    double timeout;       /* the limit that it ran under */
+    double outrun_by;     /* the time to beat, if it was cut off */
+    double spent;         /* its share of the tuning time */
+    bool ranked;          /* it has been part of a selection */
     DesignRecord design;
 
     /* The state of the kernel's files, of whet and of the device when `code` was last compared with
@@ -85,6 +86,10 @@ bool records_revise(Database *database, int64_t problem, const Key *code, const 
 /* Says how every variant with this code was validated. */
 bool records_note_validation(Database *database, int64_t problem, const Key *code, const char *how);
 
+/* Gives them a new figure of one counter. */
+bool records_recount(Database *database, int64_t problem, const Key *code, const char *counter,
+                     double count);
+
 /* Stores `stamp` and `stamp_agrees`, if the database was opened to record. */
 bool records_restamp(Database *database, const VariantRecord *variant);
 
@@ -92,7 +97,8 @@ bool records_restamp(Database *database, const VariantRecord *variant);
 typedef struct {
     bool found;
     Key members;
-    Key winner;         /* zeroed when no variant was valid */
+    const char *objective; /* a counter's name; NULL for time */
+    Key winner;            /* zeroed when no variant was valid */
     const char *ties;   /* a JSON array of the finalists that were as fast, the winner included */
     const char *source; /* the winner's, or NULL; it is not read back */
     double budget_seconds;
@@ -102,11 +108,11 @@ typedef struct {
 bool records_save_selection(Database *database, int64_t problem, const SelectionRecord *selection,
                             const int64_t *ids, int count);
 
-/* Looks up `selection->members`. */
+/* Looks up its members and objective. */
 bool records_find_selection(Database *database, Arena *arena, int64_t problem,
                             SelectionRecord *selection);
 
-/* A JSON array of the codes that have won any selection of the problem. */
+/* A JSON array of the codes that have won any selection of the problem by time. */
 bool records_winners(Database *database, Arena *arena, int64_t problem, const char **winners);
 
 #endif

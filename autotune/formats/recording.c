@@ -230,11 +230,23 @@ static void add_constraints(Recording *recording)
 
 Recording *recording_read(Arena *arena, const char *path, Diagnostic *diagnostic)
 {
+    return recording_read_by(arena, path, NULL, diagnostic);
+}
+
+Recording *recording_read_by(Arena *arena, const char *path, const char *objective,
+                             Diagnostic *diagnostic)
+{
     Recording *recording = ARENA_NEW(arena, Recording, 1);
     recording->arena = arena;
     recording->path = arena_format(arena, "%s", path);
     const char *extension = strrchr(path, '.');
     bool is_t4 = extension && strcasecmp(extension, ".json") == 0;
+    if (!is_t4 && objective && strcmp(objective, "time") != 0) {
+        diagnose(diagnostic, (Position){path, 0},
+                 "a CSV file records only times; give a T4 file, or leave out --objective");
+        return NULL;
+    }
+    recording->objective = is_t4 ? objective : NULL;
     if (!(is_t4 ? recording_read_t4 : recording_read_csv)(recording, diagnostic))
         return NULL;
     if (recording->rows.count == 0) {

@@ -29,6 +29,10 @@ typedef struct {
  * set, if it is not a recording. */
 Recording *recording_read(Arena *arena, const char *path, Diagnostic *diagnostic);
 
+/* The same, with the measurement of a T4 file that is to count, in place of the file's choice. */
+Recording *recording_read_by(Arena *arena, const char *path, const char *objective,
+                             Diagnostic *diagnostic);
+
 /* The row with these values of the recording's knobs, or NULL. */
 const RecordedRow *recording_find(const Recording *recording, const KnobValue *values);
 

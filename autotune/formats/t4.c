@@ -1,5 +1,6 @@
 #include "autotune/formats/t4.h"
 
+#include "autotune/counters/counters.h"
 #include "autotune/formats/recording.h"
 #include "dsl/t1/input.h"
 
@@ -32,6 +33,15 @@ json_t *t4_from_row(const json_t *row)
                   json_object_get(row, "recorded"), "configuration", json_object_get(row, "knobs"),
                   "times", "invalidity", invalidities[status], "correctness", ok, "measurements",
                   "name", "time", "value", value, "unit", "ms", "objectives", "time");
+    const char *name;
+    json_t *count;
+    json_object_foreach(json_object_get(row, "counters"), name, count)
+    {
+        if (ok && json_is_number(count))
+            json_array_append_new(json_object_get(result, "measurements"),
+                                  json_pack("{ss sO ss}", "name", name, "value", count, "unit",
+                                            counter_is_energy(name) ? "J" : ""));
+    }
     for (int i = 0; i < COUNT_OF(facts); i++)
         if (!json_is_null(json_object_get(row, facts[i])))
             json_object_set(result, facts[i], json_object_get(row, facts[i]));
@@ -113,6 +123,11 @@ static bool read_cost(Reader *reader, const json_t *result, RecordedRow *row)
     bool is_time = !reader->recording->objective;
     if (!measurement && is_time)
         value = json_object_get(json_object_get(result, "times"), "runtimes");
+    if (!measurement && !is_time)
+        return diagnose(
+            reader->diagnostic, reader->position,
+            "result %d has no measurement '%s'; name one that all have with --objective",
+            row->number, reader->objective);
     row->cost = reader->recording->maximised ? -mean_of(value) : mean_of(value);
     if (is_time) {
         const char *unit = string_at(measurement, "unit", reader->time_unit);
@@ -157,6 +172,8 @@ bool recording_read_t4(Recording *recording, Diagnostic *diagnostic)
                      string_at(json_object_get(root, "metadata"), "timeunit", "ms")};
     const char *objective =
         json_string_value(json_array_get(json_object_get(first, "objectives"), 0));
+    objective = recording->objective ? recording->objective : objective;
+    recording->objective = NULL;
     if (objective && strcmp(objective, "time") != 0) {
         reader.objective = recording->objective = arena_format(recording->arena, "%s", objective);
         recording->maximised = is_maximised(objective);

@@ -19,13 +19,25 @@ typedef struct {
     Series *series;
     int *order;
     int count;
+    const char *objective; /* NULL for time. Otherwise the series hold its counts, offset. */
     const Station *last;
     double disturbances[LIMIT_ROUNDS]; /* of each round's worst turn */
 } Finals;
 
+static bool take_counted_turn(Trial *trial, const char *objective, double *cost)
+{
+    Counts counts;
+    if (!trial_count(trial, &counts))
+        return false;
+    *cost = counts.values[0] + counter_offset(objective);
+    return true;
+}
+
 /* A turn's time is its least sample: a process that comes and goes seldom hits them all. */
 static bool take_turn(Finals *finals, Trial *trial, double *seconds)
 {
+    if (finals->objective)
+        return take_counted_turn(trial, finals->objective, seconds);
     bool is_long = trial->call_seconds > LONG_CALL_SECONDS;
     const Station *station = trial_station(trial);
     double warm = station == finals->last ? WARM_SECONDS : HANDOVER_SECONDS;
@@ -116,6 +128,11 @@ static bool play(Finals *finals, double seconds)
     }
     if (standing)
         statistics_rank(finals->series, standing, rounds);
+    for (int i = 0; finals->objective && i < standing; i++) {
+        Outcome *outcome = finals->series[i].outcome;
+        outcome->count = fmax(outcome->timing.seconds - counter_offset(finals->objective), 0);
+        outcome->timing = (Timing){0};
+    }
     return true;
 }
 
@@ -126,7 +143,8 @@ bool tester_compare(Tester *tester, const Code *const *codes, int count, double 
     Finals finals = {.trials = ARENA_NEW(&arena, Trial, count),
                      .series = ARENA_NEW(&arena, Series, count),
                      .order = ARENA_NEW(&arena, int, count),
-                     .count = count};
+                     .count = count,
+                     .objective = counters_objective(&tester->options.counters)};
     bool going = tester_build(tester, codes, count, outcomes, diagnostic);
     for (int i = 0; i < count && going; i++) {
         Trial *trial = &finals.trials[i];

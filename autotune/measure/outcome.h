@@ -30,6 +30,7 @@ typedef struct {
     Status status;
     char message[1024]; /* empty when ok */
     Timing timing;
+    double count;            /* of the objective, from tester_compare where that is not time */
     double transfer_seconds; /* on a device: inputs in and outputs out, once; otherwise 0 */
 
     /* Of wrong values: the largest error, and the tolerance. Both are shares of the largest

@@ -189,6 +189,27 @@ bool tester_time(Tester *tester, const Code *code, double best_seconds, Outcome 
     return !trial.halted;
 }
 
+bool tester_count(Tester *tester, const Code *code, Outcome *outcome, Counts *counts,
+                  Diagnostic *diagnostic)
+{
+    Outcome fresh;
+    Trial trial = {.tester = tester,
+                   .code = code,
+                   .outcome = &fresh,
+                   .diagnostic = diagnostic,
+                   .call_seconds = outcome->timing.seconds};
+    if (trial_begin(&trial)) {
+        if (!lock_take(&tester->lock, &tester->device, tester->options.watch, diagnostic))
+            return false;
+        if (trial_count(&trial, counts))
+            trial_recheck(&trial, PLACEMENT_TIMED);
+        lock_release(&tester->lock);
+    }
+    if (fresh.status != STATUS_OK)
+        *outcome = fresh;
+    return !trial.halted;
+}
+
 bool tester_run(Tester *tester, const Code *code, Outcome *outcome, Diagnostic *diagnostic)
 {
     Trial trial = {.tester = tester, .code = code, .outcome = outcome, .diagnostic = diagnostic};

@@ -7,6 +7,7 @@
 #ifndef WHET_AUTOTUNE_TESTER_H
 #define WHET_AUTOTUNE_TESTER_H
 
+#include "autotune/counters/counters.h"
 #include "autotune/data/problem.h"
 #include "autotune/measure/outcome.h"
 #include "backends/system/watch.h"
@@ -16,6 +17,7 @@ typedef struct Tester Tester;
 typedef struct {
     double timeout; /* seconds for one build or one call; 0 for no limit */
     Watch watch;
+    Counters counters;
 } TesterOptions;
 
 /* Starts nothing yet. The problem must outlive the tester, and must have its expected values
@@ -43,8 +45,14 @@ bool tester_check(Tester *tester, const Code *code, Outcome *outcome, Diagnostic
 bool tester_time(Tester *tester, const Code *code, double best_seconds, Outcome *outcome,
                  Diagnostic *diagnostic);
 
+/* Counts a variant that has been validated and timed. Its outcome changes only if it now fails. The
+ * run cannot go on if the objective gives no figure. */
+bool tester_count(Tester *tester, const Code *code, Outcome *outcome, Counts *counts,
+                  Diagnostic *diagnostic);
+
 /* Validates finalists as tester_check does, and times them interleaved, for about `seconds` at most
- * but for five rounds at least. The fastest is the ok one with the least timing.seconds. */
+ * but for five rounds at least. The fastest is the ok one with the least timing.seconds. With
+ * another objective than time, each gets a `count` in place of a timing. */
 bool tester_compare(Tester *tester, const Code *const *codes, int count, double seconds,
                     Outcome *outcomes, Diagnostic *diagnostic);
 

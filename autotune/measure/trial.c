@@ -9,7 +9,7 @@
 #include <string.h>
 
 /* For a worker's own work, such as copying large arrays, however short the limit for a call is. */
-enum { CHORE_SECONDS = 300, DRIVER_LOAD_SECONDS = 10 };
+enum { CHORE_SECONDS = 300, DRIVER_LOAD_SECONDS = 10, COUNTING_SECONDS = 5 };
 
 /* Waking threads always costs them a short wait; another program's turn on a core lasts longer. */
 static const double LEAST_WAIT_SECONDS = 5e-4, LEAST_DISTURBANCE = 0.03;
@@ -78,7 +78,8 @@ static bool open_station(Tester *tester, Station *station, Diagnostic *diagnosti
     size_t slot_bytes = (size_t)problem->slot_count * sizeof(Slot);
     Request request = {.kind = REQUEST_OPEN, .payload_bytes = sizeof(Opening) + slot_bytes};
     Opening *opening = arena_allocate(&arena, request.payload_bytes);
-    *opening = (Opening){tester->device, tester->cache, problem->memory_bytes};
+    *opening =
+        (Opening){tester->device, tester->cache, problem->memory_bytes, tester->options.counters};
     memcpy(opening + 1, problem->slots, slot_bytes);
 
     Reply reply;
@@ -201,7 +202,6 @@ static double seconds_kept_waiting(const Trial *trial)
 
 static bool call(Trial *trial, Request request, double limit, Reply *reply)
 {
-    request.kind = REQUEST_CALL;
     if (!find_module(trial, &request))
         return false;
     double waited = -seconds_kept_waiting(trial), elapsed = -clock_seconds();
@@ -228,7 +228,8 @@ bool trial_call(Trial *trial, Placement placement, double limit)
     Reply reply;
     if (!prepare(trial, placement))
         return false;
-    if (call(trial, (Request){.count = 1, .batch = 1}, cuts ? limit : timeout, &reply)) {
+    if (call(trial, (Request){REQUEST_CALL, .count = 1, .batch = 1}, cuts ? limit : timeout,
+             &reply)) {
         trial->call_seconds = reply.samples[0];
         return true;
     }
@@ -275,18 +276,24 @@ bool trial_validate(Trial *trial)
            trial_recheck(trial, PLACEMENT_MISALIGNED);
 }
 
-bool trial_sample(Trial *trial, double warm_seconds, int count, double *samples)
+static bool prepare_for_timing(Trial *trial)
 {
     const Station *station = trial_station(trial);
     bool ready =
         station->worker.running && station->timed_placement &&
         (!trial->code->temporaries.count || key_equal(&station->prepared, &trial->code->key));
-    if (!ready && !prepare(trial, PLACEMENT_TIMED))
+    return ready || prepare(trial, PLACEMENT_TIMED);
+}
+
+bool trial_sample(Trial *trial, double warm_seconds, int count, double *samples)
+{
+    if (!prepare_for_timing(trial))
         return false;
 
     /* An in-place kernel's arrays are copied back before each call, at 1 GB/s at the very least. */
     double each = trial->call_seconds + 1e-9 * (double)trial->tester->problem->traffic_bytes;
-    Request request = {.count = count, .batch = trial->batch, .warm_seconds = warm_seconds};
+    Request request = {REQUEST_CALL, .count = count, .batch = trial->batch,
+                       .warm_seconds = warm_seconds};
     double calmest = INFINITY;
     for (int attempt = 0; !attempt || (calmest > 0 && trial->tester->retake_seconds > 0);
          attempt++) {
@@ -304,4 +311,23 @@ bool trial_sample(Trial *trial, double warm_seconds, int count, double *samples)
     }
     trial->disturbance = calmest;
     return true;
+}
+
+bool trial_count(Trial *trial, Counts *counts)
+{
+    Request request = {REQUEST_COUNT, .warm_seconds = trial->call_seconds < 1 ? 1e-9 : 0};
+    Reply reply;
+    if (!prepare_for_timing(trial) ||
+        !call(trial, request, limit_with(trial, COUNTING_SECONDS + 4 * trial->call_seconds),
+              &reply))
+        return false;
+    *counts = reply.counts;
+    const char *objective = counters_objective(&trial->tester->options.counters);
+    if (!objective || !isnan(counts->values[0]))
+        return true;
+    diagnose(trial->diagnostic, NO_POSITION,
+             "the counter '%s' showed nothing of the kernel's calls, so it cannot rank them; give "
+             "another --objective",
+             objective);
+    return halt(trial);
 }

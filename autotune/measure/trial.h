@@ -63,6 +63,9 @@ bool trial_validate(Trial *trial);
  * they are taken again, while the tester has time for that, and the calmest set is kept. */
 bool trial_sample(Trial *trial, double warm_seconds, int count, double *samples);
 
+/* The counters' figures for one call. `call_seconds` must be about right. */
+bool trial_count(Trial *trial, Counts *counts);
+
 Station *trial_station(const Trial *trial);
 void station_close(Station *station);
 

@@ -26,8 +26,9 @@ EntryList finals_entrants(const History *history, Arena *arena, int most)
     bool *has_best = ARENA_NEW(arena, bool, periods + 1),
          *is_best = ARENA_NEW(arena, bool, ranking.count);
     int open_places = most;
-    for (int i = 0; i < ranking.count &&
-                    ranking.items[i]->seconds <= widest_margin * ranking.items[0]->seconds;
+    double least = ranking.count ? history_cost(history, ranking.items[0]) : 0;
+    for (int i = 0;
+         i < ranking.count && history_cost(history, ranking.items[i]) <= widest_margin * least;
          i++) {
         ptrdiff_t period =
             (ranking.items[i] - history->entries.items) * periods / history->entries.count;
@@ -38,7 +39,7 @@ EntryList finals_entrants(const History *history, Arena *arena, int most)
     for (int i = 0; i < ranking.count; i++) {
         double margin = i < FEWEST_FINALISTS ? widest_margin : usual_margin;
         if (is_best[i] ||
-            (ranking.items[i]->seconds <= margin * ranking.items[0]->seconds && open_places-- > 0))
+            (history_cost(history, ranking.items[i]) <= margin * least && open_places-- > 0))
             LIST_PUSH(arena, entrants, ranking.items[i]);
     }
     return entrants;
@@ -63,6 +64,19 @@ static bool choose_finalists(Round *round, const History *history, const Variant
     return true;
 }
 
+static double cost_of(const History *history, const Outcome *outcome)
+{
+    return history->objective ? outcome->count : outcome->timing.seconds;
+}
+
+/* The finals may show the winner to be worse than one that was not in them. */
+static bool winner_leads(Round *round, const History *history)
+{
+    EntryList ranking = history_by_speed(history, &round->arena);
+    return cost_of(history, &round->outcomes[round->winner]) <=
+           history_cost(history, ranking.items[0]);
+}
+
 static bool play(Round *round, History *history, const Variants *variants, Tester *tester,
                  FinalsPlan plan)
 {
@@ -83,7 +97,7 @@ static bool play(Round *round, History *history, const Variants *variants, Teste
             return false;
         if (outcome->status == STATUS_OK &&
             (round->winner < 0 ||
-             outcome->timing.seconds < round->outcomes[round->winner].timing.seconds))
+             cost_of(history, outcome) < cost_of(history, &round->outcomes[round->winner])))
             round->winner = i;
     }
     return true;
@@ -119,8 +133,8 @@ bool finals_hold(History *history, const Variants *variants, Tester *tester, con
         if (round.winner < 0)
             decided = round.count == 0;
         else
-            decided = round.outcomes[round.winner].timing.seconds <= history->best_seconds ||
-                      number >= MOST_ROUNDS || now + (now - start) > deadline;
+            decided = winner_leads(&round, history) || number >= MOST_ROUNDS ||
+                      now + (now - start) > deadline;
         if (held && decided)
             held = record(&round, history, pace->budget);
         arena_release(&round.arena);

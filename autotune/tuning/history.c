@@ -1,6 +1,7 @@
 #include "autotune/tuning/history.h"
 
 #include "autotune/fpga/figures.h"
+#include "autotune/search/search.h"
 #include "autotune/tuning/workload.h"
 
 #include <stdlib.h>
@@ -11,8 +12,29 @@ bool history_accepts(const History *history, const Setup *setup, const VariantRe
     if (record->outcome.status != STATUS_TIMEOUT)
         return true;
     if (record->outcome.cut_off)
-        return history->best_seconds > 0 && history->best_seconds <= 4 * record->outrun_by;
+        return !history->objective && history->best_seconds > 0 &&
+               history->best_seconds <= 4 * record->outrun_by;
     return workload_timeout(setup) <= record->timeout;
+}
+
+bool history_is_counted(const Setup *setup, const VariantRecord *record)
+{
+    return record->outcome.status != STATUS_OK ||
+           counts_suffice(record->counters, &setup->counters);
+}
+
+double history_cost(const History *history, const Entry *entry)
+{
+    return history->objective ? entry->count : entry->seconds;
+}
+
+double history_search_cost(const History *history, const VariantRecord *record)
+{
+    if (record->outcome.status != STATUS_OK)
+        return SEARCH_FAILED;
+    const char *objective = history->objective;
+    return objective ? counts_find(record->counters, objective) + counter_offset(objective)
+                     : record->outcome.timing.seconds;
 }
 
 static void note_time(History *history, const Entry *entry)
@@ -32,6 +54,7 @@ void history_add(History *history, const Point *point, const VariantRecord *reco
         .code = record->code,
         .status = record->outcome.status,
         .seconds = record->outcome.timing.seconds,
+        .count = history->objective ? counts_find(record->counters, history->objective) : 0,
         .choices = arena_copy(&history->arena, point->choice, count * sizeof *point->choice),
         .choice_count = count,
         .utilisation = (float)record->design.utilisation,
@@ -69,6 +92,7 @@ bool history_load(History *history, Database *database, const ProblemRecord *pro
 {
     history->database = database;
     history->problem = *problem;
+    history->objective = counters_objective(&variants->setup->counters);
 
     Key stamp = setup_stamp(variants->setup);
     VariantRecord record = {0};
@@ -78,7 +102,8 @@ bool history_load(History *history, Database *database, const ProblemRecord *pro
         Point point;
         read = records_next_variant(database, &arena, problem->id, record.id, &record);
         if (read && record.id && variants_point(variants, record.knobs, &point) &&
-            history_accepts(history, variants->setup, &record)) {
+            history_accepts(history, variants->setup, &record) &&
+            history_is_counted(variants->setup, &record)) {
             read = compare_code(history, variants, &arena, &point, &record, &stamp);
             if (read && record.stamp_agrees)
                 history_add(history, &point, &record, true);
@@ -98,16 +123,21 @@ void history_release(History *history)
 
 bool history_revise(History *history, const Key *code, const Outcome *outcome)
 {
+    bool is_count = history->objective && outcome->status == STATUS_OK;
     history->best_seconds = 0;
     for (int i = 0; i < history->entries.count; i++) {
         Entry *entry = &history->entries.items[i];
         if (key_equal(&entry->code, code)) {
             entry->status = outcome->status;
-            entry->seconds = outcome->timing.seconds;
+            entry->seconds = is_count ? entry->seconds : outcome->timing.seconds;
+            entry->count = outcome->count;
             entry->unchecked = outcome->unchecked;
         }
         note_time(history, entry);
     }
+    if (is_count)
+        return records_recount(history->database, history->problem.id, code, history->objective,
+                               outcome->count);
     return records_revise(history->database, history->problem.id, code, outcome);
 }
 
@@ -127,8 +157,10 @@ static Key members_key(const History *history)
 }
 
 /* Of two designs that take as long, the smaller is better. */
-static bool is_better(const Entry *one, const Entry *other)
+static bool is_better(const History *history, const Entry *one, const Entry *other)
 {
+    if (history->objective)
+        return one->count < other->count;
     if (one->seconds == other->seconds)
         return one->seconds > 0 && one->utilisation < other->utilisation;
     return one->seconds > 0 && (one->seconds < other->seconds || other->seconds == 0);
@@ -140,7 +172,8 @@ static const Entry *fastest(const History *history, const char *winners)
     const Entry *best = NULL;
     for (int i = 0; i < history->entries.count; i++) {
         const Entry *entry = &history->entries.items[i];
-        if (entry->status == STATUS_OK && !entry->unchecked && (!best || is_better(entry, best)) &&
+        if (entry->status == STATUS_OK && !entry->unchecked &&
+            (!best || is_better(history, entry, best)) &&
             (!winners || !entry->ranked || strstr(winners, entry->code.text)))
             best = entry;
     }
@@ -149,7 +182,7 @@ static const Entry *fastest(const History *history, const char *winners)
 
 bool history_judge(History *history)
 {
-    SelectionRecord selection = {.members = members_key(history)};
+    SelectionRecord selection = {.members = members_key(history), .objective = history->objective};
     const char *winners;
     if (!records_find_selection(history->database, &history->arena, history->problem.id,
                                 &selection) ||
@@ -159,7 +192,7 @@ bool history_judge(History *history)
     history->budget = selection.budget_seconds;
 
     history->winner = history_find(history, &selection.winner);
-    if (!history->winner)
+    if (!history->winner && !history->objective)
         history->winner = fastest(history, winners);
     if (!history->winner)
         history->winner = fastest(history, NULL);
@@ -176,13 +209,14 @@ bool history_select(History *history, SelectionRecord *selection)
 {
     int64_t *ids = ARENA_NEW(&history->arena, int64_t, history->entries.count + 1);
     int count = 0;
-    for (int i = 0; i < history->entries.count; i++) {
+    for (int i = 0; !history->objective && i < history->entries.count; i++) {
         Entry *entry = &history->entries.items[i];
         if (!entry->ranked)
             ids[count++] = entry->id;
         entry->ranked = true;
     }
     selection->members = members_key(history);
+    selection->objective = history->objective;
     return records_save_selection(history->database, history->problem.id, selection, ids, count) &&
            history_judge(history);
 }
@@ -217,10 +251,10 @@ static int by_code(const void *first, const void *second)
     return order ? order : (one > other) - (one < other);
 }
 
-static int by_time(const void *first, const void *second)
+static int by_cost(const void *first, const void *second, void *history)
 {
     const Entry *one = *(const Entry *const *)first, *other = *(const Entry *const *)second;
-    int order = is_better(other, one) - is_better(one, other);
+    int order = is_better(history, other, one) - is_better(history, one, other);
     return order ? order : (one > other) - (one < other);
 }
 
@@ -239,7 +273,7 @@ EntryList history_by_speed(const History *history, Arena *arena)
         if (!key_equal(&ranking.items[i]->code, &ranking.items[distinct - 1]->code))
             ranking.items[distinct++] = ranking.items[i];
     ranking.count = distinct;
-    qsort(ranking.items, (size_t)ranking.count, sizeof *ranking.items, by_time);
+    qsort_r(ranking.items, (size_t)ranking.count, sizeof *ranking.items, by_cost, (void *)history);
     return ranking;
 }
 

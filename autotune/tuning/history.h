@@ -12,6 +12,7 @@ typedef struct {
     Key code;
     Status status;
     double seconds;
+    double count;            /* of the history's objective */
     const uint16_t *choices; /* of its point, up to the last that is not 0 */
     uint8_t choice_count;
     float utilisation; /* of an FPGA design */
@@ -27,9 +28,10 @@ typedef struct History {
     Arena arena;
     Database *database;
     ProblemRecord problem;
-    LIST(Entry) entries; /* in the order tried */
-    double spent;        /* seconds that tuning them took */
-    double best_seconds; /* the least among them; 0 if none has a time */
+    const char *objective; /* the counter that ranks the entries; NULL for time */
+    LIST(Entry) entries;   /* in the order tried */
+    double spent;          /* seconds that tuning them took */
+    double best_seconds;   /* the least among them; 0 if none has a time */
 
     /* Set by history_judge. */
     const Entry *winner; /* NULL: none is valid */
@@ -50,9 +52,18 @@ void history_release(History *history);
  * a limit no longer than its own, or beside a variant as fast as the one that it lost to. */
 bool history_accepts(const History *history, const Setup *setup, const VariantRecord *record);
 
+/* Whether it has the counts that the run asks for. Until it has, it is no part of the history. */
+bool history_is_counted(const Setup *setup, const VariantRecord *record);
+
+/* What is to be least: the time, or the objective's count. Below, `fastest` goes by this. */
+double history_cost(const History *history, const Entry *entry);
+
+/* That of a record, for a search: above 0, or SEARCH_FAILED; NaN if the record has none. */
+double history_search_cost(const History *history, const VariantRecord *record);
+
 void history_add(History *history, const Point *point, const VariantRecord *record, bool cached);
 
-/* Records a new outcome for every entry with this code. */
+/* Records a new outcome for every entry with this code. A valid one changes only the cost. */
 bool history_revise(History *history, const Key *code, const Outcome *outcome);
 
 /* Finds the winner: that of the finals among these entries, if they were held; otherwise the

@@ -46,7 +46,7 @@ FinalsPlan pace_finals(const Pace *pace, double best_seconds)
         timing = fmin(fmax(timing_share * pace->budget, shortest_timing), longest_timing);
         affordable = finals_share * pace->budget;
     }
-    double calls = FINALIST_CALLS * best_seconds;
+    double calls = FINALIST_CALLS * fmax(best_seconds, pace->turn);
     double finalists =
         fmin(fmax(floor(affordable / (calls + pace->validation + 1e-9)), 2), PACE_MOST_FINALISTS);
     double seconds = fmax(timing, finalists * calls) + finalists * pace->validation;

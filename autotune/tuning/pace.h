@@ -13,6 +13,7 @@ typedef struct {
     double seconds, variants; /* of the batches so far, the older ones counting less */
     int tried;
     double validation; /* the least that validating and timing one variant has taken */
+    double turn;       /* what counting the objective takes, where that is not time */
 } Pace;
 
 void pace_note_batch(Pace *pace, int variants, double seconds);

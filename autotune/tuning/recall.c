@@ -162,9 +162,8 @@ static bool tell_of_problem(Search *search, const History *history, Variants *va
         Point point;
         read = records_next_variant(history->database, &arena, problem, record.id, &record);
         if (read && record.id && variants_point(variants, record.knobs, &point)) {
-            bool ok = record.outcome.status == STATUS_OK;
-            double cost = ok ? record.outcome.timing.seconds : SEARCH_FAILED;
-            if (problem != history->problem.id && told++ < MOST_HINTS)
+            double cost = history_search_cost(history, &record);
+            if (!isnan(cost) && problem != history->problem.id && told++ < MOST_HINTS)
                 search_hint(search, *source, &point, cost);
             if (cost < least) {
                 least = cost;
@@ -207,10 +206,13 @@ bool recall_into_search(Search *search, const History *history, Variants *varian
         guess(search, &guesses.items[i]);
     arena_release(&arena);
 
+    double offset = history->objective ? counter_offset(history->objective) : 0;
     for (int i = 0; i < history->entries.count; i++) {
         const Entry *entry = &history->entries.items[i];
         Point point = entry_point(entry);
-        search_report(search, &point, entry->status == STATUS_OK ? entry->seconds : SEARCH_FAILED);
+        search_report(search, &point,
+                      entry->status == STATUS_OK ? history_cost(history, entry) + offset
+                                                 : SEARCH_FAILED);
     }
     return read;
 }

@@ -78,6 +78,18 @@ static bool settle_clock(Setup *setup)
     return true;
 }
 
+static bool settle_counters(Setup *setup)
+{
+    Counters *counters = &setup->counters;
+    if (!counters_parse(counters, setup->options.counters.items, setup->options.counters.count,
+                        setup->options.objective, setup->diagnostic))
+        return false;
+    if (counters->has_objective && setup->device.target.family == FAMILY_FPGA)
+        return diagnose(setup->diagnostic, NO_POSITION,
+                        "an FPGA's designs are ranked by time alone; leave out --objective");
+    return counters_probe(counters, &setup->device, setup->diagnostic);
+}
+
 bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnostic)
 {
     *setup = (Setup){.options = *options, .diagnostic = diagnostic};
@@ -87,7 +99,8 @@ bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnosti
     setup->kernel = kernel_file_signature(setup->file);
     return target_find(options->target, options->threads, &setup->device, diagnostic) &&
            narrow_device(setup) && settle_clock(setup) && find_source(setup) &&
-           target_suits(&setup->device, setup->kernel, diagnostic) && settle_sizes(setup);
+           target_suits(&setup->device, setup->kernel, diagnostic) && settle_sizes(setup) &&
+           settle_counters(setup);
 }
 
 void setup_close(Setup *setup)

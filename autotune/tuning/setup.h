@@ -2,6 +2,7 @@
 #ifndef WHET_AUTOTUNE_SETUP_H
 #define WHET_AUTOTUNE_SETUP_H
 
+#include "autotune/counters/counters.h"
 #include "autotune/measure/outcome.h"
 #include "autotune/native/includes.h"
 #include "backends/device.h"
@@ -21,7 +22,9 @@ typedef struct {
     double timeout;              /* seconds for one build or one call; 0 to let whet choose */
     double clock_mhz;            /* of an FPGA; 0: the board's own */
     bool has_basis;
-    Basis basis; /* how far an FPGA run goes */
+    Basis basis;           /* how far an FPGA run goes */
+    NameList counters;     /* as typed: "PAPI_TOT_INS,energy" */
+    const char *objective; /* a counter to minimise; NULL for time */
     Watch watch;
 } SetupOptions;
 
@@ -32,6 +35,7 @@ typedef struct {
     KernelFile *file;
     const Kernel *kernel; /* the file's signature */
     Device device;
+    Counters counters;
     const int64_t *sizes;      /* from the options, else the data, else the kernel's defaults */
     NativeFiles *native_files; /* NULL unless the kernel has existing source for the device */
 } Setup;

@@ -157,13 +157,37 @@ static bool test(Tuning *tuning, const Candidate *candidate, VariantRecord *reco
 
     Tester *tester = tuning->workload.tester;
     Diagnostic *diagnostic = tuning->setup->diagnostic;
-    double best = tuning->history->best_seconds, start = clock_seconds();
+    /* By another objective than time, a slow variant may win. */
+    double best = tuning->history->objective ? 0 : tuning->history->best_seconds;
+    double start = clock_seconds();
     if (!(tuning->options->untimed ? tester_check(tester, code, outcome, diagnostic)
                                    : tester_time(tester, code, best, outcome, diagnostic)))
         return false;
     if (outcome->status == STATUS_OK)
         pace_note_validation(&tuning->pace, clock_seconds() - start);
     record->outrun_by = outcome->cut_off ? best : 0;
+    return true;
+}
+
+/* A result that lacks only counts keeps its time, which may be from finals. */
+static bool count(Tuning *tuning, Batch *batch, const Candidate *candidate, VariantRecord *record)
+{
+    const Setup *setup = tuning->setup;
+    Counts counts;
+    for (int i = 0; i < MOST_COUNTERS; i++)
+        counts.values[i] = NAN;
+    if (!history_is_counted(setup, record)) {
+        if (!start_tester(tuning))
+            return false;
+        double start = clock_seconds();
+        if (!tester_count(tuning->workload.tester, candidate->generated.code, &record->outcome,
+                          &counts, setup->diagnostic))
+            return false;
+        if (setup->counters.has_objective)
+            tuning->pace.turn = clock_seconds() - start;
+    }
+    if (setup->counters.count && record->outcome.status == STATUS_OK)
+        record->counters = counts_merge(&batch->arena, record->counters, &setup->counters, &counts);
     return true;
 }
 
@@ -183,10 +207,12 @@ static bool evaluate(Tuning *tuning, Batch *batch, const Candidate *candidate, c
     VariantRecord record;
     if (!find_twin(tuning, batch, candidate, knobs, &record))
         return false;
-    bool cached = record.id && strcmp(record.knobs, knobs) == 0;
+    bool cached =
+        record.id && strcmp(record.knobs, knobs) == 0 && history_is_counted(tuning->setup, &record);
     if (!cached) {
         /* Ctrl-C may have reached the compiler or the worker too, which is no fault of theirs. */
         if ((!record.id && !test(tuning, candidate, &record)) ||
+            !count(tuning, batch, candidate, &record) ||
             !setup_continues(tuning->setup, "recording"))
             return false;
         double now = clock_seconds();
@@ -203,7 +229,7 @@ static bool evaluate(Tuning *tuning, Batch *batch, const Candidate *candidate, c
     show_progress(tuning);
 
     /* A strategy needs a positive cost, even where nothing is timed. */
-    double cost = tuning->options->untimed ? 1 : record.outcome.timing.seconds;
+    double cost = tuning->options->untimed ? 1 : history_search_cost(history, &record);
     search_report(tuning->search, &candidate->point,
                   record.outcome.status == STATUS_OK ? cost : SEARCH_FAILED);
     return true;
@@ -290,6 +316,10 @@ static bool run(Tuning *tuning, Database *database)
     const TuneOptions *options = tuning->options;
     const Setup *setup = tuning->setup;
     History *history = tuning->history;
+    const Counter *objective = &setup->counters.items[0];
+    if (setup->counters.has_objective && *objective->missing)
+        return diagnose(setup->diagnostic, NO_POSITION, "--objective: %s is missing: %s",
+                        objective->name, objective->missing);
     ProblemRecord problem = workload_record(&tuning->workload, &history->arena);
     if (!records_save_problem(database, &problem) ||
         !history_load(history, database, &problem, tuning->variants))

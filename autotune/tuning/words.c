@@ -1,14 +1,30 @@
 #include "autotune/tuning/words.h"
 
+#include "autotune/counters/counters.h"
 #include "core/base/text.h"
+
+static const char *with_unit(Arena *arena, double figure, const char *unit)
+{
+    static const char *const prefixes[] = {"", "m", "u", "n"};
+    int prefix = 0;
+    for (; figure < 0.9995 && prefix < COUNT_OF(prefixes) - 1; prefix++)
+        figure *= 1000;
+    return arena_format(arena, "%s %s%s", words_figure(arena, figure), prefixes[prefix], unit);
+}
 
 const char *words_time(Arena *arena, double seconds)
 {
-    static const char *const units[] = {"s", "ms", "us", "ns"};
-    int unit = 0;
-    for (; seconds < 0.9995 && unit < COUNT_OF(units) - 1; unit++)
-        seconds *= 1000;
-    return arena_format(arena, "%s %s", words_figure(arena, seconds), units[unit]);
+    return with_unit(arena, seconds, "s");
+}
+
+const char *words_count(Arena *arena, const char *counter, json_t *count)
+{
+    double figure = json_number_value(count);
+    if (!json_is_number(count))
+        return "missing";
+    if (counter_is_energy(counter))
+        return with_unit(arena, figure, "J");
+    return figure == 0 ? "0" : words_figure(arena, figure);
 }
 
 const char *words_figure(Arena *arena, double figure)

@@ -8,6 +8,9 @@
 /* "1.83 ms" */
 const char *words_time(Arena *arena, double seconds);
 
+/* A counter's figure: "1.83 mJ", "20480" or, for null, "missing". */
+const char *words_count(Arena *arena, const char *counter, json_t *count);
+
 /* Three digits or more, and no exponent for the figures that speeds have: "0.412", "1250". */
 const char *words_figure(Arena *arena, double figure);
 

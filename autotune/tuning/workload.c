@@ -108,7 +108,8 @@ double workload_timeout(const Setup *setup)
 bool workload_start(Workload *workload, const Device *device, Watch watch)
 {
     const Setup *setup = workload->setup;
-    TesterOptions options = {.timeout = workload_timeout(setup), .watch = watch};
+    TesterOptions options = {
+        .timeout = workload_timeout(setup), .watch = watch, .counters = setup->counters};
     if (setup->options.timeout == 0) {
         /* An algorithm without a time was too slow to be timed. */
         double reference = workload->problem.reference_seconds;

@@ -3,6 +3,7 @@
 #ifndef WHET_AUTOTUNE_PROTOCOL_H
 #define WHET_AUTOTUNE_PROTOCOL_H
 
+#include "autotune/counters/counters.h"
 #include "autotune/measure/outcome.h"
 #include "backends/device.h"
 #include "backends/system/cache.h"
@@ -23,10 +24,12 @@ typedef enum {
 
 typedef enum {
     REQUEST_LIST,    /* payload: a backend's name. The reply's is its Devices. */
+    REQUEST_PROBE,   /* payload: an Opening. The reply's is its Counters, once they are tried. */
     REQUEST_OPEN,    /* payload: an Opening, then the problem's Slots */
     REQUEST_LOAD,    /* payload: packed code, to hold in place of what `module` held */
     REQUEST_PREPARE, /* gives every array its initial values, in `placement` */
     REQUEST_CALL,    /* takes `count` samples of `batch` calls each */
+    REQUEST_COUNT,   /* makes as many calls as the counters need */
     REQUEST_JUDGE,   /* the last call */
     REQUEST_FETCH,   /* its outputs */
 } RequestKind;
@@ -46,6 +49,7 @@ typedef struct {
     Device device;
     Cache cache;
     size_t memory_bytes;
+    Counters counters;
 } Opening;
 
 typedef struct {
@@ -53,6 +57,7 @@ typedef struct {
     bool unharmed; /* by a failure, so that the worker may go on */
     int64_t batch;
     double samples[LIMIT_SAMPLES]; /* seconds for one call */
+    Counts counts;
     size_t payload_bytes;
 } Reply;
 

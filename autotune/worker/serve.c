@@ -1,5 +1,6 @@
 #include "autotune/worker/serve.h"
 
+#include "autotune/counters/meter.h"
 #include "autotune/worker/rig.h"
 #include "backends/system/watch.h"
 
@@ -15,6 +16,9 @@
 static const double HOST_SAMPLE_SECONDS = 1e-4, DEVICE_SAMPLE_SECONDS = 5e-4;
 enum { TICKS_PER_SAMPLE = 100 };
 
+/* While counting, batches grow to this, so that a device is seldom idle between them. */
+static const double COUNTED_BATCH_SECONDS = 2e-3;
+
 typedef struct {
     Arena arena; /* holds the code */
     const Code *code;
@@ -23,6 +27,7 @@ typedef struct {
 
 typedef struct {
     Rig rig;
+    Meter meter;
     Loaded loaded[LIMIT_LOADED];
     bool in_place; /* some array is in-out */
     bool fresh;    /* no call has run since the arrays were prepared */
@@ -72,6 +77,7 @@ static bool open_rig(Server *server, Bytes payload)
 
     const Device *device = &rig->opening.device;
     rig->kind = device->target.family == FAMILY_GPU ? &rig_device : &rig_host;
+    meter_open(&server->meter, &rig->arena, device, &rig->opening.counters);
     rig->backend = backend_named(device->backend);
     rig->context = rig->backend->open(device, PURPOSE_RUN, &rig->diagnostic);
     study_clock(server);
@@ -123,7 +129,7 @@ static bool restore_in_place(Server *server, Reply *reply)
 }
 
 /* The mean time of `batch` calls. An in-place kernel gets its data back before each, off the clock,
- * so its calls are timed one by one. */
+ * so its calls are timed one by one. Without a module, all is done but the calls. */
 static bool take_sample(Server *server, Module *module, int64_t batch, double *mean, Reply *reply)
 {
     Rig *rig = &server->rig;
@@ -133,7 +139,7 @@ static bool take_sample(Server *server, Module *module, int64_t batch, double *m
         if (!restore_in_place(server, reply))
             return false;
         server->fresh = false;
-        for (int64_t call = batch / intervals; call > 0; call--)
+        for (int64_t call = batch / intervals; module && call > 0; call--)
             if (!launch(server, module, reply))
                 return false;
         double seconds;
@@ -176,6 +182,41 @@ static void call(Server *server, const Request *request, Reply *reply)
     fesetenv(FE_DFL_ENV); /* a variant's flush-to-zero must reach neither the judge nor the next */
 }
 
+static bool count_stretch(Server *server, Module *module, Counts *counts, Reply *reply)
+{
+    int64_t calls = 0, batch = 1;
+    bool fine;
+    meter_start(&server->meter);
+    do {
+        double start = clock_seconds(), mean;
+        fine = take_sample(server, module, batch, &mean, reply);
+        calls += batch;
+        batch *= clock_seconds() - start < COUNTED_BATCH_SECONDS ? 2 : 1;
+    } while (fine && !meter_is_ready(&server->meter));
+    *counts = meter_stop(&server->meter, calls);
+    return fine;
+}
+
+/* Energy cannot be read around each call. So what it takes to give an in-place kernel its data back
+ * is counted by itself, and taken off. */
+static void count(Server *server, const Request *request, Reply *reply)
+{
+    Module *module = server->loaded[request->module].module;
+    Counts restoring = {0};
+    double mean;
+    bool fine = (request->warm_seconds == 0 || take_sample(server, module, 1, &mean, reply)) &&
+                (!server->in_place || count_stretch(server, NULL, &restoring, reply)) &&
+                count_stretch(server, module, &reply->counts, reply);
+    const Counters *counters = &server->rig.opening.counters;
+    for (int i = 0; fine && i < counters->count; i++) {
+        double *value = &reply->counts.values[i];
+        *value -= restoring.values[i] > 0 ? restoring.values[i] : 0;
+        if (*value <= 0)
+            *value = counter_is_energy(counters->items[i].name) ? NAN : 0;
+    }
+    fesetenv(FE_DFL_ENV);
+}
+
 /* Through the descriptor, as the mapping is read-only to keep variants from the master copy. */
 static bool fetch(Rig *rig, bool as_expected)
 {
@@ -210,6 +251,11 @@ static const void *answer(Server *server, const Request *request, Bytes payload,
             fail(server, STATUS_REJECTED, reply);
         reply->payload_bytes = (size_t)devices.count * sizeof(Device);
         break;
+    case REQUEST_PROBE:
+        memcpy(&rig->opening, payload.data, sizeof rig->opening);
+        meter_open(&server->meter, &rig->arena, &rig->opening.device, &rig->opening.counters);
+        reply->payload_bytes = sizeof rig->opening.counters;
+        return &rig->opening.counters;
     case REQUEST_OPEN:
         if (!open_rig(server, payload))
             fail(server, STATUS_REJECTED, reply);
@@ -226,6 +272,9 @@ static const void *answer(Server *server, const Request *request, Bytes payload,
         break;
     case REQUEST_CALL:
         call(server, request, reply);
+        break;
+    case REQUEST_COUNT:
+        count(server, request, reply);
         break;
     case REQUEST_JUDGE:
         if (!rig->kind->judge(rig, reply))

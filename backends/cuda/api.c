@@ -24,6 +24,7 @@ static const LibraryFunction driver_functions[] = {
     DRIVER(DeviceGetCount),
     DRIVER(DeviceGet),
     DRIVER(DeviceGetName),
+    DRIVER(DeviceGetUuid),
     DRIVER(DeviceGetAttribute),
     DRIVER(DeviceTotalMem_v2),
     DRIVER(DevicePrimaryCtxRetain),
@@ -154,6 +155,7 @@ bool cuda_describe(Arena *arena, DeviceList *devices, Diagnostic *diagnostic)
             return false;
         Device device = {.backend = "cuda", .index = i, .target = describe_target(&driver, handle)};
         driver.DeviceGetName(device.model, sizeof device.model, handle);
+        driver.DeviceGetUuid(device.uuid, handle);
         describe_driver(&driver, &nvrtc, device.driver, sizeof device.driver);
         size_t bytes = 0;
         driver.DeviceTotalMem_v2(&bytes, handle);

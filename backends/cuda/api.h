@@ -32,6 +32,7 @@ typedef struct {
     int (*DeviceGetCount)(int *count);
     int (*DeviceGet)(int *device, int ordinal);
     int (*DeviceGetName)(char *name, int room, int device);
+    int (*DeviceGetUuid)(void *sixteen_bytes, int device);
     int (*DeviceGetAttribute)(int *value, int attribute, int device);
     int (*DeviceTotalMem_v2)(size_t *bytes, int device);
     int (*DevicePrimaryCtxRetain)(void **context, int device);

@@ -134,6 +134,7 @@ Device opencl_describe_device(const Opencl *api, Handle handle, int index)
              words(&arena, api->GetPlatformInfo, platform, OPENCL_PLATFORM_NAME),
              words(&arena, api->GetDeviceInfo, handle, OPENCL_DRIVER_VERSION));
     device.memory_bytes = number(api, handle, OPENCL_DEVICE_GLOBAL_MEM_SIZE);
+    api->GetDeviceInfo(handle, OPENCL_DEVICE_UUID_KHR, sizeof device.uuid, device.uuid, NULL);
     device.target = describe_target(
         api, handle, words(&arena, api->GetDeviceInfo, handle, OPENCL_DEVICE_EXTENSIONS));
     device.slow_to_open = !device.target.is_cpu;

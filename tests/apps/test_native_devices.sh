@@ -75,3 +75,9 @@ holds '.variants[1].message | test("parameter 1 of .* does not take the f64")'
 holds '.variants[2].message | test("does not have the 4 parameters")'
 expect 1 whet check k.lua --target cuda --size n=65 --knob given=1
 has out 'table holds 256 bytes, and would be given 260'
+
+count=(whet tune k.lua --target cuda --size n=64 --knob given=1 --counters "energy,PAPI_TOT_INS" --json)
+gcc -shared -fPIC -o libnvidia-ml.so.1 "$TEST_SOURCE_DIR/tests/autotune/measure/cuda_driver/management.c"
+expect 0 "${count[@]}"
+holds '.best.counters | .energy > 0 and .PAPI_TOT_INS == null'
+holds '.missing | keys == ["PAPI_TOT_INS"] and (.[] | test("would count the host"))'

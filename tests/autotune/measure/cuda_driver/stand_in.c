@@ -95,6 +95,16 @@ CUresult cuDeviceGetName(char *name, int room, CUdevice device)
     return CUDA_SUCCESS;
 }
 
+/* The first version, which names the whole board even for a slice of it. */
+#undef cuDeviceGetUuid
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device);
+CUresult cuDeviceGetUuid(CUuuid *uuid, CUdevice device)
+{
+    for (int i = 0; i < 16; i++)
+        uuid->bytes[i] = (char)(17 * i + device);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuDeviceGetAttribute(int *value, CUdevice_attribute attribute, CUdevice device)
 {
     static const int values[CU_DEVICE_ATTRIBUTE_MAX] = {
