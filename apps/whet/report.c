@@ -117,7 +117,7 @@ TuneOptions report_tune_options(Call *call, TuneOptions options)
 {
     const Arguments *arguments = &call->arguments;
     if (options.budget.seconds > 0 && strncmp(arguments->target, "fpga:", 5) == 0)
-        options.budget = (Budget){.count = USUAL_DESIGNS};
+        options.budget = (Budget){.count = USUAL_DESIGNS, .is_usual = true};
     if (arguments->strategy)
         options.strategy = arguments->strategy;
     if (arguments->given & OPTION_BUDGET ||

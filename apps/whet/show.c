@@ -21,6 +21,7 @@ static bool is_design_stage(const Call *call, const char *stage)
 static bool check_stage(Call *call, const char *stage)
 {
     if (stage && call->setup.native_files &&
+        !(is_design_stage(call, stage) && strcmp(stage, "link") == 0) &&
         (strcmp(stage, "algorithm") != 0 || !kernel_file_has_algorithm(call->setup.file)))
         return diagnose(&call->diagnostic, NO_POSITION,
                         "--stage: existing source has no stage '%s'; leave the option out", stage);
@@ -89,6 +90,13 @@ static const char *render(Call *call, Unit *unit, Schedule *schedule, const char
     return print_file(&unit->arena, &source, 1);
 }
 
+static const char *render_native(Call *call, const NativeVariant *native)
+{
+    return call->arguments.stage
+               ? vendor_link_configuration(&call->arena, &call->setup.device, native->code)
+               : native_readable(&call->arena, native->text);
+}
+
 static void print_text(Call *call, const char *knobs, const char *text)
 {
     const char *stage = call->arguments.stage;
@@ -129,7 +137,7 @@ static ExitStatus show_variant(Call *call, Unit *unit)
     const char *knobs = variants_knobs(&call->variants, &call->arena, &choice.point);
     const char *settings = words_settings_of_text(&call->arena, knobs);
     const char *text = status != TRACE_OK ? NULL
-                       : native.text      ? native_readable(&call->arena, native.text)
+                       : native.text      ? render_native(call, &native)
                                           : render(call, unit, schedule, call->arguments.stage);
     if (!text) {
         diagnose(&call->diagnostic, NO_POSITION, "%s", unit->diagnostic.text);

@@ -57,6 +57,8 @@ static bool run(Campaign *campaign, History *history)
     Basis basis = settings->has_basis && !options->untimed ? settings->basis : BASIS_MODEL;
     int few = options->shortlist ? options->shortlist : USUAL_SHORTLIST;
     int wanted = basis == BASIS_MODEL ? 1 : few;
+    if (campaign->setup->native_files && !options->shortlist)
+        wanted = INT_MAX;
     EntryList shortlist;
     if (!campaign_recall(campaign, BASIS_MODEL, history) || !survey_designs(campaign, history) ||
         !simulate_fastest(campaign, history, options->untimed ? INT_MAX : wanted, &shortlist) ||
@@ -80,7 +82,10 @@ static bool run(Campaign *campaign, History *history)
 bool campaign_run(Variants *variants, Database *database, const TuneOptions *options,
                   History *history)
 {
-    Campaign campaign = {options, variants->setup, variants, database};
+    TuneOptions own = *options;
+    if (variants->setup->native_files && (own.budget.is_usual || own.budget.seconds > 0))
+        own.budget = (Budget){.count = USUAL_SOURCE_DESIGNS};
+    Campaign campaign = {&own, variants->setup, variants, database};
     bool finished = run(&campaign, history);
     workload_close(&campaign.reduced);
     workload_close(&campaign.full);

@@ -8,6 +8,9 @@
 
 enum { USUAL_DESIGNS = 1000, USUAL_SHORTLIST = 4, MOST_SHORTLIST = 64 };
 
+/* The model cannot rank existing source, so each of its designs is simulated and synthesised. */
+enum { USUAL_SOURCE_DESIGNS = 16 };
+
 /* As tune(). `history` is that of the last basis reached, and leads to the earlier ones. */
 bool campaign_run(Variants *variants, Database *database, const TuneOptions *options,
                   History *history);

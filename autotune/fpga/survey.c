@@ -89,7 +89,8 @@ static const char *choose_strategy(const Campaign *campaign)
     SpaceSize size = space_size(campaign->variants->space);
     return size.exact && size.count <= options->budget.count && options->budget.seconds == 0
                ? "exhaustive"
-               : "genetic";
+           : campaign->setup->native_files ? "random"
+                                           : "genetic";
 }
 
 bool survey_designs(Campaign *campaign, History *history)

@@ -3,6 +3,7 @@
 #include "autotune/native/includes.h"
 
 #include "autotune/native/lines.h"
+#include "backends/fpga/foreign.h"
 #include "backends/system/files.h"
 #include "core/base/text.h"
 
@@ -280,7 +281,7 @@ static bool write_inclusion(Gathering *gathering, const File *from, const char *
     if (!inclusion.file)
         return false;
     if (!inclusion.is_users || !inclusion.rest ||
-        !(inclusion.is_quoted || language == NATIVE_OPENCL || language == NATIVE_CUDA)) {
+        (!inclusion.is_quoted && (language == NATIVE_C || language == NATIVE_FORTRAN))) {
         watch(gathering, inclusion.file, inclusion.is_users);
         return false;
     }
@@ -345,6 +346,9 @@ static void add_system_folders(Gathering *gathering)
     NativeLanguage language = gathering->native->language;
     if (language == NATIVE_OPENCL || language == NATIVE_CUDA)
         return; /* their own headers change with the driver's version */
+    const char *vitis = language == NATIVE_HLS ? foreign_vitis_headers(gathering->arena) : NULL;
+    if (vitis)
+        LIST_PUSH(gathering->arena, gathering->system_folders, vitis);
     for (int i = 0; i < COUNT_OF(variables); i++) {
         const char *value = getenv(variables[i]);
         char *rest;

@@ -52,18 +52,23 @@ static ParameterBinding bind(Code *code, Unit *unit, const NativeParameter *para
     return binding;
 }
 
+void native_bind_parameters(Code *code, Unit *unit, const Native *native)
+{
+    code->is_foreign = true;
+    code->entry = native->entry;
+    for (int i = 0; i < native->parameters.count; i++) {
+        ParameterBinding binding = bind(code, unit, &native->parameters.items[i]);
+        UNIT_PUSH(unit, code->bindings, binding);
+    }
+}
+
 bool native_plan_launch(Code *code, Unit *unit, const Native *native, const Target *target,
                         const int64_t *sizes)
 {
     if (!check_grid(unit, native, target))
         return false;
-    code->is_foreign = true;
-    code->entry = native->entry;
+    native_bind_parameters(code, unit, native);
     code->group_bytes = native->shared_bytes;
-    for (int i = 0; i < native->parameters.count; i++) {
-        ParameterBinding binding = bind(code, unit, &native->parameters.items[i]);
-        UNIT_PUSH(unit, code->bindings, binding);
-    }
     for (int i = 0; i < native->symbols.count; i++) {
         const NativeSymbol *symbol = &native->symbols.items[i];
         const Array *array = native->kernel->arguments.items[symbol->argument].array;

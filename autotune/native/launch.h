@@ -10,4 +10,7 @@
 bool native_plan_launch(Code *code, Unit *unit, const Native *native, const Target *target,
                         const int64_t *sizes);
 
+/* Sets the entry and what each of its parameters is given, and no more. */
+void native_bind_parameters(Code *code, Unit *unit, const Native *native);
+
 #endif

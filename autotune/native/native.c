@@ -1,5 +1,6 @@
 #include "autotune/native/native.h"
 
+#include "autotune/native/design.h"
 #include "autotune/native/host.h"
 #include "autotune/native/includes.h"
 #include "autotune/native/launch.h"
@@ -40,6 +41,11 @@ static TraceStatus make_code(const Variants *variants, Unit *unit, const Point *
         return native_plan_launch(code, unit, native, &setup->device.target, variants->sizes)
                    ? TRACE_OK
                    : TRACE_REJECTED;
+    if (native->language == NATIVE_HLS)
+        return native_wire_design(code, unit, native, &setup->device, variants->sizes,
+                                  setup->diagnostic)
+                   ? TRACE_OK
+                   : TRACE_MISTAKE;
     const char *chosen = variants_compiler(variants, point);
     if (native->language == NATIVE_FORTRAN) {
         code->compiler = FORTRAN_COMPILER;

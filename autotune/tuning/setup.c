@@ -57,7 +57,7 @@ static bool find_source(Setup *setup)
     } choices[] = {{"cpu", {FAMILY_CPU, LANGUAGE_C}},
                    {"opencl", {FAMILY_GPU, LANGUAGE_OPENCL}},
                    {"cuda", {FAMILY_GPU, LANGUAGE_CUDA}},
-                   {"fpga:BOARD", {FAMILY_FPGA, LANGUAGE_HLS}}};
+                   {"fpga:BOARD, with one of AMD's boards", {FAMILY_FPGA, LANGUAGE_HLS}}};
     int i = 0;
     while (kernel_file_native_language(setup->file, &choices[i].target) == NATIVE_NONE)
         i++;

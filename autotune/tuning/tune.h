@@ -10,6 +10,7 @@
 typedef struct {
     int count;
     double seconds;
+    bool is_usual; /* whet chose it, before it knew the kernel */
 } Budget;
 
 /* Kept up to date for whoever the setup's watch calls. */

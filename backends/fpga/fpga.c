@@ -50,9 +50,9 @@ void fpga_emit(Code *code, Unit *unit, const Program *program, const int64_t *si
 }
 
 void fpga_wire_source(Code *code, Unit *unit, const Device *device, const Kernel *kernel,
-                      const int64_t *sizes)
+                      const int64_t *sizes, NameList names)
 {
-    Wiring wiring = wiring_of_kernel(unit, kernel, &device->target.board, sizes);
+    Wiring wiring = wiring_of_bindings(unit, code, kernel, &device->target.board, sizes, names);
     code->wiring = wiring_pack(&unit->arena, &wiring);
     code->alone = true;
 }
@@ -97,6 +97,9 @@ Value host_value(const Host *host, int unit, int pin, const Value *arguments)
     const Pin *wanted = &host->wiring.pins[pin];
     if (wanted->kind == PARAMETER_BUFFER)
         return (Value){.buffer = host->memory[unit * host->wiring.pin_count + pin]};
+    size_t bytes;
+    if (host->code->is_foreign)
+        return code_bind(host->code, &host->code->bindings.items[pin], arguments, &bytes);
     return wanted->kind == PARAMETER_UNIT ? (Value){.i64 = unit} : arguments[wanted->argument];
 }
 

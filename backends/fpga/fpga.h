@@ -14,10 +14,10 @@ Device fpga_device(const Target *target);
 /* For code_emit: sets the entry, the source and the wiring, which live in the unit. */
 void fpga_emit(Code *code, Unit *unit, const Program *program, const int64_t *sizes);
 
-/* For source that whet did not write, whose function `entry` follows the kernel's calling
- * convention and returns nothing: one compute unit, with each array in the next bank. */
+/* For source that whet did not write, whose bindings are set: one compute unit, with each array in
+ * the next bank. `names` are those of the entry's parameters. */
 void fpga_wire_source(Code *code, Unit *unit, const Device *device, const Kernel *kernel,
-                      const int64_t *sizes);
+                      const int64_t *sizes, NameList names);
 
 /* The whole file that the vendor's tool gets, and its name: "gemm.cpp" or "gemm.cl". */
 const char *fpga_source_text(Arena *arena, const Device *device, const Code *code);

@@ -1,5 +1,6 @@
 #include "backends/fpga/simulation.h"
 
+#include "backends/fpga/foreign.h"
 #include "backends/fpga/fpga.h"
 #include "backends/system/process.h"
 #include "core/base/text.h"
@@ -70,8 +71,13 @@ const char *const *simulation_command(Arena *arena, const Device *device, const 
     char *compiler = arena_allocate(arena, PATH_MAX);
     if (!simulation_find_compiler(compiler, PATH_MAX, diagnostic))
         return NULL;
-    for (const SimulationHeader *header = simulation_headers; header->name; header++)
-        if (!file_write_text(arena_format(arena, "%s/%s", folder, header->name), header->text,
+    const char *stand_ins = arena_format(arena, "%s/stand-ins", folder);
+    if (!folder_make(stand_ins, diagnostic))
+        return NULL;
+    for (const SimulationHeader *header = code->is_foreign ? foreign_simulation_headers
+                                                           : simulation_headers;
+         header->name; header++)
+        if (!file_write_text(arena_format(arena, "%s/%s", stand_ins, header->name), header->text,
                              diagnostic))
             return NULL;
     Wiring wiring = wiring_unpack(arena, code);
@@ -88,8 +94,17 @@ const char *const *simulation_command(Arena *arena, const Device *device, const 
         LIST_PUSH(arena, line, *flag);
     for (int i = 0; i < code->flags.count; i++)
         LIST_PUSH(arena, line, code->flags.items[i]);
+    const char *vitis = code->is_foreign ? foreign_vitis_headers(arena) : NULL;
+    if (vitis)
+        LIST_PUSH(arena, line, arena_format(arena, "-isystem%s", vitis));
     /* A kernel may share its name with a function of the C library. */
-    const char *rest[] = {"-Wl,-Bsymbolic", "-I", folder, "-o", output, source, NULL};
+    const char *rest[] = {"-Wl,-Bsymbolic",
+                          code->is_foreign ? "-idirafter" : "-I",
+                          stand_ins,
+                          "-o",
+                          output,
+                          source,
+                          NULL};
     for (int i = 0; i < COUNT_OF(rest); i++)
         LIST_PUSH(arena, line, rest[i]);
     return line.items;

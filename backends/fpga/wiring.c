@@ -57,12 +57,10 @@ Wiring wiring_of_program(Unit *unit, const Program *program, const int64_t *size
                     pins,          design->dies, banks,      portions};
 }
 
-static Portion whole_array(Unit *unit, const Kernel *kernel, const Array *array,
-                           const int64_t *sizes)
+static Portion whole_array(Type type, int64_t count)
 {
-    int64_t count = kernel_evaluate(unit, kernel, sizes, array_elements(unit, array))->integer;
     return (Portion){.rank = 1,
-                     .element_bytes = type_bytes(array->type),
+                     .element_bytes = type_bytes(type),
                      .lanes = 1,
                      .stripes = 1,
                      .shape = {count},
@@ -71,25 +69,34 @@ static Portion whole_array(Unit *unit, const Kernel *kernel, const Array *array,
                      .kept_end = {count}};
 }
 
-Wiring wiring_of_kernel(Unit *unit, const Kernel *kernel, const Board *board, const int64_t *sizes)
+Wiring wiring_of_bindings(Unit *unit, const Code *code, const Kernel *kernel, const Board *board,
+                          const int64_t *sizes, NameList names)
 {
-    int count = kernel->arguments.count, ports = 0;
+    int count = code->bindings.count, ports = 0;
     Pin *pins = UNIT_NEW(unit, Pin, count + 1);
     int *banks = UNIT_NEW(unit, int, count + 1);
     Portion *portions = UNIT_NEW(unit, Portion, count + 1);
     for (int i = 0; i < count; i++) {
-        const Argument *argument = &kernel->arguments.items[i];
-        pins[i] = (Pin){argument->name, PARAMETER_VALUE, argument->type, .argument = i};
+        const ParameterBinding *binding = &code->bindings.items[i];
+        int index = (int)binding->index, temporary = index - kernel->arguments.count;
+        bool is_argument = binding->kind == BINDING_ARGUMENT && temporary < 0;
+        pins[i] =
+            (Pin){names.items[i], PARAMETER_VALUE, (Type)binding->type, is_argument ? index : -1};
         banks[i] = -1;
-        if (argument->kind != ARGUMENT_ARRAY)
+        if (binding->type != PARAMETER_ARRAY)
             continue;
+        const Array *array = is_argument ? kernel->arguments.items[index].array : NULL;
         pins[i].kind = PARAMETER_BUFFER;
+        pins[i].type = array ? array->type : TYPE_U8;
         pins[i].port = ports;
         pins[i].is_axi = true;
-        pins[i].is_input = argument->array->kind != ARRAY_OUTPUT;
-        pins[i].is_written = argument->array->kind != ARRAY_INPUT;
+        pins[i].is_input = array && array->kind != ARRAY_OUTPUT;
+        pins[i].is_written = !array || array->kind != ARRAY_INPUT;
         banks[i] = ports % board->bank_count;
-        portions[ports++] = whole_array(unit, kernel, argument->array, sizes);
+        portions[ports++] = whole_array(
+            pins[i].type,
+            array ? kernel_evaluate(unit, kernel, sizes, array_elements(unit, array))->integer
+                  : code->temporaries.items[temporary]);
     }
     return (Wiring){1,     count,   ports, board->clock_mhz, pins, UNIT_NEW(unit, int, 1),
                     banks, portions};

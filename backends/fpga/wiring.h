@@ -28,9 +28,10 @@ typedef struct {
     const Portion *portions; /* [unit * port_count + port] */
 } Wiring;
 
-/* Both live in the unit. The second is for a function by the kernel's calling convention. */
+/* Both live in the unit. The second is for existing source, whose parameters have these names. */
 Wiring wiring_of_program(Unit *unit, const Program *program, const int64_t *sizes);
-Wiring wiring_of_kernel(Unit *unit, const Kernel *kernel, const Board *board, const int64_t *sizes);
+Wiring wiring_of_bindings(Unit *unit, const Code *code, const Kernel *kernel, const Board *board,
+                          const int64_t *sizes, NameList names);
 
 /* As a Code holds it. The result of unpacking lives in `arena`. */
 Bytes wiring_pack(Arena *arena, const Wiring *wiring);
