@@ -128,6 +128,8 @@ bool run_board_sweep(Bench *bench, const Case *self)
         designs += json_array_size(json_object_get(json_array_get(results, i), "variants"));
     table_row((Row){arena_format(arena, "%zu designs, with the winners validated", designs),
                     words_time(arena, execution.seconds),
+                    .rate = arena_format(arena, "%s a second",
+                                         words_figure(arena, (double)designs / execution.seconds)),
                     .goal = {execution.seconds, 60, .at_most = true}});
     json_decref(results);
     return true;

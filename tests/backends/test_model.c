@@ -155,6 +155,31 @@ static void loops_left_to_the_tool(void **state)
     assert_contains(serial.limit, "no pipeline");
 }
 
+static void a_factor_that_unrolls_in_full(void **state)
+{
+    (void)state;
+    static const char nest[] = "for i in loop('i', 0, 256) do for j in loop('j', 0, 4) do\n"
+                               "y[4 * i + j] = x[4 * i + j] * 3 end end";
+    Estimate whole = estimate((Trial){nest, "s:pipeline('j') s:unroll('j', 4)"});
+    assert_contains(whole.limit, "II 2: 4 accesses to x in loop i");
+    assert_cycles(whole, 2 * 256, 12);
+}
+
+static void a_memory_that_the_tool_copies(void **state)
+{
+    (void)state;
+    /* Sixteen copies serve 64 reads in 4 cycles, but each must take every write. */
+    estimate((Trial){"local t = whet.array('t', f32, {n})\n"
+                     "for i in loop('i', 0, 16) do for j in loop('j', 0, 64) do\n"
+                     "t[64 * i + j] = x[64 * i + j] end end\n"
+                     "for a in loop('a', 0, 16) do local s = whet.var(f32, 0)\n"
+                     "for b in loop('b', 0, 64) do s.v = s.v + t[16 * b + a] end y[a] = s.v end",
+                     ""});
+    assert_contains(explanation, "II 64: 64 accesses to t in loop i");
+    assert_contains(explanation, "II 4: 64 accesses to t in loop a");
+    assert_contains(explanation, "t: 1 bank, 16 copies to read from, 32 bram18k");
+}
+
 static void trips_that_vary(void **state)
 {
     (void)state;
@@ -197,6 +222,52 @@ static void memory_traffic(void **state)
                                         "s:port(x, 'axi') s:pipeline('i')", SIZE});
     assert_contains(strided.limit, "waits for short bursts of x");
     assert_true(strided.cycles > 4 * SIZE / 2);
+}
+
+static void bursts_run_on_through_outer_loops(void **state)
+{
+    (void)state;
+    static const char format[] = "for i in loop('i', 0, 4096) do for j in loop('j', 0, 2) do\n"
+                                 "y[%d * i + j] = 1 end end";
+    static const char schedule[] = "s:port(y, 'axi') s:pipeline('j')";
+    char algorithm[256];
+    snprintf(algorithm, sizeof algorithm, format, 2);
+    assert_cycles(estimate((Trial){algorithm, schedule, 1 << 14}), 2 * 4096, 100);
+    /* Each burst of two now costs a bank the time of 192 bytes, or a 16th of the latency. */
+    snprintf(algorithm, sizeof algorithm, format, 4);
+    Estimate gaps = estimate((Trial){algorithm, schedule, 1 << 14});
+    assert_cycles(gaps, 4096 * 72 / 16, 100);
+    assert_contains(gaps.limit, "short bursts of y");
+}
+
+static void explanations(void **state)
+{
+    (void)state;
+    static const char tiles[] = "s:port(x, 'axi', {width = 64}) s:port(y, 'axi', {width = 64})\n"
+                                "local tile, inner = s:split('i', 4096) s:stage(x, tile)\n"
+                                "s:stage(y, tile) s:pipeline(inner)";
+    static const struct {
+        Trial trial;
+        const char *limit, *remedy;
+    } cases[] = {
+        {{sum, "s:pipeline('k')"}, "waits for the adder", "{reduce = \"private\"}"},
+        {{scale, "s:pipeline('i') s:unroll('i', 8)"}, "take turns", "partition the array"},
+        {{scale, "s:pipeline('i') s:unroll('i', 2)"},
+         "II 1: loop i does 2 operations a cycle, with ",
+         "unroll further"},
+        {{scale, tiles, 1 << 16}, "; other steps take 51% of the time", "overlap the steps"},
+        {{"for i in loop('i', 0, n) do y[i] = x[i] end", "s:port(x, 'axi') s:pipeline('i')"},
+         "port width: loop i moves a word of y in every cycle",
+         "widen the port"},
+        {{"for i in loop('i', 1, n) do y[i] = y[i - 1] + 1 end",
+          "s:port(y, 'axi') s:pipeline('i')"},
+         "each load of y in loop i waits for an earlier store to reach memory",
+         "stage the array on the chip"},
+    };
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        assert_contains(estimate(cases[i].trial).limit, cases[i].limit);
+        assert_contains(strstr(explanation, "to go faster: "), cases[i].remedy);
+    }
 }
 
 static void host_transfers(void **state)
@@ -247,6 +318,22 @@ static void what_does_not_fit(void **state)
                     "unrolling makes more than 250000 operations");
 }
 
+static void what_cannot_be_linked(void **state)
+{
+    (void)state;
+    static const char format[] = "s:replicate((s:split('i', {parts = %d})), {dies = 3})\n"
+                                 "s:port(x, 'axi', {bank = %s})";
+    char schedule[256];
+    snprintf(schedule, sizeof schedule, format, 10, "1");
+    assert_true(estimate((Trial){scale, schedule, 1 << 12}).fits);
+    snprintf(schedule, sizeof schedule, format, 16, "1");
+    assert_contains(estimate((Trial){scale, schedule, 1 << 12}).refusal,
+                    "the bank HBM[0] would have 16 AXI masters, and takes 15");
+    snprintf(schedule, sizeof schedule, format, 11, "1");
+    assert_contains(estimate((Trial){scale, schedule, 1 << 12}).refusal,
+                    "the HBM would have 33 AXI masters, and takes 32");
+}
+
 static void the_pareto_front(void **state)
 {
     (void)state;
@@ -271,11 +358,16 @@ int main(void)
                                        cmocka_unit_test(recurrences),
                                        cmocka_unit_test(ports_and_banks),
                                        cmocka_unit_test(loops_left_to_the_tool),
+                                       cmocka_unit_test(a_factor_that_unrolls_in_full),
+                                       cmocka_unit_test(a_memory_that_the_tool_copies),
                                        cmocka_unit_test(trips_that_vary),
                                        cmocka_unit_test(memory_traffic),
+                                       cmocka_unit_test(bursts_run_on_through_outer_loops),
+                                       cmocka_unit_test(explanations),
                                        cmocka_unit_test(host_transfers),
                                        cmocka_unit_test(units_and_dies),
                                        cmocka_unit_test(what_does_not_fit),
+                                       cmocka_unit_test(what_cannot_be_linked),
                                        cmocka_unit_test(the_pareto_front)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

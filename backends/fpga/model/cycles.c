@@ -164,11 +164,12 @@ static Timing time_region(Model *model, Region *region, double entries)
     return timing;
 }
 
-double model_cycles(Model *model, const Region **slowest)
+double model_cycles(Model *model)
 {
     Timing timing = time_region(model, model->top, 1);
     for (int i = 0; i < model->bodies.count; i++)
         timing.cycles += model->bodies.items[i]->once;
-    *slowest = timing.slowest;
+    model->slowest = timing.slowest;
+    model->slowest_share = timing.slowest_cycles / fmax(timing.cycles, 1);
     return timing.cycles + 1;
 }

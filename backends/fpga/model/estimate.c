@@ -142,24 +142,21 @@ static void check_masters(const Model *model, Estimate *estimate)
 
 static void find_time(Model *model, Estimate *estimate)
 {
-    const Region *slowest = NULL;
-    double hertz = model->clock_mhz * 1e6, cycles = model_cycles(model, &slowest), bytes = 0;
+    double hertz = model->clock_mhz * 1e6, cycles = model_cycles(model), bytes = 0;
     snprintf(estimate->limit, sizeof estimate->limit, "%s",
-             slowest ? explain_limit(model, slowest, estimate->utilisation)
-                     : "nothing is computed");
+             model->slowest ? explain_limit(model, estimate->utilisation) : "nothing is computed");
     for (int bank = -1; bank < model->board->bank_count; bank++) {
         double busy = axi_busy_seconds(model, bank) * hertz;
         if (busy <= cycles)
             continue;
         cycles = busy;
-        slowest = NULL;
+        model->slowest = NULL;
         snprintf(estimate->limit, sizeof estimate->limit, "memory: %s%s is busy all the time",
                  bank < 0 ? "the board's memory" : "the bank ",
                  bank < 0 ? "" : model->board->banks[bank].name);
     }
     for (int i = 0; i < model->storages.count; i++)
         bytes += model->storages.items[i]->bytes * estimate->units;
-    model->slowest = slowest;
     estimate->cycles = llround(fmin(cycles, 0x1p62));
     estimate->seconds = (double)estimate->cycles / hertz;
     estimate->memory_bytes = llround(fmin(bytes, 0x1p62));

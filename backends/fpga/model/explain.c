@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+static const double MOST_OF_THE_TIME = 0.6;
+
 static const char *loop_name(const Stmt *loop)
 {
     return loop->kind == STMT_LOOP ? loop->symbol->name : "repeat_while";
@@ -18,6 +20,10 @@ static const char *explain_recurrence(Arena *arena, const Region *region)
         return arena_format(arena,
                             "the tool cannot follow the addresses of %s in loop %s, so each "
                             "iteration waits for the last one's store",
+                            array, loop);
+    if (bound.storage->kind == STORAGE_AXI)
+        return arena_format(arena,
+                            "each load of %s in loop %s waits for an earlier store to reach memory",
                             array, loop);
     const char *operators =
         bound.count > 1
@@ -80,22 +86,59 @@ static bool is_at_full_speed(const Region *body)
            !is_mostly_filling(body);
 }
 
-const char *explain_limit(Model *model, const Region *body, double utilisation)
+static int count_operations(const Graph *graph)
 {
     int operations = 0;
-    for (int i = 0; i < body->graph->nodes.count; i++) {
-        const Node *node = &body->graph->nodes.items[i];
-        operations += node->kind < OPERATOR_CORE_COUNT && !node_is_invariant(body->graph, node);
+    for (int i = 0; i < graph->nodes.count; i++) {
+        const Node *node = &graph->nodes.items[i];
+        bool is_address = node->kind >= OPERATOR_MULTIPLY && node->bits < 32;
+        operations +=
+            node->kind < OPERATOR_CORE_COUNT && !is_address && !node_is_invariant(graph, node);
     }
-    if (!is_at_full_speed(body) || operations < 2)
+    return operations;
+}
+
+/* A port or a stream that the body uses, or NULL. */
+static const Storage *find_channel(const Graph *graph)
+{
+    const Storage *channel = NULL;
+    for (int i = 0; i < graph->uses.count; i++) {
+        const Storage *storage = graph->uses.items[i]->storage;
+        channel = storage->kind >= STORAGE_FIFO ? storage : channel;
+    }
+    return channel;
+}
+
+static const char *explain_full_speed(Model *model, const Region *body, double utilisation)
+{
+    const char *loop = loop_name(body->stmt);
+    int operations = count_operations(body->graph);
+    const Storage *channel = operations ? NULL : find_channel(body->graph);
+    if (channel)
+        return arena_format(&model->arena, "port width: loop %s moves a word of %s in every cycle",
+                            loop, channel->array->name);
+    if (operations < 2)
         return explain_body(model, body);
-    return arena_format(
-        &model->arena, "II 1: loop %s does %d operations a cycle, with %s at %.0f%% of the limit",
-        loop_name(body->stmt), operations, resource_names[model->scarcest], 100 * utilisation);
+    return arena_format(&model->arena,
+                        "II 1: loop %s does %d operations a cycle, with %s at %.0f%% of the limit",
+                        loop, operations, resource_names[model->scarcest], 100 * utilisation);
+}
+
+const char *explain_limit(Model *model, double utilisation)
+{
+    const Region *body = model->slowest;
+    const char *cause = is_at_full_speed(body) ? explain_full_speed(model, body, utilisation)
+                                               : explain_body(model, body);
+    return model->slowest_share >= MOST_OF_THE_TIME
+               ? cause
+               : arena_format(&model->arena, "%s; other steps take %.0f%% of the time", cause,
+                              100 * (1 - model->slowest_share));
 }
 
 static const char *suggest_for_interval(Bound bound)
 {
+    if (bound.kind != BOUND_REQUEST && bound.storage->kind == STORAGE_AXI)
+        return "stage the array on the chip";
     switch (bound.kind) {
     case BOUND_RECURRENCE:
         return bound.slowest == OPERATOR_REAL_ADD
@@ -105,21 +148,26 @@ static const char *suggest_for_interval(Bound bound)
         return "unroll by the factor of the array's partition, or stage the array";
     case BOUND_PORTS:
         return bound.storage->kind == STORAGE_RAM ? "partition the array further, or unroll less"
-                                                  : "stage the array, and widen its port";
+                                                  : "stage the array, or unroll less";
     default:
         return bound.interval > 1 ? "ask for a shorter interval"
                                   : "unroll further or add compute units, if the dies have room";
     }
 }
 
-static const char *suggest_remedy(const Region *body)
+static const char *suggest_remedy(const Model *model)
 {
+    const Region *body = model->slowest;
     if (body && body->stalled && body->waits_for_bursts)
         return "stage the array, in tiles with longer rows";
     if (!body || body->stalled)
         return "spread the arrays over more banks, or reuse more on the chip";
     if (body->kind != REGION_PIPELINE)
         return "pipeline the loop";
+    if (is_at_full_speed(body) && model->slowest_share < MOST_OF_THE_TIME)
+        return "overlap the steps with dataflow or {buffers = 2}, or use larger tiles";
+    if (is_at_full_speed(body) && !count_operations(body->graph) && find_channel(body->graph))
+        return "widen the port, stripe it over banks, or add compute units";
     return is_mostly_filling(body) ? "pipeline a longer loop, or the one around it"
                                    : suggest_for_interval(body->bound);
 }
@@ -216,17 +264,24 @@ static void write_dies(const Model *model, Text *text, const Estimate *estimate)
     }
 }
 
+static const char *format_seconds(Arena *arena, double seconds)
+{
+    return seconds >= 1 ? arena_format(arena, "%.1f s", seconds)
+                        : arena_format(arena, "%.4g ms", 1e3 * seconds);
+}
+
 const char *explain_design(Model *model, const Estimate *estimate)
 {
     Text text = {.arena = &model->unit->arena};
     text_append(&text,
                 "%s at %g MHz, %d compute unit%s; estimated by the model, not measured\n"
-                "%" PRId64 " cycles, %.4g ms, and %.4g ms for transfers\nlimit: %s\n",
+                "%" PRId64 " cycles, %s, and %s for transfers\nlimit: %s\n",
                 model->board->title, estimate->clock_mhz, estimate->units,
-                estimate->units > 1 ? "s" : "", estimate->cycles, 1e3 * estimate->seconds,
-                1e3 * estimate->transfer_seconds, estimate->limit);
+                estimate->units > 1 ? "s" : "", estimate->cycles,
+                format_seconds(&model->arena, estimate->seconds),
+                format_seconds(&model->arena, estimate->transfer_seconds), estimate->limit);
     if (estimate->fits && estimate->cycles > 1)
-        text_append(&text, "to go faster: %s\n", suggest_remedy(model->slowest));
+        text_append(&text, "to go faster: %s\n", suggest_remedy(model));
     if (!estimate->fits)
         text_append(&text, "does not fit: %s\n", estimate->refusal);
     text_append(&text, "\nloops of a unit\n");

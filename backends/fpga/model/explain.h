@@ -5,8 +5,8 @@
 #include "backends/fpga/model/estimate.h"
 #include "backends/fpga/model/model.h"
 
-/* Why the design is no faster, in a line, given the body that sets its time. */
-const char *explain_limit(Model *model, const Region *body, double utilisation);
+/* Why the design is no faster, in a line. The model has a slowest body. */
+const char *explain_limit(Model *model, double utilisation);
 
 /* Every loop, memory, bank and die, in the unit's memory. */
 const char *explain_design(Model *model, const Estimate *estimate);

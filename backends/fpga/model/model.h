@@ -110,7 +110,8 @@ struct Model {
     int operations; /* unrolled so far */
 
     Resource scarcest;
-    const Region *slowest; /* the body that sets the time; NULL if a bank does */
+    const Region *slowest; /* the body that takes the most of the time; NULL if a bank sets it */
+    double slowest_share;
 };
 
 /* No chip holds so many, and no tool would finish. */
@@ -152,7 +153,7 @@ double axi_cycles(const Model *model, const Region *region, const Use *use, doub
 /* The seconds for which all units keep a bank busy; with -1, the memory as a whole. */
 double axi_busy_seconds(const Model *model, int bank);
 
-/* cycles.c. Gives the body that takes the longest among those that set the time, or NULL. */
-double model_cycles(Model *model, const Region **slowest);
+/* cycles.c. Finds the slowest body too. */
+double model_cycles(Model *model);
 
 #endif

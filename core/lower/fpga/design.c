@@ -14,12 +14,12 @@ const Port *design_port(const Design *design, const Array *array)
 
 int port_burst_beats(const Port *port, bool is_write)
 {
-    /* An AXI burst may not cross 4 KiB, nor have more than 256 beats. */
-    enum { BURST_BITS = 8 * 4096, MOST_BEATS = 256 };
+    /* A master buffers 16 bursts. Of this length they just fill the shallowest block RAM, and even
+     * the widest stay within the 4 KiB that AXI allows. */
+    enum { BEATS = 32 };
     bool is_used = port->is_written || (port->is_read && !is_write);
-    if (!is_used || (port->lanes == 1 && port->bits == 8 * type_bytes(port->array->type)))
-        return 0;
-    return BURST_BITS / port->bits < MOST_BEATS ? BURST_BITS / port->bits : MOST_BEATS;
+    bool is_wide = port->lanes > 1 || port->bits > 8 * type_bytes(port->array->type);
+    return is_used && is_wide ? BEATS : 0;
 }
 
 typedef struct {
