@@ -5,6 +5,12 @@
 #include "backends/device.h"
 #include "core/schedule/schedule.h"
 
+/* whet's speed over a rival's, in one case of a suite. */
+typedef struct {
+    const char *rival, *kernel;
+    double ratio;
+} Standing;
+
 typedef struct {
     Arena arena;
     Diagnostic diagnostic; /* of the present case */
@@ -15,6 +21,7 @@ typedef struct {
     const char *folder; /* for scratch files */
     Device host, device;
     NameList tuned; /* what this run has tuned, so that nothing is tuned twice */
+    LIST(Standing) standings;
 } Bench;
 
 typedef struct Peer Peer;
@@ -34,6 +41,21 @@ typedef struct {
     const char *forms[2]; /* what each value of the macro FORM means, if the source has several */
 } Loops;
 
+/* result = alpha left right + beta result, by the names of a kernel's arguments. Any other name is
+ * a temporary. A missing alpha is 1, a missing beta 0, and the beta "" is 1. */
+typedef struct {
+    const char *result, *left, *right, *alpha, *beta;
+    bool transposes_right;
+} Product;
+
+/* whet's own kernel with a knob fixed, as a rival. */
+typedef struct {
+    const char *knob, *label;
+    double goal;
+} Baseline;
+
+enum { MOST_PRODUCTS = 3 };
+
 typedef struct Case Case;
 struct Case {
     const char *name; /* of a kernel's case: the shipped kernel's, then any "-" and more */
@@ -50,12 +72,23 @@ struct Case {
     double roofline;
     /* The least speed over that of whet tuned for one thread, unless the copy is the roofline. */
     double scaling;
+
+    Product products[MOST_PRODUCTS]; /* for peer_openblas */
+    Baseline baseline;
+    const char *file;   /* the text of a kernel that is not shipped */
+    const char *budget; /* in place of the usual default */
+    bool in_suite;      /* its ratios count towards the suite's means */
 };
 
 /* NULL past the last. */
 const Case *case_at(int index);
 
+/* For tuning the case's kernel: "110s", "40" or "0". */
+const char *case_budget(const Bench *bench, const Case *row);
+
 bool run_kernel(Bench *bench, const Case *self);
+bool run_suite_means(Bench *bench, const Case *self);
+bool run_suite_on_board(Bench *bench, const Case *self);
 bool run_variant_cost(Bench *bench, const Case *self);
 bool run_memory(Bench *bench, const Case *self);
 bool run_search(Bench *bench, const Case *self);

@@ -4,9 +4,10 @@
 
 static const Loops magic_loops = {source_magic_per, {"lines outermost", "lines innermost"}};
 static const Loops laplace_loops = {.source = source_laplace};
+static const Loops suite_loops = {.source = source_polybench};
 
 /* clang-format off */
-#define BLAS .rivals = {{&peer_openblas, 0.9}, {&peer_peak, 0}}
+#define BLAS .rivals = {{&peer_openblas, 0.9}, {&peer_peak, 0}}, .products = {{"c", "a", "b"}}
 #define COPY {&peer_device_copy, 0.75}
 
 /* What bounds a kernel, with a goal for its share of the peak. */
@@ -34,6 +35,20 @@ static const Loops laplace_loops = {.source = source_laplace};
     TWO_THREADS(kernel, GRID), \
     {kernel "-small", ON_CPU, run_kernel, SMALL_GRID, 1, .rivals = {LIMITS(0.35)}}, \
     CONVOLUTION_ON_GPU(kernel, LARGE_GRID)
+
+/* Kernels with no schedule. */
+#define SUITE_CASE(kernel, sizes, targets, threads, ...) \
+    {"polybench_" kernel, targets, run_kernel, sizes, threads, .loops = &suite_loops, \
+     .budget = "30s", .in_suite = true, __VA_ARGS__}
+#define SUITE_ON_GPU(kernel, sizes) \
+    SUITE_CASE(kernel, sizes, ON_GPU, 0, .baseline = {"level=simple", "one item for each output"})
+#define SUITE(kernel, sizes) \
+    SUITE_CASE(kernel, sizes, ON_CPU, 1, .rivals = {{&peer_loops, 1}, {&peer_polly, 0}}), \
+    SUITE_ON_GPU(kernel, sizes)
+#define SUITE_PRODUCT(kernel, sizes, ...) \
+    SUITE_CASE(kernel, sizes, ON_CPU, 1, .products = {__VA_ARGS__}, \
+               .rivals = {{&peer_loops, 1}, {&peer_polly, 0}, {&peer_openblas, 0}}), \
+    SUITE_ON_GPU(kernel, sizes)
 
 static const Case cases[] = {
     {"gemm_f32-960-one",  ON_CPU, run_kernel, "m=960,n=960,k=960",    1, BLAS},
@@ -81,6 +96,34 @@ static const Case cases[] = {
     KINETIC("kinetic_slab"),
     KINETIC("kinetic_per_energy"),
 
+    SUITE("2dconv",   "m=4096,n=4096"),
+    SUITE("3dconv",   "l=256,m=256,n=256"),
+    SUITE("adi",      "steps=20,n=4096"),
+    SUITE("atax",     "m=4096,n=4096"),
+    SUITE("bicg",     "m=4096,n=4096"),
+    SUITE("corr",     "n=1024,m=1024"),
+    SUITE("covar",    "n=1024,m=1024"),
+    SUITE("fdtd_2d",  "steps=20,m=4096,n=4096"),
+    SUITE("gemver",   "n=4096"),
+    SUITE("gesummv",  "n=4096"),
+    SUITE("gramschm", "n=1024"),
+    SUITE("jacobi1d", "steps=20,n=4000000"),
+    SUITE("jacobi2d", "steps=20,n=4096"),
+    SUITE("lu",       "n=1024"),
+    SUITE("mvt",      "n=4096"),
+    SUITE_PRODUCT("gemm", "m=1024,n=1024,l=1024", {"c", "a", "b", "alpha", "beta"}),
+    SUITE_PRODUCT("2mm", "m=1024,n=1024,l=1024,o=1024",
+                  {"t", "a", "b", "alpha"}, {"d", "t", "c", .beta = "beta"}),
+    SUITE_PRODUCT("3mm", "m=1024,n=1024,l=1024,o=1024,q=1024",
+                  {"e", "a", "b"}, {"f", "c", "d"}, {"g", "e", "f"}),
+    SUITE_PRODUCT("syrk", "n=1024,m=1024", {"c", "a", "a", "alpha", "beta", true}),
+    SUITE_PRODUCT("syr2k", "n=1024,m=1024",
+                  {"c", "a", "b", "alpha", "beta", true}, {"c", "b", "a", "alpha", "", true}),
+    {"polybench_means", ON_CPU | ON_GPU, .run = run_suite_means},
+    {"polybench_u280", ON_CPU, .run = run_suite_on_board, .budget = "30s"},
+    {"chain", ON_CPU | ON_GPU, run_kernel, "n=16000000", .file = source_chain, .budget = "30s",
+     .baseline = {"fuse=none", "the calls kept apart", 2}},
+
     {"variants", ON_CPU | ON_DEVICES, .run = run_variant_cost},
     {"memory",   ON_CPU, .run = run_memory},
     {"search",   ON_CPU, .run = run_search},
@@ -96,4 +139,11 @@ static const Case cases[] = {
 const Case *case_at(int index)
 {
     return index < COUNT_OF(cases) ? &cases[index] : NULL;
+}
+
+const char *case_budget(const Bench *bench, const Case *row)
+{
+    if (bench->budget)
+        return bench->budget;
+    return row->budget ? row->budget : "110s";
 }

@@ -18,6 +18,7 @@
 
 enum { ALIGNMENT = 64, LEAST_BYTES = 32768 /* which a device's peak writes to */ };
 static const double ROUND_SECONDS = 0.05;
+static const double LONG_SECONDS = 0.5; /* a call that gains nothing from one before it */
 
 /* The target's device, as this backend knows it. */
 static bool find_device(Bench *bench, const char *backend, Device *device)
@@ -82,6 +83,7 @@ static bool place_arguments(Trial *trial)
 {
     const Problem *problem = trial->job->problem;
     trial->arrays = ARENA_NEW(&trial->bench->arena, void *, problem->slot_count);
+    trial->spares = ARENA_NEW(&trial->bench->arena, void *, problem->slot_count);
     for (int i = 0; i < problem->slot_count; i++) {
         const Slot *slot = &problem->slots[i];
         if (slot->kind == ARGUMENT_ARRAY &&
@@ -124,15 +126,49 @@ static bool settle_result(Trial *trial, int index, bool is_whet, Reply *reply)
     return fetched;
 }
 
-/* A device's calls are queued back to back, so the clock sees its time and no launch's latency. */
+static bool finish(Trial *trial)
+{
+    return !trial->accelerator || trial->accelerator->finish(trial->accelerator);
+}
+
+static bool restore_in_outs(Trial *trial)
+{
+    const Problem *problem = trial->job->problem;
+    Accelerator *accelerator = trial->accelerator;
+    for (int i = 0; i < problem->slot_count; i++) {
+        const Slot *slot = &problem->slots[i];
+        if (slot->kind != ARGUMENT_ARRAY || slot->role != ARRAY_INOUT)
+            continue;
+        const void *initial = problem_initial(problem, slot);
+        if (!accelerator) {
+            memcpy(trial->arrays[i], initial, slot->bytes);
+            continue;
+        }
+        if (!trial->spares[i])
+            trial->spares[i] = accelerator->upload(accelerator, initial, slot->bytes);
+        if (!trial->spares[i] ||
+            !accelerator->copy(accelerator, trial->arrays[i], trial->spares[i], slot->bytes))
+            return false;
+    }
+    return finish(trial);
+}
+
+/* A device's calls are queued back to back, so the clock sees its time and no launch's latency.
+ * The suite's kernels, fed their own results, would sink into denormal numbers or overflow, so each
+ * of their calls starts from fresh data. */
 static bool time_calls(Trial *trial, const Peer *peer, int calls, double *seconds)
 {
-    double start = clock_seconds();
-    bool ok = true;
-    for (int i = 0; ok && i < calls; i++)
-        ok = peer->call(trial);
-    ok = ok && (!trial->accelerator || trial->accelerator->finish(trial->accelerator));
-    *seconds = (clock_seconds() - start) / calls;
+    bool is_fresh = trial->job->row->in_suite, ok = true;
+    int burst = is_fresh ? 1 : calls;
+    *seconds = 0;
+    for (int done = 0; ok && done < calls; done += burst) {
+        ok = !is_fresh || restore_in_outs(trial);
+        double start = clock_seconds();
+        for (int i = 0; ok && i < burst; i++)
+            ok = peer->call(trial);
+        ok = ok && finish(trial);
+        *seconds += (clock_seconds() - start) / calls;
+    }
     return ok;
 }
 
@@ -159,7 +195,8 @@ static bool time_round(Trial *trial, const Peer *peer, double *seconds)
     int calls = 1;
     for (; time_calls(trial, peer, calls, seconds); calls *= 2)
         if (*seconds * calls > ROUND_SECONDS / 8)
-            return time_calls(trial, peer, (int)ceil(ROUND_SECONDS / *seconds), seconds);
+            return *seconds > LONG_SECONDS ||
+                   time_calls(trial, peer, (int)ceil(ROUND_SECONDS / *seconds), seconds);
     return false;
 }
 

@@ -7,7 +7,8 @@
 
 static const char *exported_folder(Bench *bench, const Job *job)
 {
-    return arena_format(&bench->arena, "%s/threads-%d", bench->folder, job->threads);
+    return arena_format(&bench->arena, "%s/threads-%d%s", bench->folder, job->threads,
+                        job->knob ? "-baseline" : "");
 }
 
 static const char *exported_file(Bench *bench, const Job *job, const char *extension)
@@ -19,18 +20,21 @@ static const char *exported_file(Bench *bench, const Job *job, const char *exten
 static json_t *run_whet(Bench *bench, const Job *job, const char *command, const char *option,
                         const char *value, Execution *execution)
 {
-    const char *threads = arena_format(&bench->arena, "%d", job->threads);
-    bool on_cpu = bench->device.target.family == FAMILY_CPU;
-    return program_whet(bench,
-                        WORDS(command, job->kernel, "--size", job->option, option, value, "--db",
-                              bench->database, on_cpu ? "--threads" : NULL, threads),
-                        execution);
+    Arena *arena = &bench->arena;
+    const char *words[11] = {command, job->path, "--size", job->option,
+                             option,  value,     "--db",   bench->database};
+    int count = 8;
+    if (bench->device.target.family == FAMILY_CPU)
+        words[count++] = arena_format(arena, "--threads=%d", job->threads);
+    if (job->knob)
+        words[count] = arena_format(arena, "--knob=%s", job->knob);
+    return program_whet(bench, words, execution);
 }
 
 static bool is_new(Bench *bench, const Job *job)
 {
-    const char *key =
-        arena_format(&bench->arena, "%s %s %d", job->kernel, job->option, job->threads);
+    const char *key = arena_format(&bench->arena, "%s %s %d %s", job->kernel, job->option,
+                                   job->threads, job->knob ? job->knob : "");
     for (int i = 0; i < bench->tuned.count; i++)
         if (strcmp(bench->tuned.items[i], key) == 0)
             return false;
@@ -41,9 +45,10 @@ static bool is_new(Bench *bench, const Job *job)
 static const char *tune(Bench *bench, const Job *job)
 {
     Execution execution = {0};
-    bool recall = strcmp(bench->budget, "0") == 0 || !is_new(bench, job);
+    const char *budget = case_budget(bench, job->row);
+    bool recall = strcmp(budget, "0") == 0 || !is_new(bench, job);
     json_t *result = recall ? run_whet(bench, job, "best", "--db", bench->database, &execution)
-                            : run_whet(bench, job, "tune", "--budget", bench->budget, &execution);
+                            : run_whet(bench, job, "tune", "--budget", budget, &execution);
     if (!result)
         return NULL;
     const json_t *variants = json_object_get(result, "variants");

@@ -1,5 +1,6 @@
 #include "apps/bench/job.h"
 
+#include "apps/bench/programs.h"
 #include "autotune/data/element.h"
 #include "core/base/text.h"
 #include "core/print/print.h"
@@ -36,9 +37,10 @@ bool job_open(Job *job, Bench *bench, const Case *row)
         .workload = ARENA_NEW(arena, Workload, 1),
     };
     job->standard = strcmp(job->option, row->sizes) == 0;
-    SetupOptions options = {.kernel = job->kernel, .target = "cpu"};
+    job->path = row->file ? program_input(bench, "kernel.lua", row->file) : job->kernel;
+    SetupOptions options = {.kernel = job->path, .target = "cpu"};
     LIST_PUSH(arena, options.sizes, job->option);
-    if (!setup_open(job->setup, &options, &bench->diagnostic) ||
+    if (!job->path || !setup_open(job->setup, &options, &bench->diagnostic) ||
         !workload_open(job->workload, job->setup, job->setup->sizes, NULL))
         return false;
     job->sizes = job->setup->sizes;

@@ -7,9 +7,10 @@
 
 typedef struct {
     const Case *row;
-    const char *kernel;
-    const char *option; /* the sizes, for whet's --size */
-    bool standard;      /* they are the case's own, to which its goals apply */
+    const char *kernel, *path; /* its name, and what whet's commands take */
+    const char *knob;          /* NULL, or one that is fixed: "level=plain" */
+    const char *option;        /* the sizes, for whet's --size */
+    bool standard;             /* they are the case's own, to which its goals apply */
     int threads;
 
     const int64_t *sizes;

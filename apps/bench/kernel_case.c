@@ -11,8 +11,8 @@ typedef struct {
     Job job;
     Contender contenders[MOST_CONTENDERS]; /* whet's first */
     int count;
-    Job single;            /* on one thread */
-    Contender *one_thread; /* whet's for that job, or NULL */
+    Job lesser_job;    /* on one thread, or with the baseline's knob */
+    Contender *lesser; /* whet's for that job, or NULL */
 } Contest;
 
 /* Tight enough to tell single precision from TF32. */
@@ -60,6 +60,12 @@ static void print_against(Contest *contest, Row row, Contender *rival, double go
                       .bound = contest->job.standard ? goal : 0};
     row.ratio = words_figure(&contest->bench->arena, row.goal.value);
     table_row(row);
+    Bench *bench = contest->bench;
+    const Case *self = contest->job.row;
+    if (self->in_suite)
+        LIST_PUSH(&bench->arena, bench->standings,
+                  ((Standing){rival == contest->lesser ? self->baseline.label : rival->peer->name,
+                              self->name, row.goal.value}));
 }
 
 static void print_rival(Contest *contest, Rival rival)
@@ -105,18 +111,23 @@ static void print_limits(Contest *contest)
 {
     Arena *arena = &contest->bench->arena;
     const Case *row = contest->job.row;
-    Contender *roofline = find_roofline(contest), *one_thread = contest->one_thread;
+    Contender *roofline = find_roofline(contest), *lesser = contest->lesser;
     if (roofline)
         print_against(contest,
                       (Row){arena_format(arena, "roofline (set by %s)", roofline->peer->name),
                             .figure = words_time(arena, median(contest, roofline))},
                       roofline, row->roofline);
-    if (!one_thread)
+    if (!lesser)
         return;
+    Row timed = timed_row(contest, lesser);
+    if (row->baseline.knob) {
+        timed.subject = arena_format(arena, "whet (%s)", row->baseline.label);
+        print_against(contest, timed, lesser, row->baseline.goal);
+        return;
+    }
     bool memory_bound = roofline && roofline->peer->work == WORK_COPY;
-    Row timed = timed_row(contest, one_thread);
     timed.subject = "whet (tuned for one thread)";
-    print_against(contest, timed, one_thread, memory_bound ? 0 : row->scaling);
+    print_against(contest, timed, lesser, memory_bound ? 0 : row->scaling);
     if (memory_bound)
         table_note("memory is the limit, so more threads have no goal");
 }
@@ -133,7 +144,7 @@ static bool results_agree(Contest *contest, const char **witness)
                 &contest->bench->diagnostic, NO_POSITION,
                 "whet's result differs from that of %s (%s) by %.2g of the largest value",
                 other->peer->name, other->reply.label, other->reply.error);
-        if (other != contest->one_thread)
+        if (other != contest->lesser)
             *witness = other->peer->name;
     }
     return true;
@@ -157,21 +168,25 @@ static Contender *start_whet(Contest *contest, const Job *job, const char **tuni
     return is_running(contest, whet) ? whet : NULL;
 }
 
-static bool start_one_thread(Contest *contest)
+static bool start_lesser(Contest *contest)
 {
-    if (contest->job.row->scaling == 0 || contest->job.threads == 1)
+    const Case *row = contest->job.row;
+    contest->lesser_job = contest->job;
+    if (row->baseline.knob)
+        contest->lesser_job.knob = row->baseline.knob;
+    else if (row->scaling > 0 && contest->job.threads > 1)
+        contest->lesser_job.threads = 1;
+    else
         return true;
-    contest->single = contest->job;
-    contest->single.threads = 1;
-    contest->one_thread = start_whet(contest, &contest->single, &(const char *){NULL});
-    return contest->one_thread;
+    contest->lesser = start_whet(contest, &contest->lesser_job, &(const char *){NULL});
+    return contest->lesser;
 }
 
 static bool hold(Contest *contest, const Case *self)
 {
     Bench *bench = contest->bench;
     const char *tuning = NULL;
-    if (!start_whet(contest, &contest->job, &tuning) || !start_one_thread(contest))
+    if (!start_whet(contest, &contest->job, &tuning) || !start_lesser(contest))
         return false;
     for (const Rival *rival = self->rivals; rival < self->rivals + MOST_RIVALS; rival++)
         for (int form = 0; rival->peer && form < rival->peer->forms; form++)
@@ -188,7 +203,7 @@ static bool hold(Contest *contest, const Case *self)
             if (contender->peer->work != WORK_CHECK)
                 contender_time(contender, round);
         }
-    if (!is_running(contest, contest->contenders) || !is_running(contest, contest->one_thread))
+    if (!is_running(contest, contest->contenders) || !is_running(contest, contest->lesser))
         return false;
 
     table_row(timed_row(contest, contest->contenders));

@@ -22,7 +22,8 @@ static const char usage[] =
     "takes\n"
     "that kernel alone. With none, all of the target's cases run. A missed goal is no failure.\n\n"
     "  --target NAME      cpu (the default), opencl[:N] or cuda[:N]\n"
-    "  --budget N|TIME    for tuning each kernel (default: 110s); 0 takes the winners in --db\n"
+    "  --budget N|TIME    for tuning each kernel (default: 110s, and 30s without a schedule);\n"
+    "                     0 takes the winners in --db\n"
     "  --db FILE          keep the results of tuning, and build on those that are there\n"
     "  --rounds N         of timing (default: 15); cases that count variants grow with it\n"
     "  --size NAME=N,...  in place of the cases' own sizes, to which alone the goals apply\n"
@@ -151,7 +152,7 @@ static int run_cases(Bench *bench, NameList names)
 int main(int count, char **words)
 {
     mallopt(M_TRIM_THRESHOLD, 32 << 20); /* as whet does, whose work some cases time in place */
-    Bench bench = {.target = "cpu", .budget = "110s"};
+    Bench bench = {.target = "cpu"};
     bool wants_help = false;
     bool ready = parse_options(&bench, count, words, &wants_help) &&
                  target_find("cpu", 0, &bench.host, &bench.diagnostic) &&

@@ -15,6 +15,7 @@ typedef struct {
     /* On the accelerator, if there is one. A copy or a peak has two; others have a place for each
      * of the kernel's arguments. */
     void **arrays;
+    void **spares; /* the first values of in-out arrays, on the accelerator */
     Accelerator *accelerator;
     const char *label; /* `open` describes the form, with its version */
     void (*entry)(void);
@@ -39,7 +40,7 @@ struct Peer {
 };
 
 extern const Peer peer_openblas, peer_cublas, peer_clblast;
-extern const Peer peer_loops, peer_loops_check;
+extern const Peer peer_loops, peer_loops_check, peer_polly;
 extern const Peer peer_copy, peer_peak, peer_device_copy, peer_device_peak;
 
 /* Loads a shared object that the benchmark built, and finds a function in it. */

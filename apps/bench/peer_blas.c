@@ -1,14 +1,15 @@
 /* Matrix products by the libraries that are tuned for them, loaded when asked for. */
 #include "apps/bench/peer.h"
 
+#include "autotune/data/element.h"
 #include "backends/system/library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111 }; /* for both CBLAS and CLBlast */
-enum { A = 3, B, C };                         /* the arrays follow three sizes */
+enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111, TRANSPOSE = 112 }; /* for both CBLAS and CLBlast */
+enum { A = 3, B, C };                                          /* the arrays follow three sizes */
 
 static bool load(Trial *trial, const Library *library, size_t table_bytes)
 {
@@ -30,6 +31,7 @@ typedef struct {
                   const double *a, int a_stride, const double *b, int b_stride, double beta,
                   double *c, int c_stride);
     const char *(*configuration)(void), *(*core_name)(void);
+    void *temporaries[MOST_PRODUCTS];
 } OpenBlas;
 
 /* OpenBLAS's own choice, and then those worth trying with vectors of at least so many bytes. */
@@ -68,16 +70,63 @@ static bool open_openblas(Trial *trial)
     return true;
 }
 
+typedef struct {
+    void *values;
+    int rows, columns;
+} Matrix;
+
+static const Slot *argument(const Trial *trial, const char *name)
+{
+    const Problem *problem = trial->job->problem;
+    for (int i = 0; name && i < problem->slot_count; i++)
+        if (strcmp(problem->slots[i].name, name) == 0)
+            return &problem->slots[i];
+    return NULL;
+}
+
+static double factor(const Trial *trial, const char *name)
+{
+    const Slot *slot = argument(trial, name);
+    return slot ? element_real(slot->type, &slot->value, 0) : 1;
+}
+
+/* An argument, or else the result of an earlier product. */
+static Matrix operand(const Trial *trial, const char *name, const Matrix *results)
+{
+    const Slot *slot = argument(trial, name);
+    if (slot)
+        return (Matrix){trial->arrays[slot - trial->job->problem->slots], (int)slot->shape[0],
+                        (int)slot->shape[1]};
+    const Product *product = trial->job->row->products;
+    while (strcmp(product->result, name) != 0)
+        product++;
+    return results[product - trial->job->row->products];
+}
+
 static bool call_openblas(Trial *trial)
 {
-    const OpenBlas *blas = trial->state;
-    const int64_t *sizes = trial->job->sizes;
-    int m = (int)sizes[0], n = (int)sizes[1], k = (int)sizes[2];
-    void *a = trial->arrays[A], *b = trial->arrays[B], *c = trial->arrays[C];
-    if (trial->job->type == TYPE_F32)
-        blas->sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a, k, b, n, 0, c, n);
-    else
-        blas->dgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1, a, k, b, n, 0, c, n);
+    OpenBlas *blas = trial->state;
+    const Product *products = trial->job->row->products;
+    Matrix results[MOST_PRODUCTS] = {0};
+    for (int i = 0; i < MOST_PRODUCTS && products[i].result; i++) {
+        const Product *product = &products[i];
+        Matrix a = operand(trial, product->left, results),
+               b = operand(trial, product->right, results);
+        int m = a.rows, k = a.columns, n = product->transposes_right ? b.rows : b.columns;
+        if (!argument(trial, product->result) && !blas->temporaries[i])
+            blas->temporaries[i] = ARENA_NEW(&trial->bench->arena, double, (size_t)m *(size_t)n);
+        results[i] = (Matrix){blas->temporaries[i], m, n};
+        void *c = operand(trial, product->result, results).values;
+        int form = product->transposes_right ? TRANSPOSE : NO_TRANSPOSE;
+        double alpha = factor(trial, product->alpha);
+        double beta = product->beta ? factor(trial, product->beta) : 0;
+        if (trial->job->type == TYPE_F32)
+            blas->sgemm(ROW_MAJOR, NO_TRANSPOSE, form, m, n, k, (float)alpha, a.values, k, b.values,
+                        b.columns, (float)beta, c, n);
+        else
+            blas->dgemm(ROW_MAJOR, NO_TRANSPOSE, form, m, n, k, alpha, a.values, k, b.values,
+                        b.columns, beta, c, n);
+    }
     return true;
 }
 

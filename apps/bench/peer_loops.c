@@ -28,14 +28,15 @@ static const char *definitions(const Trial *trial)
     }
     text_append(&text,
                 "#define BYTES %zu\n#define FLOPS %.0f\n#define THREADS %d\n#define REAL %s\n"
-                "#define FORM %d\n",
+                "#define FORM %d\n#define KERNEL_%s\n",
                 job->total_bytes, job->flops, job->threads,
-                job->type == TYPE_F32 ? "float" : "double", trial->form / LIMIT_COMPILERS);
+                job->type == TYPE_F32 ? "float" : "double", trial->form / LIMIT_COMPILERS,
+                job->kernel);
     return text_string(&text);
 }
 
 /* Forms run through the compilers first, and then through the source's FORM. */
-static bool compile(Trial *trial, const char *source, const char *arguments)
+static bool compile(Trial *trial, const char *source, const char *arguments, const char *option)
 {
     Bench *bench = trial->bench;
     if (trial->form % LIMIT_COMPILERS >= bench->host.compiler_count)
@@ -48,13 +49,10 @@ static bool compile(Trial *trial, const char *source, const char *arguments)
                      "%s%s\nint call(void *state, void **arrays) { peer(%s); return 0; }\n",
                      definitions(trial), source, arguments));
     const char *output = arena_format(&bench->arena, "%s/peer.so", bench->folder);
-    const char *widest = source == source_peak && bench->host.target.vector_bytes == 64
-                             ? "-mprefer-vector-width=512"
-                             : NULL;
     return path &&
            program_run(bench,
                        WORDS(compiler->path, "-O3", "-march=native", "-ffp-contract=fast",
-                             "-fopenmp", "-fPIC", "-shared", "-o", output, path, widest),
+                             "-fopenmp", "-fPIC", "-shared", "-o", output, path, "-lm", option),
                        &(Execution){0}) &&
            trial_load(trial, output, "call");
 }
@@ -65,7 +63,7 @@ static bool open_loops(Trial *trial)
     const Loops *loops = trial->job->row->loops;
     const char *form = loops->forms[trial->form / LIMIT_COMPILERS];
     if ((!form && trial->form >= LIMIT_COMPILERS) ||
-        !compile(trial, loops->source, job_arguments(trial->job, arena, false)))
+        !compile(trial, loops->source, job_arguments(trial->job, arena, false), NULL))
         return false;
     if (form)
         trial->label = arena_format(arena, "%s, %s", trial->label, form);
@@ -75,7 +73,7 @@ static bool open_loops(Trial *trial)
 /* One compiler serves. */
 static bool open_copy(Trial *trial)
 {
-    if (trial->form % LIMIT_COMPILERS || !compile(trial, source_copy, "arrays[0], arrays[1]"))
+    if (trial->form % LIMIT_COMPILERS || !compile(trial, source_copy, "arrays[0], arrays[1]", NULL))
         return false;
     trial->label = trial->form ? "streaming stores" : "memcpy";
     return true;
@@ -83,7 +81,28 @@ static bool open_copy(Trial *trial)
 
 static bool open_peak(Trial *trial)
 {
-    return compile(trial, source_peak, "");
+    bool is_wide = trial->bench->host.target.vector_bytes == 64;
+    return compile(trial, source_peak, "", is_wide ? "-mprefer-vector-width=512" : NULL);
+}
+
+/* The form picks the compiler, and then whether Polly also prepares loops for vectors. */
+static bool open_polly(Trial *trial)
+{
+    Bench *bench = trial->bench;
+    int index = trial->form % LIMIT_COMPILERS;
+    bool strips = trial->form >= LIMIT_COMPILERS;
+    if (index >= bench->host.compiler_count ||
+        !strstr(bench->host.compilers[index].version, "clang"))
+        return false;
+    const char *options = program_input(bench, "polly",
+                                        strips ? "-mllvm -polly -mllvm -polly-vectorizer=stripmine"
+                                               : "-mllvm -polly");
+    if (!options || !compile(trial, trial->job->row->loops->source,
+                             job_arguments(trial->job, &bench->arena, false),
+                             arena_format(&bench->arena, "@%s", options)))
+        return false;
+    trial->label = arena_format(&bench->arena, "%s%s", trial->label, strips ? ", strip-mined" : "");
+    return true;
 }
 
 bool trial_run(Trial *trial)
@@ -97,5 +116,6 @@ enum { EACH = LIMIT_COMPILERS };
 
 const Peer peer_loops = {"plain loops", WORK_KERNEL, NULL, 2 * EACH, open_loops, trial_run};
 const Peer peer_loops_check = {"plain loops", WORK_CHECK, NULL, 1, open_loops, trial_run};
+const Peer peer_polly = {"Polly", WORK_KERNEL, NULL, 2 * EACH, open_polly, trial_run};
 const Peer peer_copy = {"host copy", WORK_COPY, NULL, 2 * EACH, open_copy, trial_run};
 const Peer peer_peak = {"FMA peak", WORK_FLOPS, NULL, EACH, open_peak, trial_run};
