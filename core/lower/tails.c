@@ -152,14 +152,36 @@ static bool may_race(const Access *access)
     return false;
 }
 
-static bool is_safe(Unit *unit, const Facts *facts, const Stmt *store)
+static bool differs_by_lane(const Facts *facts, const Expr *condition)
+{
+    for (const Facts *link = facts; link; link = link->outer)
+        if (link->loop && link->loop->plan.mode == LOOP_VECTOR &&
+            expr_uses(condition, link->loop->symbol))
+            return true;
+    return false;
+}
+
+/* Whether the store may run where `part` of its guard fails. A part that differs by lane, such as a
+ * triangle's edge, gives way to bounds that do not, which are added to `bounds`. */
+static bool is_safe(Unit *unit, const Facts *facts, const Stmt *store, const Expr *part,
+                    ExprList *bounds)
 {
     AccessList accesses = accesses_collect(unit, facts, store, NULL);
     for (int i = 0; i < accesses.count; i++) {
         const Access *access = &accesses.items[i];
         const Expr *inside = condition_in_bounds(unit, access->array, access->subscripts);
-        if (expr_may_fault(inside) || may_race(access) || !facts_prove(unit, facts, inside))
+        if (expr_may_fault(inside) || may_race(access))
             return false;
+        ExprList sides = condition_parts(unit, inside);
+        for (int j = 0; j < sides.count; j++) {
+            const Expr *side = sides.items[j];
+            if (facts_prove(unit, facts, side))
+                continue;
+            if (!differs_by_lane(facts, part) || differs_by_lane(facts, side) ||
+                !facts_prove(unit, facts_assume(unit, facts, part), side))
+                return false;
+            expr_list_add(unit, bounds, side);
+        }
     }
     return !expr_may_divide_by_zero(store->value);
 }
@@ -178,11 +200,14 @@ static const Stmt *drop_guard(Unit *unit, const Facts *facts, const Stmt *guard,
             others = facts_assume(unit, others, parts.items[j]);
         if (facts_prove(unit, others, parts.items[i]))
             continue;
-        if (!margin || !is_safe(unit, others, store) ||
+        ExprList bounds = {0};
+        if (!margin || !is_safe(unit, others, store, parts.items[i], &bounds) ||
             !spares_padding(unit, scope, store, margin)) {
             UNIT_PUSH(unit, kept, parts.items[i]);
             continue;
         }
+        for (int j = 0; j < bounds.count; j++)
+            expr_list_add(unit, &kept, bounds.items[j]);
         AccessList accesses = accesses_collect(unit, NULL, store, NULL);
         for (int j = 0; j < accesses.count; j++)
             if (accesses.items[j].load || store->update != UPDATE_NONE)
