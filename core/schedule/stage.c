@@ -5,6 +5,8 @@
 #include "core/schedule/reorder.h"
 #include "core/schedule/staging.h"
 
+#include <string.h>
+
 const Expr *staging_counter(Staging *staging, int index, const char *stem)
 {
     Unit *unit = staging->schedule->unit;
@@ -195,7 +197,8 @@ typedef struct {
 static const Expr *read_through_view(Unit *unit, const Expr *expr, void *context)
 {
     const Selection *selection = context;
-    if (!expr_is_load(expr) || expr->array != selection->array ||
+    /* By name, since the view of an earlier selection has the array's. */
+    if (!expr_is_load(expr) || strcmp(expr->array->name, selection->array->name) != 0 ||
         !expr_uses(expr, selection->along))
         return expr;
     Expr load = *expr;

@@ -78,7 +78,7 @@ static void set_dimensions(lua_State *lua, const Access *access)
     for (int i = 0; i < loops.count; i++)
         for (int dimension = 0; dimension < access->array->rank; dimension++)
             if (expr_uses(access->subscripts[dimension], loops.items[i]->symbol)) {
-                lua_pushinteger(lua, dimension + 1);
+                lua_pushinteger(lua, array_dimension(access->array, dimension) + 1);
                 lua_setfield(lua, -2, loops.items[i]->symbol->name);
             }
     lua_setfield(lua, -2, "dimensions");
@@ -93,6 +93,7 @@ static void push_array_facts(lua_State *lua, const Array *array)
     lua_setfield(lua, -2, "type");
     lua_pushinteger(lua, array->rank);
     lua_setfield(lua, -2, "rank");
+    set_flag(lua, "is_column_major", array->column_major);
     set_count(lua, "elements", array_elements(unit_of(lua), array));
     set_flag(lua, "is_temporary", array_storage(array)->kind == ARRAY_TEMPORARY);
     set_flag(lua, "is_constant", array_storage(array)->kind == ARRAY_CONSTANT);

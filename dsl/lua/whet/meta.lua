@@ -179,6 +179,7 @@
 ---@field order? integer[]
 ---@field layout? whet.Loop[]
 ---@field pad? integer
+---@field along? whet.Loop
 ---@field buffers? 1|2
 ---@field slide? boolean
 
@@ -189,7 +190,9 @@
 ---@field unroll fun(self, loop: whet.Loop, factor?: integer)
 ---@field collapse fun(self, ...: whet.Loop|whet.Loop[]): whet.LoopHandle
 ---@field fuse fun(self, ...: whet.Loop|whet.Loop[]): whet.LoopHandle
----@field fission fun(self, loop: whet.Loop, inner: whet.Loop): whet.LoopHandle, ...
+---@field fission fun(self, loop: whet.Loop, inner: whet.Loop, how?: {after: boolean}): ...
+---@field shift fun(self, loop: whet.Loop, count: integer, per?: whet.Loop)
+---@field shrink fun(self, array: whet.Data)
 ---@field stage fun(self, array: whet.Data, loop?: whet.Loop, how?: whet.Staging): whet.Array, ...
 ---@field compute_at fun(self, array: whet.Data, loop: whet.Loop)
 ---@field place fun(self, array: whet.Data, memory: whet.Memory)
@@ -206,3 +209,36 @@
 ---@field arrays fun(self): whet.Array[]
 ---@field try fun(self, steps: function, ...): boolean, ...
 ---@field reject fun(self, reason: string)
+---@field outline fun(self): whet.Node[]
+---@field dependence fun(self, loop: whet.Loop): "none"|"reduction"|"serial"
+---@field check fun(self)
+---@field note fun(self, text: string)
+
+---@class whet.ArrayFacts
+---@field array string
+---@field storage string the array itself, or the one that it is a view of
+---@field type whet.Type
+---@field rank integer
+---@field elements? integer
+---@field is_column_major boolean
+---@field is_temporary boolean
+---@field is_constant boolean
+
+---@class whet.Access: whet.ArrayFacts
+---@field element string as the IR prints it
+---@field is_store boolean
+---@field is_update boolean
+---@field is_indirect boolean
+---@field steps table<string, integer|true> by loop: the elements that it moves, if constant
+---@field dimensions table<string, integer> by loop: the most contiguous dimension that uses it
+
+--- A node of kind "array" declares one, and has the fields of `whet.ArrayFacts` alone.
+---@class whet.Node
+---@field kind "loop"|"store"|"when"|"repeat_while"|"array"
+---@field accesses whet.Access[] its own, without those of its body
+---@field body whet.Node[]
+---@field name? string of a loop
+---@field first? integer
+---@field extent? integer the greatest, at the sizes being tuned for
+---@field is_fixed? boolean the extent is the same at every size
+---@field follows? table<string, true> the loops that its bounds use

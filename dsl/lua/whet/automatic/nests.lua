@@ -170,7 +170,8 @@ end
 ---@return integer[]
 function nests.order_along(access, name)
   local order, last = {}, access.dimensions[name]
-  for dimension = 1, access.rank do
+  for place = 1, access.rank do
+    local dimension = access.is_column_major and access.rank + 1 - place or place
     if dimension ~= last then order[#order + 1] = dimension end
   end
   order[#order + 1] = last

@@ -49,7 +49,10 @@ local function describe(loops)
     for i, access in ipairs(nests.arrays(loops[3], function(access)
       return access.steps[terms.name] and access.steps[own.name] and not access.steps[other.name]
     end)) do
-      list[i] = {array = access.array, order = nests.order_along(access, own.name)}
+      list[i] = {
+        array = access.array, order = nests.order_along(access, own.name),
+        is_turned = nests.is_strided(access, own.name),
+      }
     end
     return list
   end

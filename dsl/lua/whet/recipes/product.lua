@@ -14,6 +14,7 @@
 ---@class whet.Operand
 ---@field array whet.Data
 ---@field order? integer[] of its dimensions, with that of the rows or the columns last
+---@field is_turned? boolean that is not the dimension along which the array lies
 
 local product = {}
 
@@ -21,7 +22,7 @@ local product = {}
 ---@param order? integer[]
 ---@return whet.Operand[]
 local function operands(side, order)
-  return type(side) == "table" and side or {{array = side, order = order}}
+  return type(side) == "table" and side or {{array = side, order = order, is_turned = order ~= nil}}
 end
 
 ---@param dividend integer
@@ -199,11 +200,9 @@ function product.tile_for_warps(s, p, knob, target)
   s:bind(j.item, "item.x")
   for _, side in ipairs {{operands(p.left, {2, 1}), i.item}, {operands(p.right), j.item}} do
     for _, operand in ipairs(side[1]) do
-      local order = operand.order
-      local is_turned = order and order[#order] ~= #order
       s:stage(operand.array, slab, {
-        memory = "local", order = order, pad = is_turned and run or 0, buffers = knob.buffers,
-        along = side[2],
+        memory = "local", order = operand.order, pad = operand.is_turned and run or 0,
+        buffers = knob.buffers, along = side[2],
       })
     end
   end
