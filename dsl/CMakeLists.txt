@@ -9,7 +9,7 @@ file(CONFIGURE OUTPUT ${script_list} CONTENT "@scripts@" @ONLY)
 add_custom_command(
   OUTPUT ${embedded}
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DLIST=${script_list} -DOUTPUT=${embedded}
-          -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+          -DARRAY=embedded_files -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
   DEPENDS ${scripts} ${script_list} embed.cmake
   COMMENT "Embedding the Lua library and the shipped kernels"
   VERBATIM)

@@ -1,4 +1,4 @@
-# Writes OUTPUT, a C file that holds each script that the file LIST names, by its path from ROOT.
+# Writes OUTPUT, a C file whose ARRAY holds each file that the file LIST names, by its path from ROOT.
 file(READ ${LIST} scripts)
 set(rows "")
 foreach(script IN LISTS scripts)
@@ -9,4 +9,4 @@ foreach(script IN LISTS scripts)
   string(APPEND rows "    {\"${name}\", \"${bytes}\", ${length} / 2},\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include \"dsl/state/sources.h\"\n\n"
-                     "const SourceFile embedded_files[] = {\n${rows}    {0},\n};\n")
+                     "const SourceFile ${ARRAY}[] = {\n${rows}    {0},\n};\n")

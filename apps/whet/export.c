@@ -1,6 +1,7 @@
 #include "apps/whet/report.h"
 
 #include "apps/whet/export_native.h"
+#include "apps/whet/export_project.h"
 #include "autotune/export/export.h"
 #include "autotune/tuning/settings.h"
 #include "autotune/tuning/words.h"
@@ -121,6 +122,8 @@ static ExitStatus export_setups(Call *call, const Setup *setups, int count)
     const Arguments *arguments = &call->arguments;
     TuneOptions tuning =
         report_tune_options(call, (TuneOptions){.budget.seconds = USUAL_TUNING_SECONDS});
+    if (setups->device.target.family == FAMILY_FPGA)
+        return export_project(call, setups, count, arguments->given & OPTION_TUNE ? &tuning : NULL);
     if (export_is_native(call, setups, count))
         return export_native(call, setups, count, arguments->given & OPTION_TUNE ? &tuning : NULL);
     Export export = {.options = {.name = arguments->name,

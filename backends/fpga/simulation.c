@@ -20,8 +20,7 @@
 #define GUARD_BYTES ((size_t)16 << 20)
 
 const char *const simulation_flags[] = {
-    "-std=gnu++14", "-O2", "-fwrapv", "-fno-strict-aliasing", "-fno-math-errno", "-fPIC", "-shared",
-    "-pipe",        "-w",  NULL,
+    "-std=gnu++14", "-O2", "-fwrapv", "-fno-strict-aliasing", "-fno-math-errno", "-w", NULL,
 };
 
 bool simulation_find_compiler(char *path, size_t size, Diagnostic *diagnostic)
@@ -98,13 +97,9 @@ const char *const *simulation_command(Arena *arena, const Device *device, const 
     if (vitis)
         LIST_PUSH(arena, line, arena_format(arena, "-isystem%s", vitis));
     /* A kernel may share its name with a function of the C library. */
-    const char *rest[] = {"-Wl,-Bsymbolic",
-                          code->is_foreign ? "-idirafter" : "-I",
-                          stand_ins,
-                          "-o",
-                          output,
-                          source,
-                          NULL};
+    const char *rest[] = {
+        "-fPIC",   "-shared", "-pipe", "-Wl,-Bsymbolic", code->is_foreign ? "-idirafter" : "-I",
+        stand_ins, "-o",      output,  source,           NULL};
     for (int i = 0; i < COUNT_OF(rest); i++)
         LIST_PUSH(arena, line, rest[i]);
     return line.items;
