@@ -47,10 +47,13 @@ void *arena_copy(Arena *arena, const void *source, size_t bytes)
 
 char *arena_format(Arena *arena, const char *format, ...)
 {
+    char brief[256];
     va_list arguments;
     va_start(arguments, format);
-    size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t bytes = (size_t)vsnprintf(brief, sizeof brief, format, arguments) + 1;
     va_end(arguments);
+    if (bytes <= sizeof brief)
+        return arena_copy(arena, brief, bytes);
     char *text = arena_allocate(arena, bytes);
     va_start(arguments, format);
     vsnprintf(text, bytes, format, arguments);

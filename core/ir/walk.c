@@ -253,10 +253,10 @@ const Stmt *stmt_find(const Stmt *stmt, StmtTest *test, void *context)
 {
     if (!stmt || test(stmt, context))
         return stmt;
-    const Stmt *found = stmt_find(stmt->body, test, context);
+    const Stmt *found = stmt->body ? stmt_find(stmt->body, test, context) : NULL;
     for (int i = 0; !found && i < stmt->count; i++)
         found = stmt_find(stmt->children[i], test, context);
-    return found ? found : stmt_find(stmt->otherwise, test, context);
+    return found || !stmt->otherwise ? found : stmt_find(stmt->otherwise, test, context);
 }
 
 static bool has_kind(const Stmt *stmt, void *kind)
