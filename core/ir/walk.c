@@ -343,6 +343,11 @@ static Search load_search(ExprTest *test, const void *context)
     return (Search){.test = test, .context = (void *)context, .needs_load = true};
 }
 
+const Expr *stmt_find_load(const Stmt *stmt, ExprTest *test, void *context)
+{
+    return run_search(load_search(test, context), NULL, stmt);
+}
+
 bool expr_reads(const Expr *expr, const Array *array)
 {
     return run_search(load_search(is_load_of, array), expr, NULL);

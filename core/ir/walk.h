@@ -35,6 +35,9 @@ const Stmt *stmt_substitute(Unit *unit, const Stmt *stmt, const Symbol *symbol, 
 const Expr *expr_find(const Expr *expr, ExprTest *test, void *context);
 const Stmt *stmt_find(const Stmt *stmt, StmtTest *test, void *context);
 const Expr *stmt_find_expr(const Stmt *stmt, ExprTest *test, void *context);
+
+/* Quicker, as it skips each expression that has no load in it. */
+const Expr *stmt_find_load(const Stmt *stmt, ExprTest *test, void *context);
 const Stmt *stmt_find_kind(const Stmt *stmt, StmtKind kind);
 const Stmt *stmt_find_mode(const Stmt *stmt, LoopMode mode);
 const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *counter);

@@ -68,7 +68,7 @@ static ArrayList find_arrays(Unit *unit, const Kernel *kernel, const Stmt *stmt)
     for (int i = 0; kernel && i < kernel->arguments.count; i++)
         note_array(&finder, kernel->arguments.items[i].array);
     stmt_find(stmt, note_stored, &finder);
-    stmt_find_expr(stmt, note_loaded, &finder);
+    stmt_find_load(stmt, note_loaded, &finder);
     return finder.arrays;
 }
 

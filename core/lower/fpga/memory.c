@@ -36,7 +36,7 @@ ArrayList arrays_in(Unit *unit, const Stmt *stmt)
 {
     Finder finder = {.unit = unit, .seen = {.arena = &unit->arena}};
     stmt_find(stmt, note_own, &finder);
-    stmt_find_expr(stmt, note_loaded, &finder);
+    stmt_find_load(stmt, note_loaded, &finder);
     return finder.arrays;
 }
 
