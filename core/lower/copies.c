@@ -95,7 +95,8 @@ static const Stmt *tile_for_transposing(Unit *unit, const Facts *facts, const St
     const Stmt *lane_tiles =
         extent < 0 || extent >= 2 * (int64_t)width ? nest_tile(unit, facts, lanes, width) : NULL;
     rows = plain_loop(unit, rows, LOOP_UNROLLED, lane_tiles ? lane_tiles->body : lanes);
-    if (mode == LOOP_SERIAL)
+    if (mode == LOOP_SERIAL &&
+        (constant_extent(unit, rows) < 0 || constant_extent(unit, rows) > width))
         rows = nest_tile(unit, facts, rows, width);
     return lane_tiles ? plain_loop(unit, lane_tiles, mode, rows) : rows;
 }
@@ -111,29 +112,73 @@ static int64_t copied_elements(Unit *unit, StmtList loops)
     return elements;
 }
 
+static const Stmt *with_range(Unit *unit, StmtList loops, int index, const Expr *first,
+                              const Expr *end)
+{
+    const Stmt *nest =
+        stmt_with_range(unit, loops.items[index], first, end, loops.items[index]->body);
+    while (index--)
+        nest = stmt_with_body(unit, loops.items[index], nest);
+    return nest;
+}
+
+/* Two nests, of which the first has `count` iterations of one loop. */
+static const Stmt *cut(Unit *unit, const Facts *facts, StmtList loops, int index, int64_t count)
+{
+    const Stmt *loop = loops.items[index];
+    const Expr *middle = index_plus(unit, loop->first, count);
+    return simplify_stmt(unit, facts,
+                         stmt_pair(unit, with_range(unit, loops, index, loop->first, middle),
+                                   with_range(unit, loops, index, middle, loop->end)));
+}
+
+/* At a seam, or else before the rows that would not fill a square tile. NULL if there is no need.
+ */
+static const Stmt *cut_for_vectors(Unit *unit, const Facts *facts, StmtList loops, int width)
+{
+    for (int i = 0; i < loops.count; i++) {
+        int64_t seam = copy_first_seam(unit, loops.items[i]);
+        if (seam)
+            return cut(unit, facts, loops, i, seam);
+    }
+    int crossing = crossing_loop(unit, loops);
+    int64_t rows = crossing < 0 ? 0 : constant_extent(unit, loops.items[crossing]);
+    return rows > width && rows % width ? cut(unit, facts, loops, crossing, rows - rows % width)
+                                        : NULL;
+}
+
+typedef struct {
+    const Lowering *lowering;
+    bool too_large; /* for registers: this is a piece of a copy that is */
+} Copier;
+
 static const Stmt *schedule_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *context)
 {
-    const Lowering *lowering = context;
+    const Copier *copier = context;
+    const Lowering *lowering = copier->lowering;
     const Stmt *body = NULL;
     StmtList loops = copy_loops_of(unit, stmt, &body);
     if (!loops.count)
         return facts_map_children(unit, facts, stmt, schedule_within, context);
 
     const Stmt *store = stmt_find_kind(body, STMT_STORE), *inner = loops.items[loops.count - 1];
-    LoopMode mode =
-        fits_registers(lowering->target, store->array->type, copied_elements(unit, loops))
-            ? LOOP_UNROLLED
-            : LOOP_SERIAL;
-    follow_the_array(unit, loops, body);
+    bool fits = !copier->too_large &&
+                fits_registers(lowering->target, store->array->type, copied_elements(unit, loops));
+    LoopMode mode = fits ? LOOP_UNROLLED : LOOP_SERIAL;
     bool in_vector = false;
     for (const Facts *link = facts; link; link = link->outer)
         in_vector |= link->loop && link->loop->plan.mode == LOOP_VECTOR;
     bool vectors = lowering->target->is_cpu && !in_vector;
-    int crossing = vectors && expr_is_constant(inner->first) ? crossing_loop(unit, loops) : -1;
     int width = lowering->target->vector_bytes / type_bytes(store->array->type);
+    width = width > 16 ? 16 : width;
+    const Stmt *pieces = vectors ? cut_for_vectors(unit, facts, loops, width) : NULL;
+    if (pieces)
+        return schedule_within(unit, facts, pieces, &(Copier){lowering, !fits});
+
+    follow_the_array(unit, loops, body);
+    int crossing = vectors && expr_is_constant(inner->first) ? crossing_loop(unit, loops) : -1;
     if (crossing >= 0)
-        body = tile_for_transposing(unit, facts, loops.items[crossing], inner,
-                                    width > 16 ? 16 : width, mode);
+        body = tile_for_transposing(unit, facts, loops.items[crossing], inner, width, mode);
     else
         body = plain_loop(unit, inner, vectors ? LOOP_VECTOR : mode, body);
     for (int i = loops.count - 2; i >= 0; i--)
@@ -143,5 +188,5 @@ static const Stmt *schedule_within(Unit *unit, const Facts *facts, const Stmt *s
 
 const Stmt *schedule_copies(Lowering *lowering, const Stmt *body)
 {
-    return schedule_within(lowering->unit, lowering->facts, body, lowering);
+    return schedule_within(lowering->unit, lowering->facts, body, &(Copier){lowering, false});
 }

@@ -12,4 +12,8 @@ StmtList copy_loops_of(Unit *unit, const Stmt *stmt, const Stmt **body);
 /* Whether the counter moves the access along the array's last dimension alone. */
 bool copy_runs_along(Unit *unit, const Access *access, const Symbol *counter);
 
+/* The iterations of a copy loop before the first place where its source wraps, is clamped, or
+ * starts or stops being padding; 0 unless there are a few such places, all at constant counts. */
+int64_t copy_first_seam(Unit *unit, const Stmt *loop);
+
 #endif

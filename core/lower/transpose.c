@@ -112,9 +112,13 @@ const Stmt *transpose_copy(const Lowering *lowering, const Facts *facts, const S
     int width = 2, natural = vector_natural_lanes(lowering, facts, lanes);
     while (width < natural && width < MOST_LANES && 2 * width <= columns)
         width *= 2;
+    /* A plain copy may repeat some columns, which spares it partial loads. */
+    int64_t last_read = store->update == UPDATE_NONE ? columns - width : columns;
     const Stmt *blocks = stmt_empty(unit);
     for (int64_t read = 0; read < columns; read += width)
         for (int64_t write = 0; write < height; write += width)
-            blocks = stmt_pair(unit, blocks, transpose_block(unit, &copy, width, read, write));
+            blocks = stmt_pair(
+                unit, blocks,
+                transpose_block(unit, &copy, width, read < last_read ? read : last_read, write));
     return blocks;
 }
