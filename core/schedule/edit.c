@@ -52,7 +52,8 @@ static void note_array(ArrayFinder *finder, const Array *array)
 
 static bool note_stored(const Stmt *stmt, void *finder)
 {
-    note_array(finder, stmt->array);
+    /* A hint has a flat view of its own, under the array's name. */
+    note_array(finder, stmt->kind == STMT_PREFETCH ? NULL : stmt->array);
     return false;
 }
 

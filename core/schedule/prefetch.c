@@ -45,11 +45,15 @@ static void plan_hints(Prefetch *prefetch, const Facts *facts, const Array *arra
         const Expr *extent =
             i == rows ? index_ceiling_divide(unit, run, step) : region->spans[i].extent;
         const Expr *radix = expr_binary(unit, EXPR_MAX, extent, expr_index(unit, 1));
-        const Expr *digit = i ? expr_binary(unit, EXPR_MODULO, rest, radix) : rest;
+        bool is_outermost = true;
+        for (int outer = 0; outer < i; outer++)
+            is_outermost &= expr_is_integer(region->spans[outer].extent, 1);
+        const Expr *digit = !is_outermost ? expr_binary(unit, EXPR_MODULO, rest, radix) : rest;
         offset = index_add(
             unit, offset,
             index_multiply(unit, digit, i == rows ? expr_index(unit, step) : array->strides[i]));
-        rest = expr_binary(unit, EXPR_FLOOR_DIVIDE, rest, radix);
+        rest =
+            is_outermost ? expr_index(unit, 0) : expr_binary(unit, EXPR_FLOOR_DIVIDE, rest, radix);
         prefetch->count = index_multiply(unit, prefetch->count, extent);
     }
     const Expr *elements = array_elements(unit, array);
@@ -72,23 +76,46 @@ static const Stmt *hint_loop(const Prefetch *prefetch, const Expr *first, const 
                       hint);
 }
 
-static const Stmt *spread_along(Unit *unit, const Stmt *loop, void *context)
+/* The hints are dealt out over all the turns of the loops down to `along`. */
+typedef struct {
+    const Prefetch *prefetch;
+    const Expr *turn, *turns; /* of the loops so far */
+} Spread;
+
+static const Stmt *spread_along(Unit *unit, const Stmt *stmt, void *context)
 {
-    const Prefetch *prefetch = context;
-    if (loop->symbol != prefetch->along)
-        return loop;
-    const Expr *turns = expr_binary(unit, EXPR_MAX, loop_extent(unit, loop), expr_index(unit, 1));
-    const Expr *each =
-        expr_binary(unit, EXPR_FLOOR_DIVIDE,
-                    index_plus(unit, index_add(unit, prefetch->count, turns), -1), turns);
-    if (!expr_is_of_sizes(each))
+    Spread spread = *(const Spread *)context;
+    const Prefetch *prefetch = spread.prefetch;
+    if (!stmt_find_loop(stmt, prefetch->along))
+        return stmt;
+    const Expr *extent = stmt->kind == STMT_LOOP ? loop_extent(unit, stmt) : NULL;
+    if (extent && expr_is_of_sizes(extent)) {
+        extent = expr_binary(unit, EXPR_MAX, extent, expr_index(unit, 1));
+        spread.turns = index_multiply(unit, spread.turns, extent);
+        spread.turn = index_add(unit, index_multiply(unit, spread.turn, extent),
+                                index_subtract(unit, expr_symbol(unit, stmt->symbol), stmt->first));
+    }
+    if (!extent || stmt->symbol != prefetch->along)
+        return stmt_map_children(unit, stmt, spread_along, &spread);
+    if (!expr_is_of_sizes(extent))
         REFUSE(prefetch->schedule,
                "cannot spread a prefetch along loop '%s', whose extent varies; choose another loop",
-               loop->symbol->name);
-    const Expr *first = index_multiply(
-        unit, index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first), each);
-    return stmt_with_body(unit, loop,
-                          stmt_pair(unit, hint_loop(prefetch, first, each), loop->body));
+               stmt->symbol->name);
+    const Expr *each = expr_binary(
+        unit, EXPR_FLOOR_DIVIDE,
+        index_plus(unit, index_add(unit, prefetch->count, spread.turns), -1), spread.turns);
+    const Stmt *hints = hint_loop(prefetch, index_multiply(unit, spread.turn, each), each);
+    return stmt_with_body(unit, stmt, stmt_pair(unit, hints, stmt->body));
+}
+
+/* A halo around a whole dimension holds nothing new. */
+static void trim_halos(Unit *unit, const Facts *facts, const Array *array, Region *region)
+{
+    for (int i = 0; i < array->rank; i++)
+        if (expr_is_of_sizes(region->spans[i].first) &&
+            facts_prove(unit, facts,
+                        condition_at_most(unit, array->shape[i], region->spans[i].extent)))
+            region->spans[i] = region_whole_span(unit, array, i);
 }
 
 static const Expr *clamp_subscripts(Unit *unit, const Expr *expr, void *is_safe)
@@ -197,13 +224,15 @@ static const Stmt *prefetch_twin(Unit *unit, const Facts *facts, const Stmt *loo
         if (is_gather(&accesses.items[i]))
             return follow_gathers(prefetch, loop, accesses);
     Region region = region_of(unit, facts, accesses, true);
+    trim_halos(unit, facts, array, &region);
     plan_hints(prefetch, facts, array, &region);
     prefetch->hint =
         stmt_substitute(unit, prefetch->hint, loop->symbol,
                         index_plus(unit, expr_symbol(unit, loop->symbol), prefetch->distance));
+    Spread spread = {prefetch, expr_index(unit, 0), expr_index(unit, 1)};
     return stmt_with_body(
         unit, loop,
-        prefetch->along ? stmt_rewrite(unit, loop->body, spread_along, prefetch)
+        prefetch->along ? spread_along(unit, loop->body, &spread)
                         : stmt_pair(unit, hint_loop(prefetch, expr_index(unit, 0), prefetch->count),
                                     loop->body));
 }
