@@ -158,6 +158,11 @@ static const Stmt *specialise_within(Unit *unit, const Facts *facts, const Stmt 
     for (const Facts *link = facts; link && !hoping.nearest.count; link = link->outer)
         if (link->loop && !is_tile_loop(link->loop))
             UNIT_PUSH(unit, hoping.nearest, link->loop->symbol);
+    /* A GPU's groups are its tiles, and all of a group's items take one way. */
+    for (const Facts *link = facts; link && !((Lowering *)lowering)->target->is_cpu;
+         link = link->outer)
+        if (link->loop && link->loop->plan.mode == LOOP_BOUND)
+            UNIT_PUSH(unit, hoping.nearest, link->loop->symbol);
     gather_hopes(&hoping, stmt);
     const Expr *interior = simplify_expr(unit, facts, condition_join(unit, hoping.hopes));
     const Facts *inside = facts_assume(unit, facts, interior);

@@ -1,6 +1,7 @@
 -- BigDFT's kinetic operator -1/2 ∇², as the sum of a second derivative along each axis.
 local whet = require "whet"
 local filter = require("bigdft.filters").second_derivative
+local schedules = require "bigdft.kinetic_schedules"
 local f64, loop = whet.f64, whet.loop
 
 --- Declares the sizes, `x` and `hgrid`. Axis 1 is the contiguous one.
@@ -44,5 +45,6 @@ return function(name, boundaries)
     end
   end
 
+  for family, schedule in pairs(schedules) do k:schedule(family, schedule) end
   return k, shape, x, sweep
 end
