@@ -15,6 +15,9 @@ static const double CHOICE_LUTS = 5;
 /* A value that waits longer goes into a shift register, made of a LUT for each bit. */
 enum { MOST_DELAY_REGISTERS = 2, SHIFTER_DEPTH = 32 };
 
+/* Values that wait for less than an interval share registers, which are then this busy. */
+static const double SHARED_REGISTER_LOAD = 0.25;
+
 typedef struct {
     Cores cores;
     Resources area;
@@ -70,9 +73,13 @@ static void add_registers(Model *model, const Region *region, int interval, Reso
             if (start > last_use[node->operands[j]])
                 last_use[node->operands[j]] = start;
         double wait = (last_use[i] - (double)(int64_t)node->ready) / interval;
-        if (wait <= 0 || node_is_invariant(graph, node))
+        if (node_is_invariant(graph, node))
+            wait = node->kind == OPERATOR_READ || node->kind < OPERATOR_CORE_COUNT;
+        if (wait <= 0)
             continue;
-        flops += node->bits * (wait > 1 ? MOST_DELAY_REGISTERS : 1);
+        flops += node->bits * (wait > 1                      ? MOST_DELAY_REGISTERS
+                               : wait < SHARED_REGISTER_LOAD ? wait / SHARED_REGISTER_LOAD
+                                                             : 1);
         luts += wait > MOST_DELAY_REGISTERS ? node->bits * ceil(wait / SHIFTER_DEPTH) : 0;
     }
     area->of[RESOURCE_FF] += (int64_t)flops;

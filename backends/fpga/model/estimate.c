@@ -37,11 +37,12 @@ __attribute__((format(printf, 2, 3))) static void refuse(Estimate *estimate, con
     estimate->fits = false;
 }
 
-/* A faster clock leaves the router less room. */
+/* A faster clock leaves the router less room: more than it gains, so that only a small design
+ * profits by it. */
 Resources die_budget(const Model *model, int die)
 {
     Resources budget = board_budget(model->board, die);
-    double share = fmin(model->board->usual_clock_mhz / model->clock_mhz, 1);
+    double share = pow(fmin(model->board->usual_clock_mhz / model->clock_mhz, 1), 2);
     for (int i = 0; i < RESOURCE_COUNT; i++)
         budget.of[i] = (int64_t)((double)budget.of[i] * share);
     return budget;

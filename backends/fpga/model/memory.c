@@ -8,7 +8,7 @@
 
 enum {
     RAM_PORTS = 2,
-    MOST_COPIES = 16,    /* that the tool makes of a RAM, each giving a port to read from */
+    MOST_READS = 16,     /* in a cycle, that the tool serves by making copies of a RAM */
     LUTRAM_BELOW = 1024, /* bits, in a bank */
     SHIFTER_DEPTH = 32,  /* that one LUT holds, as a shift register */
 };
@@ -186,7 +186,7 @@ void memory_count_accesses(Model *model, Graph *graph, Use *use)
     use->cycles =
         (int)divide_up(use->reads + use->writes - use->exclusive, has_one_port ? 1 : RAM_PORTS);
     /* Every copy must take each write, so together they have one port to write to. */
-    int with_copies = (int)fmax(use->writes, (double)divide_up(use->reads, MOST_COPIES));
+    int with_copies = (int)fmax(use->writes, (double)divide_up(use->reads, MOST_READS));
     if (storage->copies > 1 ||
         (is_left_to_tool(storage) && graph->loops && !use->is_held && with_copies < use->cycles))
         use->cycles = with_copies;
@@ -213,12 +213,13 @@ bool storage_is_lutram(const Storage *storage)
             bank_elements(storage) * element_bits(storage) < LUTRAM_BELOW);
 }
 
-/* A block is one of several shapes, from 512 words of 36 bits to 16,384 of one. */
-static double block_rams(const Board *board, double depth, double bits)
+/* A block is one of several shapes, from 512 words of 36 bits to 16,384 of one. In the widest, one
+ * port only reads and the other only writes. */
+static double block_rams(const Board *board, double depth, double bits, bool is_dual)
 {
     static const int amd_widths[] = {36, 18, 9, 4, 2, 1}, altera_widths[] = {40, 20, 10, 5, 2, 1};
     double fewest = INFINITY;
-    for (int i = 0; i < COUNT_OF(amd_widths); i++) {
+    for (int i = is_dual; i < COUNT_OF(amd_widths); i++) {
         int width = (board->vendor == VENDOR_ALTERA ? altera_widths : amd_widths)[i];
         fewest = fmin(fewest, ceil(depth / (512 << i)) * ceil(bits / width));
     }
@@ -241,7 +242,8 @@ static void add_ram(const Model *model, const Storage *storage, Resources *area)
     } else if (storage->array->memory == MEMORY_URAM) {
         add_area(area, RESOURCE_URAM, count * ceil(depth / 4096) * ceil(bits / 72));
     } else {
-        add_area(area, RESOURCE_BRAM18K, count * block_rams(model->board, depth, bits));
+        add_area(area, RESOURCE_BRAM18K,
+                 count * block_rams(model->board, depth, bits, storage->is_dual));
     }
 }
 
@@ -256,8 +258,9 @@ static void add_masters(const Model *model, const Port *port, Resources *area)
     for (int is_write = 0; is_write < 2; is_write++) {
         int beats = port_burst_beats(port, is_write);
         add_area(area, RESOURCE_BRAM18K,
-                 port->stripes *
-                     block_rams(model->board, OUTSTANDING * (beats ? beats : USUAL_BEATS), bits));
+                 port->stripes * block_rams(model->board,
+                                            OUTSTANDING * (beats ? beats : USUAL_BEATS), bits,
+                                            false));
     }
 }
 
@@ -280,7 +283,7 @@ Resources storage_area(const Model *model, const Storage *storage)
                  60 + (is_shallow ? bits * (double)divide_up(array->depth, SHIFTER_DEPTH) : 0));
         add_area(&area, RESOURCE_FF, 20 + bits);
         add_area(&area, RESOURCE_BRAM18K,
-                 is_shallow ? 0 : block_rams(model->board, array->depth, bits));
+                 is_shallow ? 0 : block_rams(model->board, array->depth, bits, false));
     }
     return area;
 }

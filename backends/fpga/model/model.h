@@ -28,7 +28,8 @@ struct Storage {
     Partition *partitions; /* one for each dimension, with those that the tool adds */
     bool is_partitioned;   /* by the design */
     bool is_doubled;
-    int copies; /* that give it more ports to read from */
+    bool is_dual; /* a bank is read twice in a cycle, or written twice */
+    int copies;   /* that give it more ports to read from */
 
     double pace;          /* of a stream: the cycles that its end at the memory takes for a word */
     double bytes, effort; /* of an AXI port: what one unit moves, and what that costs its banks */

@@ -148,8 +148,11 @@ static void schedule_body(Model *model, Region *region)
     for (int i = 0; i < graph->uses.count; i++) {
         const Use *use = graph->uses.items[i];
         Storage *storage = use->storage;
+        storage->is_dual |= use->reads > 1 || use->writes > 1;
+        /* A copy has one port that takes the writes, and only the first can read by that too. */
         if (storage->kind == STORAGE_RAM && use->cycles && use->reads + use->writes > 2 * interval)
-            storage->copies = (int)fmax(storage->copies, ceil((double)use->reads / interval));
+            storage->copies =
+                (int)fmax(storage->copies, ceil((double)use->reads / interval) - !use->writes);
     }
 }
 
