@@ -5,6 +5,7 @@
 #include "autotune/tuning/recall.h"
 #include "autotune/tuning/sizes.h"
 #include "autotune/tuning/words.h"
+#include "backends/system/library.h"
 
 #include <stdio.h>
 
@@ -24,7 +25,8 @@ static bool check_call(Call *call, int count)
 
 static bool choose(Call *call, const Setup *setup, const TuneOptions *tuning, Choice *choice)
 {
-    if (print_is_reserved(&call->arena, setup->kernel->name))
+    if (print_is_reserved(&call->arena, setup->kernel->name) ||
+        library_of_c_has(setup->kernel->name))
         return diagnose(&call->diagnostic, setup->kernel->position,
                         "C has a claim on the name '%s', so no host function can have it; rename "
                         "the kernel",

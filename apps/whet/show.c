@@ -3,7 +3,6 @@
 #include "autotune/native/native.h"
 #include "autotune/tuning/recall.h"
 #include "autotune/tuning/words.h"
-#include "backends/fpga/fpga.h"
 #include "backends/fpga/vendor/steps.h"
 #include "core/base/text.h"
 #include "core/ir/dump.h"
@@ -72,7 +71,8 @@ static const char *render_design(Call *call, Unit *unit, Schedule *schedule, con
     const Code *code = code_emit(&call->arena, device, unit, program, call->setup.sizes, NULL);
     if (!code)
         return NULL;
-    return (stage ? vendor_link_configuration : fpga_source_text)(&call->arena, device, code);
+    return stage ? vendor_link_configuration(&call->arena, device, code)
+                 : print_file(&call->arena, &code->source, 1);
 }
 
 /* NULL, with the unit's diagnostic set, if the variant is rejected. */

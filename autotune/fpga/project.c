@@ -3,6 +3,7 @@
 #include "autotune/data/element.h"
 #include "autotune/fpga/template.h"
 #include "autotune/tuning/sizes.h"
+#include "backends/fpga/foreign.h"
 #include "backends/fpga/fpga.h"
 #include "backends/fpga/simulation.h"
 #include "backends/fpga/vendor/steps.h"
@@ -54,13 +55,11 @@ static void describe_pins(Project *project)
                     : pin->kind == PARAMETER_UNIT ? "UNIT"
                     : type_is_real(pin->type)     ? "REAL"
                                                   : "INTEGER",
-                    type_bytes(pin->type), pin->argument, pin->port, pin->stripe, pin->is_written);
-    for (int i = 0; i < wiring->unit_count * wiring->pin_count; i++)
-        text_append(&banks, "%s%d%s",
-                    i % wiring->pin_count ? ", "
-                    : i                   ? ", {"
-                                          : "{",
-                    wiring->banks[i], (i + 1) % wiring->pin_count ? "" : "}");
+                    type_bytes(pin->type), pin->port, pin->stripe,
+                    pin->kind == PARAMETER_BUFFER && pin->argument >= 0,
+                    pin->is_written && pin->argument >= 0);
+    for (int i = 0; i < wiring->pin_count; i++)
+        text_append(&banks, "%s%d", i ? ", " : "", wiring->banks[i]);
     template_set(&project->filling, "UNITS", "%d", wiring->unit_count);
     template_set(&project->filling, "PIN_COUNT", "%d", wiring->pin_count);
     template_set(&project->filling, "PINS", "%s", text_string(&pins));
@@ -91,36 +90,62 @@ static void describe_portions(Project *project)
     template_set(&project->filling, "PORTIONS", "%s", text_string(&text));
 }
 
+static const char *give_pin(const Project *project, NameList names, int index)
+{
+    Arena *arena = project->arena;
+    const Pin *pin = &project->wiring.pins[index];
+    if (pin->argument >= 0 && pin->kind == PARAMETER_BUFFER)
+        return arena_format(arena, ".buffer = (void *)%s", names.items[pin->argument]);
+    if (pin->argument >= 0)
+        return arena_format(arena, ".%s = %s",
+                            type_name(pin->type == TYPE_INDEX ? TYPE_I64 : pin->type),
+                            names.items[pin->argument]);
+    if (project->code->is_foreign && pin->kind == PARAMETER_VALUE)
+        return arena_format(arena, ".u64 = %#" PRIx64,
+                            project->code->bindings.items[index].number.u64);
+    return "0";
+}
+
 static void describe_arguments(Project *project, Workload *workload)
 {
     const Problem *problem = &workload->problem;
     NameList names = print_argument_names(&workload->unit, workload->algorithm);
-    Text addresses = {.arena = project->arena}, sizes = {.arena = project->arena};
+    Text given = {.arena = project->arena}, sizes = {.arena = project->arena};
     for (int i = 0; i < problem->slot_count; i++) {
         const Slot *slot = &problem->slots[i];
-        text_append(&addresses, "%s%s%s", i ? ", " : "", slot->kind == ARGUMENT_ARRAY ? "" : "&",
-                    names.items[i]);
         if (slot->kind == ARGUMENT_SIZE)
             text_append(&sizes, "%s%s == %" PRId64, sizes.length ? " && " : "", names.items[i],
                         slot->value.i64);
     }
+    for (int i = 0; i < project->wiring.pin_count; i++)
+        text_append(&given, "        {%s},\n", give_pin(project, names, i));
     template_set(&project->filling, "PARAMETERS", "%s",
                  print_parameters(&workload->unit, workload->algorithm));
-    template_set(&project->filling, "ADDRESSES", "%s", text_string(&addresses));
+    template_set(&project->filling, "GIVEN", "%s", text_string(&given));
     template_set(&project->filling, "SIZES_HOLD", "%s", sizes.length ? text_string(&sizes) : "1");
 }
 
-/* Bits keep any value exact, an infinite one too. */
 static const char *literal(Arena *arena, const Slot *slot)
 {
     if (slot->kind == ARGUMENT_SIZE)
         return arena_format(arena, "%" PRId64, slot->value.i64);
-    uint64_t bits = 0;
-    memcpy(&bits, &slot->value, (size_t)type_bytes(slot->type));
-    if (type_is_real(slot->type) && isfinite(element_real(slot->type, &slot->value, 0)))
-        return arena_format(arena, "%.17g", element_real(slot->type, &slot->value, 0));
-    return arena_format(arena, "(union { uint64_t bits; %s value; }){%#" PRIx64 "}.value",
-                        print_c_type(slot->type), bits);
+    if (!type_is_real(slot->type))
+        return arena_format(arena, "%" PRId64, element_integer(slot->type, &slot->value, 0));
+    double value = element_real(slot->type, &slot->value, 0);
+    if (isfinite(value))
+        return arena_format(arena, "%#.17g", value);
+    return isnan(value) ? "0.0 / 0.0" : value > 0 ? "1.0 / 0.0" : "-1.0 / 0.0";
+}
+
+/* An element that is never written has the test bench's poison in place of whet's. */
+static const void *expected_values(Arena *arena, const Problem *problem, const Slot *slot)
+{
+    size_t bytes = (size_t)type_bytes(slot->type);
+    char *values = arena_copy(arena, problem_expected(problem, slot), slot->bytes);
+    for (int64_t i = 0; slot->role == ARRAY_OUTPUT && i < slot->elements; i++)
+        if (element_same(slot->type, values, problem_initial(problem, slot), i))
+            memset(values + (size_t)i * bytes, 0xFF, bytes);
+    return values;
 }
 
 static void add_data(Project *project, const Slot *slot, const char *ending, const void *values)
@@ -152,7 +177,8 @@ static void add_test_bench(Project *project, const Problem *problem)
         if (slot->role != ARRAY_OUTPUT)
             add_data(project, slot, ".bin", problem_initial(problem, slot));
         if (slot_is_written(slot))
-            add_data(project, slot, ".expected.bin", problem_expected(problem, slot));
+            add_data(project, slot, ".expected.bin",
+                     expected_values(project->arena, problem, slot));
     }
     template_set(&project->filling, "ARRAYS", "%s", text_string(&arrays));
     template_set(&project->filling, "VALUES", "%s", text_string(&values));
@@ -169,7 +195,9 @@ static void add_simulation(Project *project)
                           "does not have.\n#define %s whet_top\n#include \"../%s\"\n\n%s",
                           entry, fpga_source_name(arena, project->device, project->code),
                           simulation_caller(arena, entry, &project->wiring)));
-    for (const SimulationHeader *header = simulation_headers; header->name; header++)
+    for (const SimulationHeader *header = project->code->is_foreign ? foreign_simulation_headers
+                                                                    : simulation_headers;
+         header->name; header++)
         add_text(project, arena_format(arena, "test/include/%s", header->name), header->text);
     if (!wiring_unlinkable_pin(&project->wiring))
         LIST_PUSH(arena, project->files,
@@ -245,7 +273,10 @@ static void add_makefile(Project *project)
     for (int i = 0; i < project->code->flags.count; i++)
         LIST_PUSH(arena, flags, project->code->flags.items[i]);
     describe_steps(project);
-    template_set(filling, "CXXFLAGS", "%s", for_make(arena, flags, true));
+    template_set(filling, "CXXFLAGS", "%s %s", for_make(arena, flags, true),
+                 project->code->is_foreign
+                     ? "$(if $(XILINX_HLS),-isystem $(XILINX_HLS)/include) -idirafter test/include"
+                     : "-Itest/include");
     template_set(filling, "SOURCE", "%s", fpga_source_name(arena, project->device, project->code));
     template_set(filling, "LINKED", "%s",
                  template_fill(filling, wiring_unlinkable_pin(&project->wiring) ? "unlinked.mk"

@@ -11,13 +11,12 @@
 /* CL_CHANNEL_1_INTELFPGA, of which the flag for each further bank is a multiple. */
 enum { FIRST_CHANNEL = 1 << 16 };
 
+/* A design has one compute unit. */
 typedef struct {
     Opencl api;
-    Handle device, context, program;
-    Handle *queues, *kernels; /* of each unit, so that they run at once */
-    Handle *buffers;          /* like the host's memory */
+    Handle device, context, program, queue, kernel;
+    Handle *buffers; /* of each pin */
     bool has_channels;
-    Arena staging;
 } Card;
 
 static bool is_fpga(const Device *device)
@@ -90,110 +89,86 @@ static bool load_program(Host *host, Card *card)
     return loaded;
 }
 
-static bool open_unit(Host *host, Card *card, int unit)
+static bool open_kernel(Host *host, Card *card)
 {
     const Opencl *api = &card->api;
     const Wiring *wiring = &host->wiring;
-    const char *entry = host->code->entry;
     int32_t error;
-    card->queues[unit] = api->CreateCommandQueue(card->context, card->device, 0, &error);
+    card->queue = api->CreateCommandQueue(card->context, card->device, 0, &error);
     if (!error)
-        card->kernels[unit] = api->CreateKernel(
-            card->program,
-            wiring->unit_count > 1 ? wiring_unit_name(&host->arena, entry, unit) : entry, &error);
+        card->kernel = api->CreateKernel(card->program, host->code->entry, &error);
     for (int pin = 0; !error && pin < wiring->pin_count; pin++) {
         if (wiring->pins[pin].kind != PARAMETER_BUFFER)
             continue;
-        int index = unit * wiring->pin_count + pin;
-        size_t bytes = host_buffer_bytes(host, unit, pin);
-        uint64_t channel = card->has_channels ? (uint64_t)(wiring->banks[index] + 1) : 0;
-        card->buffers[index] = api->CreateBuffer(
+        size_t bytes = host_buffer_bytes(host, 0, pin);
+        uint64_t channel = card->has_channels ? (uint64_t)(wiring->banks[pin] + 1) : 0;
+        card->buffers[pin] = api->CreateBuffer(
             card->context, OPENCL_MEM_READ_WRITE | channel * FIRST_CHANNEL, bytes, NULL, &error);
 
         /* The card's DMA wants 64-byte alignment. */
-        char *room = arena_allocate(&card->staging, bytes + 64);
-        host->memory[index] = room + (-(uintptr_t)room & 63);
+        char *room = arena_allocate(&host->arena, bytes + 64);
+        host->memory[pin] = room + (-(uintptr_t)room & 63);
     }
-    return opencl_check(error, "open a compute unit", host->diagnostic);
+    return opencl_check(error, "open the kernel", host->diagnostic);
 }
 
 static bool altera_open(Host *host)
 {
-    int units = host->wiring.unit_count;
     Card *card = ARENA_NEW(&host->arena, Card, 1);
-    card->queues = ARENA_NEW(&host->arena, Handle, units);
-    card->kernels = ARENA_NEW(&host->arena, Handle, units);
-    card->buffers = ARENA_NEW(&host->arena, Handle, units * host->wiring.pin_count + 1);
+    card->buffers = ARENA_NEW(&host->arena, Handle, host->wiring.pin_count + 1);
     host->state = card;
     Device device;
-    bool opened = choose_device(card, host->device->fpga_mode, &device, host->diagnostic) &&
-                  load_program(host, card);
-    for (int unit = 0; opened && unit < units; unit++)
-        opened = open_unit(host, card, unit);
-    return opened;
+    return choose_device(card, host->device->fpga_mode, &device, host->diagnostic) &&
+           load_program(host, card) && open_kernel(host, card);
 }
 
 static void altera_close(Host *host)
 {
     Card *card = host->state;
-    for (int i = 0; i < host->wiring.unit_count * host->wiring.pin_count; i++)
+    for (int i = 0; i < host->wiring.pin_count; i++)
         if (card->buffers[i])
             card->api.ReleaseMemObject(card->buffers[i]);
-    for (int unit = 0; unit < host->wiring.unit_count; unit++) {
-        if (card->kernels[unit])
-            card->api.ReleaseKernel(card->kernels[unit]);
-        if (card->queues[unit])
-            card->api.ReleaseCommandQueue(card->queues[unit]);
-    }
+    if (card->kernel)
+        card->api.ReleaseKernel(card->kernel);
+    if (card->queue)
+        card->api.ReleaseCommandQueue(card->queue);
     if (card->program)
         card->api.ReleaseProgram(card->program);
     if (card->context)
         card->api.ReleaseContext(card->context);
-    arena_release(&card->staging);
 }
 
 static bool altera_move(Host *host, int unit, int pin, Direction direction)
 {
     const Card *card = host->state;
-    int index = unit * host->wiring.pin_count + pin;
     size_t bytes = host_buffer_bytes(host, unit, pin);
-    Handle queue = card->queues[unit], buffer = card->buffers[index];
     int32_t error = direction == TO_DEVICE
-                        ? card->api.EnqueueWriteBuffer(queue, buffer, OPENCL_TRUE, 0, bytes,
-                                                       host->memory[index], 0, NULL, NULL)
-                        : card->api.EnqueueReadBuffer(queue, buffer, OPENCL_TRUE, 0, bytes,
-                                                      host->memory[index], 0, NULL, NULL);
+                        ? card->api.EnqueueWriteBuffer(card->queue, card->buffers[pin], OPENCL_TRUE,
+                                                       0, bytes, host->memory[pin], 0, NULL, NULL)
+                        : card->api.EnqueueReadBuffer(card->queue, card->buffers[pin], OPENCL_TRUE,
+                                                      0, bytes, host->memory[pin], 0, NULL, NULL);
     return opencl_check(error, "copy a buffer", host->diagnostic);
-}
-
-static int32_t start_unit(const Host *host, int unit, const Value *arguments)
-{
-    const Card *card = host->state;
-    int32_t error = 0;
-    for (int i = 0; !error && i < host->wiring.pin_count; i++) {
-        const Pin *pin = &host->wiring.pins[i];
-        bool is_buffer = pin->kind == PARAMETER_BUFFER;
-        Value value = is_buffer
-                          ? (Value){.buffer = card->buffers[unit * host->wiring.pin_count + i]}
-                          : host_value(host, unit, i, arguments);
-        error = card->api.SetKernelArg(card->kernels[unit], (uint32_t)i,
-                                       is_buffer ? sizeof(Handle) : (size_t)type_bytes(pin->type),
-                                       &value);
-    }
-    const size_t one = 1;
-    return error ? error
-                 : card->api.EnqueueNDRangeKernel(card->queues[unit], card->kernels[unit], 1, NULL,
-                                                  &one, &one, 0, NULL, NULL);
 }
 
 static bool altera_run(Host *host, const Value *arguments)
 {
     const Card *card = host->state;
     int32_t error = 0;
-    for (int unit = 0; !error && unit < host->wiring.unit_count; unit++)
-        error = start_unit(host, unit, arguments);
-    for (int unit = 0; !error && unit < host->wiring.unit_count; unit++)
-        error = card->api.Finish(card->queues[unit]);
+    for (int i = 0; !error && i < host->wiring.pin_count; i++) {
+        const Pin *pin = &host->wiring.pins[i];
+        bool is_buffer = pin->kind == PARAMETER_BUFFER;
+        Value value =
+            is_buffer ? (Value){.buffer = card->buffers[i]} : host_value(host, 0, i, arguments);
+        error = card->api.SetKernelArg(card->kernel, (uint32_t)i,
+                                       is_buffer ? sizeof(Handle) : (size_t)type_bytes(pin->type),
+                                       &value);
+    }
+    const size_t one = 1;
+    if (!error)
+        error = card->api.EnqueueNDRangeKernel(card->queue, card->kernel, 1, NULL, &one, &one, 0,
+                                               NULL, NULL);
+    if (!error)
+        error = card->api.Finish(card->queue);
     return opencl_check(error, "run the design", host->diagnostic);
 }
 

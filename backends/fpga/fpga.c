@@ -6,7 +6,6 @@
 #include "backends/host_memory.h"
 #include "backends/system/library.h"
 #include "backends/system/watch.h"
-#include "core/base/text.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -55,21 +54,6 @@ void fpga_wire_source(Code *code, Unit *unit, const Device *device, const Kernel
     Wiring wiring = wiring_of_bindings(unit, code, kernel, &device->target.board, sizes, names);
     code->wiring = wiring_pack(&unit->arena, &wiring);
     code->alone = true;
-}
-
-/* Altera's compiler replicates no single work-item, so each unit is a kernel of its own. */
-const char *fpga_source_text(Arena *arena, const Device *device, const Code *code)
-{
-    Source source = code->source;
-    int units = wiring_unpack(arena, code).unit_count;
-    if (device->target.board.vendor == VENDOR_ALTERA && units > 1) {
-        Text copies = {.arena = arena};
-        for (int unit = 0; unit < units; unit++)
-            text_append(&copies, "%s#define %s %s\n%s#undef %s\n", unit ? "\n" : "", code->entry,
-                        wiring_unit_name(arena, code->entry, unit), source.code, code->entry);
-        source.code = text_string(&copies);
-    }
-    return print_file(arena, &source, 1);
 }
 
 const char *fpga_source_name(Arena *arena, const Device *device, const Code *code)
@@ -135,8 +119,8 @@ static void fpga_close(Context *context)
 
 static bool fpga_compile(Context *context, const Code *code, Arena *arena, Bytes *binary)
 {
-    return altera_compile(fpga_source_text(arena, &context->device, code), code->flags, arena,
-                          binary, context->diagnostic);
+    return altera_compile(print_file(arena, &code->source, 1), code->flags, arena, binary,
+                          context->diagnostic);
 }
 
 static Buffer fpga_allocate(Context *context, size_t bytes)

@@ -19,8 +19,7 @@ void fpga_emit(Code *code, Unit *unit, const Program *program, const int64_t *si
 void fpga_wire_source(Code *code, Unit *unit, const Device *device, const Kernel *kernel,
                       const int64_t *sizes, NameList names);
 
-/* The whole file that the vendor's tool gets, and its name: "gemm.cpp" or "gemm.cl". */
-const char *fpga_source_text(Arena *arena, const Device *device, const Code *code);
+/* Of the file that the vendor's tool gets: "gemm.cpp" or "gemm_top.cl". */
 const char *fpga_source_name(Arena *arena, const Device *device, const Code *code);
 
 /* Which card to use: $WHET_CARD, or -1 if that is not set. False if it is no number. */

@@ -82,7 +82,7 @@ const char *const *simulation_command(Arena *arena, const Device *device, const 
     Wiring wiring = wiring_unpack(arena, code);
     const char *source =
         arena_format(arena, "%s/%s", folder, fpga_source_name(arena, device, code));
-    const char *text = arena_format(arena, "%s\n%s", fpga_source_text(arena, device, code),
+    const char *text = arena_format(arena, "%s\n%s", print_file(arena, &code->source, 1),
                                     simulation_caller(arena, code->entry, &wiring));
     if (!file_write_text(source, text, diagnostic))
         return NULL;
