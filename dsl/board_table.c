@@ -210,7 +210,8 @@ static Resources read_resources(Field field, const Resources *device)
     for (int i = 0; i < RESOURCE_COUNT; i++) {
         Field count = member(field, resource_names[i]);
         if (i != RESOURCE_URAM || is_given(count))
-            resources.of[i] = integer(count, i >= RESOURCE_LUT ? LEAST_LOGIC : 0, device ? (int)device->of[i] : MOST);
+            resources.of[i] = integer(count, i >= RESOURCE_LUT ? LEAST_LOGIC : 0,
+                                      device ? (int)device->of[i] : MOST);
     }
     return resources;
 }

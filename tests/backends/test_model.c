@@ -189,6 +189,7 @@ static void trips_that_vary(void **state)
     assert_cycles(triangle, 1024 * 1023 / 2, 1024 * 6);
     estimate((Trial){"for j in loop('j', 0, whet.clamp(p[0], 0, n)) do y[j] = x[j] end", ""});
     assert_contains(explanation, "16 iterations (a guess: the data decide)");
+    assert_contains(explanation, "; the length of loop j is a guess");
 }
 
 static void memory_traffic(void **state)

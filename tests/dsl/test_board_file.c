@@ -44,7 +44,7 @@ static void shipped(void **state)
     static const struct {
         const char *name;
         int dsp, dies, banks, gb_per_second;
-    } boards[] = {{"ia420f", 4510, 1, 2, 38}, {"kv260", 1248, 1, 4, 19}, {"u200", 6840, 3, 4, 77},
+    } boards[] = {{"ia420f", 4510, 1, 2, 38}, {"kv260", 1248, 1, 4, 19},  {"u200", 6840, 3, 4, 77},
                   {"u250", 12288, 4, 4, 77},  {"u280", 9024, 3, 34, 498}, {"u50", 5952, 2, 32, 316},
                   {"u55c", 9024, 3, 32, 460}, {"zcu102", 2520, 1, 4, 17}};
     Arena arena = {0};
@@ -58,7 +58,8 @@ static void shipped(void **state)
         assert_int_equal(target.board.device.of[RESOURCE_DSP], boards[i].dsp);
         assert_int_equal(target.board.die_count, boards[i].dies);
         assert_int_equal(target.board.bank_count, boards[i].banks);
-        assert_int_equal((int)(target.board.memory_bytes_per_second / 1e9), boards[i].gb_per_second);
+        assert_int_equal((int)(target.board.memory_bytes_per_second / 1e9),
+                         boards[i].gb_per_second);
         assert_contains(target.board.unconfirmed, "clock_mhz");
     }
     arena_release(&arena);
@@ -139,7 +140,8 @@ static void mistakes(void **state)
         {"'ddr'", "'sram'", 10, "the choices are hbm, ddr"},
         {"DDR[%d]", "DDR", 10, "put one %d where the bank's number goes"},
         {"DDR[%d]", "DDR[%s]", 10, "put one %d where the bank's number goes"},
-        {"count = 2", "count = 2, die = 3", 10, "'memory[1].die' must be a whole number from 1 to 2"},
+        {"count = 2", "count = 2, die = 3", 10,
+         "'memory[1].die' must be a whole number from 1 to 2"},
         {"count = 2", "count = 65", 10, "from 1 to 64"},
         {"2.1", "2.1e9", 10, "'memory[1].gb_per_second' must be a number from 0.01 to 10000"},
         {"  host_gb_per_second = 4,\n", "", 1, "'host_gb_per_second' is missing"},
@@ -150,8 +152,8 @@ static void mistakes(void **state)
     };
     Arena arena = {0};
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        const char *path =
-            scratch_write("broken.lua", replace_all(&arena, small_board, cases[i].old, cases[i].new));
+        const char *path = scratch_write(
+            "broken.lua", replace_all(&arena, small_board, cases[i].old, cases[i].new));
         Target target;
         Diagnostic diagnostic = {0};
         assert_false(board_file_load(path, &target, &diagnostic));

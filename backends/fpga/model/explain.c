@@ -127,12 +127,16 @@ static const char *explain_full_speed(Model *model, const Region *body, double u
 const char *explain_limit(Model *model, double utilisation)
 {
     const Region *body = model->slowest;
-    const char *cause = is_at_full_speed(body) ? explain_full_speed(model, body, utilisation)
-                                               : explain_body(model, body);
-    return model->slowest_share >= MOST_OF_THE_TIME
-               ? cause
-               : arena_format(&model->arena, "%s; other steps take %.0f%% of the time", cause,
-                              100 * (1 - model->slowest_share));
+    Text text = {.arena = &model->arena};
+    text_append(&text, "%s",
+                is_at_full_speed(body) ? explain_full_speed(model, body, utilisation)
+                                       : explain_body(model, body));
+    if (model->slowest_share < MOST_OF_THE_TIME)
+        text_append(&text, "; other steps take %.0f%% of the time",
+                    100 * (1 - model->slowest_share));
+    if (model->guessed)
+        text_append(&text, "; the length of loop %s is a guess", loop_name(model->guessed));
+    return text_string(&text);
 }
 
 static const char *suggest_for_interval(Bound bound)

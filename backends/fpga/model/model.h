@@ -110,6 +110,7 @@ struct Model {
     Workspace *workspace;
     int operations; /* unrolled so far */
 
+    const Stmt *guessed; /* a loop whose length the data decide */
     Resource scarcest;
     const Region *slowest; /* the body that takes the most of the time; NULL if a bank sets it */
     double slowest_share;

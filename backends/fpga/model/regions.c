@@ -153,6 +153,7 @@ static Region *plan_loop(Model *model, const Scope *outer, const Stmt *loop)
     double trips = scope_trips(model->unit, outer, loop);
     bool is_guess = trips < 0;
     trips = is_guess ? ASSUMED_TRIPS : trips;
+    model->guessed = is_guess ? loop : model->guessed;
     int unroll = loop->plan.unroll > 1 ? loop->plan.unroll : 1;
 
     Region *region = NULL;
