@@ -113,7 +113,10 @@ static bool emulate(Campaign *campaign, const Entry *entry, int64_t cycles, Outc
 bool emulate_winner(Campaign *campaign, History *history)
 {
     const Setup *setup = campaign->setup;
-    while (history->winner && setup->device.target.board.vendor == VENDOR_AMD) {
+    const Board *board = &setup->device.target.board;
+
+    /* The emulation of an embedded board boots an emulated processor, where whet does not run. */
+    while (history->winner && board->vendor == VENDOR_AMD && board->host_bytes_per_second > 0) {
         const Entry *winner = history->winner;
         VariantRecord record;
         Outcome outcome = {0};
