@@ -126,6 +126,8 @@ static const Case cases[] = {
 
     {"variants", ON_CPU | ON_DEVICES, .run = run_variant_cost},
     {"memory",   ON_CPU, .run = run_memory},
+    {"choices-calm", ON_CPU, .run = run_choices},
+    {"choices-busy", ON_CPU, .run = run_choices},
     {"search",   ON_CPU, .run = run_search},
     {"spaces",   ON_CPU, .run = run_spaces},
 

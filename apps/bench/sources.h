@@ -3,8 +3,8 @@
 #define WHET_BENCH_SOURCES_H
 
 extern const char source_magic_per[], source_laplace[], source_copy[], source_peak[],
-    source_device_limits[], source_small_kernel[], source_large_space[], source_polybench[],
-    source_chain[];
+    source_device_limits[], source_small_kernel[], source_large_space[], source_known_times[],
+    source_polybench[], source_chain[];
 
 extern const char source_directives[], source_calibration_atax[], source_calibration_gemm[],
     source_calibration_stencil2d[], source_calibration_syrk[];

@@ -11,8 +11,9 @@ enum { LEAST_ROUNDS = 5, SAMPLES_PER_TURN = 3 };
 /* After a change of worker, the other one's threads spin for about a millisecond. */
 static const double HANDOVER_SECONDS = 2e-3, WARM_SECONDS = 1e-4;
 
-/* Beside a call this long, what came before it hardly matters. */
-static const double LONG_CALL_SECONDS = 1e-2;
+/* Beside a call this long, what came before it hardly matters. From the shorter one on, the first
+ * of two samples is warming enough, which leaves time for more rounds. */
+static const double LONG_CALL_SECONDS = 1e-2, MIDDLING_CALL_SECONDS = 2e-3;
 
 typedef struct {
     Trial *trials;
@@ -39,14 +40,15 @@ static bool take_turn(Finals *finals, Trial *trial, double *seconds)
     if (finals->objective)
         return take_counted_turn(trial, finals->objective, seconds);
     bool is_long = trial->call_seconds > LONG_CALL_SECONDS;
+    bool is_short = trial->call_seconds <= MIDDLING_CALL_SECONDS;
     const Station *station = trial_station(trial);
     double warm = station == finals->last ? WARM_SECONDS : HANDOVER_SECONDS;
     finals->last = station;
     if (is_long)
         trial->batch = 1;
     double samples[SAMPLES_PER_TURN];
-    int count = is_long ? 1 : SAMPLES_PER_TURN;
-    if (!trial_sample(trial, is_long ? 0 : warm, count, samples))
+    int count = is_long ? 1 : is_short ? SAMPLES_PER_TURN : 2;
+    if (!trial_sample(trial, is_short ? warm : 0, count, samples))
         return false;
     *seconds = samples[0];
     for (int i = 1; i < count; i++)

@@ -9,19 +9,21 @@
  * so no smaller difference is called a win. */
 static const double LEAST_DIFFERENCE = 1.02;
 
+static const double RISK = 0.025; /* at each end of an interval */
+
 static int compare_reals(const void *first, const void *second)
 {
     double a = *(const double *)first, b = *(const double *)second;
     return (a > b) - (a < b);
 }
 
-/* How many samples to pass over at each end, for the rest to span the true median 19 times in 20.
- * The number of samples below that median is binomial, whatever their distribution. */
-static int outside_interval(int count)
+/* How many samples to pass over at each end, for the true median to lie beyond either with no more
+ * than this risk. The number of samples below it is binomial, whatever their distribution. */
+static int outside_interval(int count, double risk)
 {
     double chance = pow(0.5, count), tail = chance;
     int outside = -1;
-    while (tail <= 0.025) {
+    while (tail <= risk) {
         outside++;
         chance *= (double)(count - outside) / (outside + 1);
         tail += chance;
@@ -47,7 +49,7 @@ Timing statistics_summarise(double *samples, int count)
 {
     qsort(samples, (size_t)count, sizeof *samples, compare_reals);
     double median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
-    int outside = outside_interval(count);
+    int outside = outside_interval(count, RISK);
     if (outside >= 0)
         return (Timing){median, samples[outside], samples[count - 1 - outside], count};
     double factor = spread_factor(samples, count);
@@ -60,6 +62,17 @@ static Timing summarise_ratios(const double *seconds, const double *against, int
     for (int round = 0; round < rounds; round++)
         ratios[round] = seconds[round] / against[round];
     return statistics_summarise(ratios, rounds);
+}
+
+/* Each rival is another chance of a false verdict, so they share the risk of one. */
+static bool is_beaten(const Series *series, const Series *fastest, int rivals, int rounds)
+{
+    double ratios[LIMIT_ROUNDS];
+    for (int round = 0; round < rounds; round++)
+        ratios[round] = series->seconds[round] / fastest->seconds[round];
+    int outside = outside_interval(rounds, RISK / rivals);
+    return statistics_summarise(ratios, rounds).low > LEAST_DIFFERENCE &&
+           ratios[outside > 0 ? outside : 0] > LEAST_DIFFERENCE;
 }
 
 void statistics_rank(const Series *series, int count, int rounds)
@@ -85,5 +98,5 @@ void statistics_rank(const Series *series, int count, int rounds)
     }
     for (int i = 0; i < count; i++)
         series[i].outcome->tied =
-            summarise_ratios(series[i].seconds, fastest->seconds, rounds).low <= LEAST_DIFFERENCE;
+            &series[i] == fastest || !is_beaten(&series[i], fastest, count - 1, rounds);
 }

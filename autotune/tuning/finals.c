@@ -2,10 +2,12 @@
 
 #include "core/base/text.h"
 
-enum { MOST_ROUNDS = 3, FEWEST_FINALISTS = 4, SHORTEST_PERIOD = 4 };
+enum { MOST_ROUNDS = 3, SHORTEST_PERIOD = 4 };
 
-/* One timing on a busy machine can be far out, so the first few get in from further behind. */
-static const double usual_margin = 1.3, widest_margin = 2;
+/* A shared machine has spells in which all takes half as long again, so finalists may come from
+ * this far behind. Brief calls may also have shared a core throughout, and cost little to try
+ * again. */
+static const double widest_margin = 2, brief_margin = 3, brief_seconds = 0.05;
 
 typedef struct {
     Arena arena;
@@ -36,8 +38,9 @@ EntryList finals_entrants(const History *history, Arena *arena, int most)
         has_best[period] = true;
         open_places -= is_best[i];
     }
+    double margin =
+        history->best_seconds < brief_seconds && !history->objective ? brief_margin : widest_margin;
     for (int i = 0; i < ranking.count; i++) {
-        double margin = i < FEWEST_FINALISTS ? widest_margin : usual_margin;
         if (is_best[i] ||
             (history_cost(history, ranking.items[i]) <= margin * least && open_places-- > 0))
             LIST_PUSH(arena, entrants, ranking.items[i]);

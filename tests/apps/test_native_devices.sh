@@ -81,3 +81,9 @@ gcc -shared -fPIC -o libnvidia-ml.so.1 "$TEST_SOURCE_DIR/tests/autotune/measure/
 expect 0 "${count[@]}"
 holds '.best.counters | .energy > 0 and .PAPI_TOT_INS == null'
 holds '.missing | keys == ["PAPI_TOT_INS"] and (.[] | test("would count the host"))'
+
+# Results on one driver do not answer for the next.
+expect 0 whet best k.lua --target cuda --size n=64
+mv libcuda.so.1 libcuda.so.999.1
+ln -s libcuda.so.999.1 libcuda.so.1
+expect 1 whet best k.lua --target cuda --size n=64

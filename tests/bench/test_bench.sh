@@ -51,6 +51,9 @@ has out '^  plain loops .*GFLOP/s'
 has out 'one compiler run'
 has out '16 variants +[1-9][0-9]* MB'
 has out 'large.T1.json, 1[0-9]{7} points'
+expect 0 whet-bench choices --rounds 1
+has out '^choices-busy: .* comes and goes'
+has out 'the faster wins +[01] of 1'
 expect 0 whet-bench --target opencl --budget 1 "${tiny[@]}"
 has out 'agrees with that of CLBlast|CLBlast +missing'
 has out '^  copy .*GB/s'
