@@ -32,6 +32,9 @@ sed -i 's/,2000,/,many,/' own/hls_results.csv
 expect 1 whet-bench fpga-calibration --calibration own
 has out "hls_results.csv:2: 'many' in the column 'cycles' is not a number"
 
+expect 0 whet-bench fpga-model --rounds 1
+has out 'gemm_f32: the model, of [0-9]+ .* a second'
+
 reference=$TEST_SOURCE_DIR/../shared/fpga
 [[ -d $reference ]] || skip "the reference data are not in $reference"
 

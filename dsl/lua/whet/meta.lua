@@ -147,7 +147,7 @@
 
 ---@class whet.Target
 ---@field family whet.Family
----@field language "c"|"opencl"|"cuda"
+---@field language "c"|"opencl"|"cuda"|"hls"
 ---@field is_cpu boolean
 ---@field threads integer
 ---@field vector_bytes integer
@@ -164,6 +164,28 @@
 ---@field warp_size integer
 ---@field atomics_64 boolean
 ---@field lanes fun(type: whet.Type): integer
+---@field board string This and the rest are an FPGA's.
+---@field vendor "amd"|"altera"
+---@field clock_mhz number
+---@field max_clock_mhz number
+---@field port_bits integer
+---@field dies whet.Resources[] What a design may use of each.
+---@field resources whet.Resources And of all.
+---@field banks whet.Bank[]
+
+---@class whet.Resources
+---@field dsp integer
+---@field bram18k integer
+---@field uram integer
+---@field lut integer
+---@field ff integer
+
+---@class whet.Bank
+---@field name string
+---@field kind "hbm"|"ddr"
+---@field die integer
+---@field bytes integer
+---@field bytes_per_second number
 
 ---@class whet.LoopHandle
 ---@field name string
