@@ -86,6 +86,20 @@ static void a_sum_waits_for_the_adder(void **state)
     assert_contains(estimate((Trial){sum, "s:pipeline('k', 9)"}).limit, "II 9: loop k runs at the");
 }
 
+static void partial_sums_cover_the_adder_at_any_clock(void **state)
+{
+    (void)state;
+    static const char wide_sum[] = "local s = whet.var(whet.f64, 0)\n"
+                                   "for k in loop('k', 0, n) do s.v = s.v + x[k] end y[0] = s.v";
+    static const char *const boards[] = {"u280", "ia420f"};
+    for (int i = 0; i < COUNT_OF(boards); i++)
+        for (int clock_mhz = 100; clock_mhz <= 500; clock_mhz += 100) {
+            Trial trial = {wide_sum, "s:port(x, 'axi') s:pipeline('k', 1, {reduce = 'private'})",
+                           1 << 14, boards[i], clock_mhz};
+            assert_cycles(estimate(trial), 1 << 14, 500);
+        }
+}
+
 static void the_releases_differ(void **state)
 {
     (void)state;
@@ -355,6 +369,7 @@ static void the_pareto_front(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_sum_waits_for_the_adder),
+                                       cmocka_unit_test(partial_sums_cover_the_adder_at_any_clock),
                                        cmocka_unit_test(the_releases_differ),
                                        cmocka_unit_test(recurrences),
                                        cmocka_unit_test(ports_and_banks),

@@ -7,7 +7,12 @@
 
 /* Enough to cover a floating-point adder and the memory of the sums, which have more stages at a
  * faster clock. */
-enum { SLOW_CLOCK_MHZ = 220, SUMS_WHEN_SLOW = 8, SUMS_WHEN_FAST = 16 };
+static int sums_to_cover(const Lowering *lowering)
+{
+    double clock_mhz = lowering->program->design->clock_mhz;
+    double slow_mhz = lowering->target->board.vendor == VENDOR_ALTERA ? 100 : 220;
+    return clock_mhz <= slow_mhz ? 8 : clock_mhz <= 333 ? 16 : 32;
+}
 
 /* The updates of one element, or of one for each iteration of some unrolled loops. */
 typedef struct {
@@ -230,8 +235,7 @@ static const Stmt *join_slots(Unit *unit, const Sum *sum, const Array *partial)
 static int64_t count_slots(const Summer *summer)
 {
     const Stmt *loop = summer->loop;
-    bool is_slow = summer->lowering->program->design->clock_mhz <= SLOW_CLOCK_MHZ;
-    int64_t turns = (is_slow ? SUMS_WHEN_SLOW : SUMS_WHEN_FAST) + loop->plan.pipeline - 1;
+    int64_t turns = sums_to_cover(summer->lowering) + loop->plan.pipeline - 1;
     int64_t slots = turns / loop->plan.pipeline * (loop->plan.unroll > 1 ? loop->plan.unroll : 1);
     int64_t extent = constant_extent(summer->lowering->unit, loop);
     return extent >= 0 && extent < slots ? extent : slots;
