@@ -17,6 +17,7 @@ enum {
     COLUMN_GAIN,
     COLUMN_FLOPS,
     COLUMN_BYTES,
+    COLUMN_USED,
     COLUMN_LIMIT,
     COLUMN_WINNER,
     COLUMN_COUNT
@@ -26,10 +27,10 @@ static const struct {
     const char *heading;
     bool is_figure;
 } columns[COLUMN_COUNT] = {
-    {"kernel"},       {"sizes"},         {"target"},
-    {"time", true},   {"basis"},         {"with transfers", true},
-    {"vs cpu", true}, {"GFLOP/s", true}, {"GB/s", true},
-    {"limit"},        {"winner"},
+    {"kernel"},         {"sizes"},         {"target"},
+    {"time", true},     {"basis"},         {"with transfers", true},
+    {"vs cpu", true},   {"GFLOP/s", true}, {"GB/s", true},
+    {"die used", true}, {"limit"},         {"winner"},
 };
 
 typedef struct {
@@ -47,6 +48,7 @@ static bool add_entry(Comparison *comparison, ComparisonRow row, const History *
     row.basis = history->problem.basis;
     row.seconds = entry->seconds;
     row.transfer_seconds = row_figure(result, "transfer_seconds");
+    row.utilisation = entry->utilisation;
     row.flops = history->problem.flops;
     row.bytes = (double)history->problem.bytes;
     const char *limit = words_value(arena, json_object_get(result, "limited_by"));
@@ -97,6 +99,8 @@ static Line line_of(const Comparison *comparison, const ComparisonRow *row)
         return line;
     }
     line.cells[COLUMN_BASIS] = basis_name(row->basis);
+    if (row->utilisation > 0)
+        line.cells[COLUMN_USED] = arena_format(arena, "%.0f%%", 100 * row->utilisation);
     line.cells[COLUMN_LIMIT] = row->limit;
     line.cells[COLUMN_WINNER] = row->knobs;
     if (row->seconds == 0)

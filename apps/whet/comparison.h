@@ -11,7 +11,7 @@ typedef struct {
     const char *failure; /* why there is no winner */
     Basis basis;
     double seconds, transfer_seconds; /* 0: unknown */
-    double flops, bytes;
+    double flops, bytes, utilisation;
     const char *limit, *knobs;
 } ComparisonRow;
 

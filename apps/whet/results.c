@@ -95,6 +95,10 @@ static bool make_filter(Call *call, ResultFilter *filter)
     if (arguments->given & OPTION_TARGET) {
         int length = (int)strlen(arguments->target) - (ends_with(arguments->target, ":0") ? 2 : 0);
         filter->target = arena_format(&call->arena, "%.*s", length, arguments->target);
+        Device board;
+        if (strncmp(arguments->target, "fpga:", 5) == 0 &&
+            target_find(arguments->target, 0, &board, &(Diagnostic){0}))
+            filter->target = device_target_name(&call->arena, &board);
     }
     return name_kernel(call, &filter->kernel) && check_status(call, arguments->status) &&
            parse_allowed(call, "--size", arguments->sizes, &filter->sizes) &&

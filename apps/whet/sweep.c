@@ -2,6 +2,7 @@
 #include "apps/whet/interrupt.h"
 #include "apps/whet/report.h"
 
+#include "autotune/search/search.h"
 #include "autotune/tuning/settings.h"
 #include "autotune/tuning/sizes.h"
 #include "autotune/tuning/words.h"
@@ -126,6 +127,8 @@ static bool plan(Sweep *sweep)
             &call->diagnostic, NO_POSITION,
             "a sweep takes at most %d combinations of kernel, sizes and target; split it",
             MOST_COMBINATIONS);
+    if (!search_check_strategy(&call->arena, arguments->strategy, &call->diagnostic))
+        return false;
     for (int i = 0; i < kernels.count; i++)
         if (!plan_kernel(sweep, kernels.items[i]))
             return false;

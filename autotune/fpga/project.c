@@ -203,7 +203,7 @@ static void add_simulation(Project *project)
         LIST_PUSH(arena, project->files,
                   (ProjectFile){"test/sw_emu.xclbin",
                                 xclbin_describe(arena, &project->device->target.board, entry,
-                                                &project->wiring, (Bytes){0})});
+                                                &project->wiring)});
 }
 
 /* The words as make must have them, to give them to the shell. */

@@ -1,5 +1,6 @@
 /* Validation by C simulation. A design is run as it will be built, unless that would take minutes;
  * then the same schedule is run at smaller sizes with the same tails, and its record says so. */
+#include "autotune/fpga/figures.h"
 #include "autotune/fpga/hardware.h"
 #include "autotune/fpga/stages.h"
 #include "autotune/tuning/sizes.h"
@@ -158,8 +159,30 @@ static int gather(const Simulator *simulator, EntryList ranking, int first, int 
     return count;
 }
 
+/* The host's compiler is no part of a design's key, and may have been mended since. */
+static bool revive_unbuilt(Campaign *campaign, History *history)
+{
+    for (int i = 0; i < history->entries.count; i++) {
+        const Entry *entry = &history->entries.items[i];
+        if (entry->status != STATUS_BUILD_FAILED)
+            continue;
+        Generated generated;
+        VariantRecord record = {0};
+        if (!campaign_generate(campaign, entry, &generated))
+            return false;
+        if (generated.estimate)
+            figures_fill(&campaign->arena, &record, generated.estimate);
+        record.outcome.unchecked = true;
+        if (!history_revise(history, &entry->code, &record.outcome))
+            return false;
+    }
+    return true;
+}
+
 bool simulate_fastest(Campaign *campaign, History *history, int wanted, EntryList *passed)
 {
+    if (!revive_unbuilt(campaign, history))
+        return false;
     Simulator simulator = {campaign, history, choose_smaller(campaign)};
     EntryList ranking = history_by_speed(history, &campaign->arena);
     Candidate *candidates = ARENA_NEW(&campaign->arena, Candidate, 2 * cpu_usable_threads());

@@ -49,7 +49,8 @@ static void note_choices(Diagnostic *diagnostic, bool with_fp64)
     Arena arena = {0};
     DeviceList devices = {0};
     for (int i = 0; backend_at(i); i++)
-        target_list(backend_at(i), &arena, &devices, &(Diagnostic){0});
+        if (backend_at(i)->describe)
+            target_list(backend_at(i), &arena, &devices, &(Diagnostic){0});
     Text text = {.arena = &arena};
     for (int i = 0; i < devices.count; i++) {
         const Device *device = &devices.items[i];
@@ -101,6 +102,10 @@ bool target_find(const char *name, int threads, Device *device, Diagnostic *diag
     if (threads < 0 || threads > LIMIT_THREADS)
         return diagnose(diagnostic, NO_POSITION, "cannot use %d threads; give from 1 to %d",
                         threads, LIMIT_THREADS);
+    if (strchr(name, ',') && !strchr(name, '/'))
+        return diagnose(diagnostic, NO_POSITION,
+                        "--target: only `whet sweep` takes a list; give one target, not '%s'",
+                        name);
     if (strncmp(name, "fpga", 4) == 0 && (name[4] == ':' || !name[4]))
         return find_board(name + 4 + (name[4] == ':'), device, diagnostic);
     Arena arena = {0};

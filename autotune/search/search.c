@@ -33,6 +33,11 @@ static const Strategy *find_strategy(Arena *arena, const char *name, Diagnostic 
     return NULL;
 }
 
+bool search_check_strategy(Arena *arena, const char *name, Diagnostic *diagnostic)
+{
+    return find_strategy(arena, name, diagnostic);
+}
+
 Search *search_create(Arena *arena, Space *space, const char *strategy, uint64_t seed,
                       Diagnostic *diagnostic)
 {

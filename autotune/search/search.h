@@ -22,6 +22,9 @@ enum {
 const char *search_strategy_name(int index);
 const char *search_strategy_summary(int index);
 
+/* Fails for a name that is no strategy's. NULL is the default's. */
+bool search_check_strategy(Arena *arena, const char *name, Diagnostic *diagnostic);
+
 /* The search lives in `arena`. A NULL `strategy` is the default. NULL, with the diagnostic set, if
  * the name is unknown. */
 Search *search_create(Arena *arena, Space *space, const char *strategy, uint64_t seed,

@@ -11,6 +11,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* An xclbin has 63 letters for "ENTRY:ENTRY_NUMBER". */
+enum { LONGEST_ENTRY = 29 };
+
 struct Module {
     Host host;
 };
@@ -41,7 +44,9 @@ void fpga_emit(Code *code, Unit *unit, const Program *program, const int64_t *si
     /* OpenCL C has hundreds of functions of its own, such as dot and step. */
     bool is_taken = print_is_reserved(&unit->arena, name) || library_of_c_has(name) ||
                     program->target->language == LANGUAGE_OPENCL;
-    code->entry = is_taken ? arena_format(&unit->arena, "%s_top", name) : name;
+    code->entry = is_taken || strlen(name) > LONGEST_ENTRY
+                      ? arena_format(&unit->arena, "%.*s_top", LONGEST_ENTRY - 4, name)
+                      : name;
     code->source = print_program(unit, program, code->entry);
     code->alone = true;
     Wiring wiring = wiring_of_program(unit, program, sizes);

@@ -141,16 +141,23 @@ static const char *read_tables(Arena *arena, Xclbin *xclbin)
     return NULL;
 }
 
-bool xclbin_read(Arena *arena, const char *path, Xclbin *xclbin, Diagnostic *diagnostic)
+bool xclbin_parse(Arena *arena, Bytes file, const char *path, Xclbin *xclbin,
+                  Diagnostic *diagnostic)
 {
-    *xclbin = (Xclbin){0};
-    if (!file_read(arena, path, &xclbin->file, diagnostic))
-        return false;
+    *xclbin = (Xclbin){.file = file};
     const char *damage = find_damage(xclbin->file);
     if (!damage)
         damage = read_tables(arena, xclbin);
     return !damage || diagnose(diagnostic, (Position){path, 0},
                                "this is not a sound xclbin: %s; link the design again", damage);
+}
+
+bool xclbin_read(Arena *arena, const char *path, Xclbin *xclbin, Diagnostic *diagnostic)
+{
+    *xclbin = (Xclbin){0};
+    Bytes file;
+    return file_read(arena, path, &file, diagnostic) &&
+           xclbin_parse(arena, file, path, xclbin, diagnostic);
 }
 
 bool xclbin_check_units(const Xclbin *xclbin, const char *path, const char *entry, int units,
@@ -254,8 +261,7 @@ static size_t aligned(size_t bytes)
     return (bytes + 7) / 8 * 8;
 }
 
-Bytes xclbin_describe(Arena *arena, const Board *board, const char *entry, const Wiring *wiring,
-                      Bytes bitstream)
+Bytes xclbin_describe(Arena *arena, const Board *board, const char *entry, const Wiring *wiring)
 {
     ClockEntry clock = {(uint16_t)lround(wiring->clock_mhz), CLOCK_DATA, .name = "DATA_CLK"};
     const struct {
@@ -267,9 +273,8 @@ Bytes xclbin_describe(Arena *arena, const Board *board, const char *entry, const
         {XCLBIN_CONNECTIONS, describe_connections(arena, wiring)},
         {XCLBIN_METADATA, describe_kernel(arena, entry, wiring)},
         {XCLBIN_CLOCKS, make_table(arena, &clock, 1, 2, sizeof clock)},
-        {XCLBIN_BITSTREAM, bitstream},
     };
-    int count = COUNT_OF(parts) - (bitstream.size == 0);
+    int count = COUNT_OF(parts);
     size_t offset = sizeof(Header) + (size_t)count * sizeof(Section), length = offset;
     for (int i = 0; i < count; i++)
         length += aligned(parts[i].contents.size);

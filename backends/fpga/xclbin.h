@@ -1,4 +1,4 @@
-/* AMD's container for a linked design. The layout is that of XRT's xclbin.h; a test compares them.
+/* AMD's container for a linked design. The layout is that of XRT's xclbin.h.
  */
 #ifndef WHET_BACKENDS_FPGA_XCLBIN_H
 #define WHET_BACKENDS_FPGA_XCLBIN_H
@@ -6,7 +6,6 @@
 #include "backends/fpga/wiring.h"
 
 enum {
-    XCLBIN_BITSTREAM = 0,
     XCLBIN_METADATA = 2,
     XCLBIN_MEMORIES = 6,
     XCLBIN_CONNECTIONS = 7,
@@ -22,6 +21,8 @@ typedef struct {
 
 /* Checks every length and offset, as XRT's loader crashes on a file that was cut short. */
 bool xclbin_read(Arena *arena, const char *path, Xclbin *xclbin, Diagnostic *diagnostic);
+bool xclbin_parse(Arena *arena, Bytes file, const char *path, Xclbin *xclbin,
+                  Diagnostic *diagnostic);
 
 /* Empty if there is none. */
 Bytes xclbin_section(const Xclbin *xclbin, uint32_t kind);
@@ -31,8 +32,7 @@ bool xclbin_check_units(const Xclbin *xclbin, const char *path, const char *entr
                         Diagnostic *diagnostic);
 
 /* One that tells XRT of the design's units, parameters, banks and clock. Software emulation needs
- * no more, so `bitstream` may be empty. */
-Bytes xclbin_describe(Arena *arena, const Board *board, const char *entry, const Wiring *wiring,
-                      Bytes bitstream);
+ * no more. */
+Bytes xclbin_describe(Arena *arena, const Board *board, const char *entry, const Wiring *wiring);
 
 #endif

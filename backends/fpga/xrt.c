@@ -59,8 +59,7 @@ static bool find_image(Host *host, Arena *arena, Bytes *image)
         return diagnose(host->diagnostic, NO_POSITION,
                         "XRT cannot feed '%s', whose port is not \"axi\"", pin->name);
     if (host->device->fpga_mode == FPGA_SOFTWARE_EMULATION) {
-        *image = xclbin_describe(arena, &host->device->target.board, code->entry, &host->wiring,
-                                 (Bytes){0});
+        *image = xclbin_describe(arena, &host->device->target.board, code->entry, &host->wiring);
         return simulation_load(&((Card *)host->state)->simulation, host);
     }
     Xclbin xclbin;

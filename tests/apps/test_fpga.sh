@@ -5,6 +5,8 @@ source "$TEST_SOURCE_DIR/tests/support/support.sh"
 cp "$TEST_SOURCE_DIR"/tests/apps/kernels/* .
 design=(blend.lua --target fpga:u280)
 
+WHET_CXX=false expect 1 whet tune "${design[@]}" --json
+holds 'all(.variants[]; .status == "build_failed")'
 expect 0 whet tune "${design[@]}" --json
 holds '.best | .basis == "model" and .validated and .validation == "C simulation" and .pareto'
 holds '.best | .transfer_seconds > 0 and .resources.dsp > 0 and .knobs.units == 4'
@@ -20,6 +22,12 @@ expect 2 whet tune "${design[@]}" --clock 900
 has err 'MHz'
 expect 2 whet tune blend.lua --target fpga:u28
 has err "no board 'u28'.*u280, u50"
+expect 2 whet tune blend.lua --target FPGA:u280
+has err 'or fpga:BOARD'
+expect 2 whet tune blend.lua --target fpga:u280,cpu
+has err 'whet sweep'
+expect 0 whet results --target fpga:U280 --json
+holds 'length == 4'
 
 expect 0 whet show "${design[@]}" --knob units=2 --clock 250 --stage link
 has out '^nk=blend:2$'
@@ -65,7 +73,7 @@ expect 0 whet sweep blend.lua --target 'fpga:u280, cpu' --knob units=4 --budget 
 has out '^kernel +sizes +target +time +basis +with transfers +vs cpu '
 has out '^blend +n=4800 +fpga:u280 +[0-9.]+ us +model +[0-9.]+ us +[0-9.]+x .* units=4$'
 has out '^blend +n=4800 +cpu .* measured .* 1.00x '
-for mistake in '--size m=3' '--size n=many' '--knob lanes=3' missing.lua; do
+for mistake in '--size m=3' '--size n=many' '--knob lanes=3' '--strategy luck' missing.lua; do
   # shellcheck disable=SC2086
   expect 2 whet sweep blend.lua --target fpga:u280 --db untouched.db $mistake
   [[ ! -s out && ! -e untouched.db ]] || fail "the sweep started despite $mistake"
