@@ -3,6 +3,7 @@
 #include "apps/whet/interrupt.h"
 #include "apps/whet/listing.h"
 #include "autotune/database/results.h"
+#include "autotune/measure/targets.h"
 #include "core/base/text.h"
 
 #include <errno.h>
