@@ -42,7 +42,7 @@ static Use *count_use(Sharer *sharer, const Expr *expr, bool eager)
         bool lazy = expr->kind == EXPR_AND || expr->kind == EXPR_OR ||
                     (expr->kind == EXPR_SELECT && expr->operands[0]->lanes == 1);
         for (int i = 0; i < expr->count; i++)
-            if (expr->operands[i]->count)
+            if (expr->operands[i]->count || expr->operands[i]->has_load)
                 use->changes |=
                     count_use(sharer, expr->operands[i], eager && !(lazy && i))->changes;
     }

@@ -1,5 +1,6 @@
 /* Plans a buffer that holds a box of the array, its dimensions in any order. */
 #include "core/analysis/region.h"
+#include "core/schedule/nest.h"
 #include "core/schedule/staging.h"
 
 typedef struct {
@@ -140,6 +141,36 @@ static bool is_stmt(const Stmt *stmt, void *wanted)
     return stmt == wanted;
 }
 
+/* Stores at equal distances in one body, as a Lua `for` makes them, act as one in a further loop. */
+static bool roll_stores(Unit *unit, AccessList stores, Access *rolled)
+{
+    const Access *first = &stores.items[0];
+    const Symbol *counter = nest_counter(unit, "store");
+    const Expr **subscripts = UNIT_NEW(unit, const Expr *, first->array->rank);
+    for (int i = 0; i < first->array->rank; i++) {
+        const Expr *step = index_subtract(unit, stores.items[1].subscripts[i], first->subscripts[i]);
+        for (int j = 1; j < stores.count; j++) {
+            const Access *store = &stores.items[j];
+            if (store->load || store->stmt->update != UPDATE_NONE || store->conditional ||
+                store->loops.items != first->loops.items || !expr_is_of_sizes(step) ||
+                store->guards.count != first->guards.count ||
+                expr_list_common(unit, store->guards, first->guards).count != first->guards.count ||
+                index_subtract(unit, store->subscripts[i], first->subscripts[i]) !=
+                    index_times(unit, step, j))
+                return false;
+        }
+        subscripts[i] = index_add(unit, first->subscripts[i],
+                                  index_multiply(unit, step, expr_symbol(unit, counter)));
+    }
+    *rolled = *first;
+    rolled->subscripts = subscripts;
+    rolled->loops.capacity = 0;
+    UNIT_PUSH(unit, rolled->loops,
+              stmt_loop(unit, NO_POSITION, counter, expr_index(unit, 0),
+                        expr_index(unit, stores.count), first->stmt));
+    return true;
+}
+
 static bool is_overwritten(const Box *box, const Expr *const *coordinates, ExprList common)
 {
     const Staging *staging = box->staging;
@@ -147,9 +178,12 @@ static bool is_overwritten(const Box *box, const Expr *const *coordinates, ExprL
     const Access *store = &staging->accesses.items[0];
     bool exact = false;
     if (store->load || store->stmt->update != UPDATE_NONE || store->conditional ||
-        !region_is_covered(unit, &box->region, store) ||
         guards_by_element(box, store, coordinates, &exact).count != common.count || !exact)
         return false;
+    Access rolled = {0};
+    if (!region_is_covered(unit, &box->region, store))
+        return staging->accesses.count > 1 && roll_stores(unit, staging->accesses, &rolled) &&
+               region_is_covered(unit, &box->region, &rolled);
     /* What runs between its iterations may touch only the element that was just stored. */
     for (int i = 1; store->loops.count && i < staging->accesses.count; i++) {
         const Access *other = &staging->accesses.items[i];

@@ -1,8 +1,10 @@
 /* Finishes the pipelines: which loops feed each, and how far apart its dependences are. The tool
  * applies a dependence directive to the flattened nest, so both are settled together. */
+#include "core/analysis/dependence.h"
 #include "core/lower/fpga/passes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* The part of a subscript that the counters of a nest make, and what else it has. */
 typedef struct {
@@ -81,17 +83,39 @@ static int64_t least_distance(Unit *unit, StmtList nest, AccessList accesses)
     return 0;
 }
 
-/* The author's own arrays are left to the tool, which sees them as they were written. */
-static SpacingList find_spacings(Unit *unit, StmtList nest)
+static bool carries_nothing(Unit *unit, const Facts *facts, StmtList nest, const Array *array)
 {
+    for (int i = 0; i < nest.count; i++) {
+        if (loop_carries(unit, facts, nest.items[i], array, false).first)
+            return false;
+        facts = facts_in_body(unit, facts, nest.items[i]);
+    }
+    return true;
+}
+
+/* An array of the algorithm's that the author partitions by hand is all the author's to direct. */
+static bool is_left_to_author(const Schedule *schedule, const Array *array)
+{
+    for (int i = 0; !array->is_buffer && i < schedule->partitions.count; i++)
+        if (!strcmp(schedule->partitions.items[i].array, array->name))
+            return true;
+    return false;
+}
+
+static SpacingList find_spacings(const Lowering *lowering, const Facts *facts, StmtList nest)
+{
+    Unit *unit = lowering->unit;
     const Stmt *body = nest.items[nest.count - 1]->body;
     ArrayList written = shared_arrays_written(unit, body);
     SpacingList spacings = {0};
     for (int i = 0; i < written.count; i++) {
         const Array *array = written.items[i];
-        if (!array->is_buffer || array->memory == MEMORY_PRIVATE || !stmt_reads(body, array))
+        if (array_is_off_chip(array) || array->memory == MEMORY_PRIVATE ||
+            is_left_to_author(lowering->schedule, array) || !stmt_reads(body, array))
             continue;
         int64_t distance = least_distance(unit, nest, accesses_collect(unit, NULL, body, array));
+        if (distance == 1 && carries_nothing(unit, facts, nest, array))
+            distance = 0;
         if (distance != 1)
             UNIT_PUSH(unit, spacings, (Spacing){array, distance});
     }
@@ -132,11 +156,12 @@ static StmtList nest_from(Unit *unit, const Stmt *loop)
     return (StmtList){0};
 }
 
-static const Stmt *build_pipeline(Unit *unit, StmtList nest)
+static const Stmt *build_pipeline(const Lowering *lowering, const Facts *facts, StmtList nest)
 {
+    Unit *unit = lowering->unit;
     Stmt inner = *nest.items[nest.count - 1];
     inner.plan.pipeline = inner.plan.pipeline > 0 ? inner.plan.pipeline : 1;
-    inner.plan.spacings = find_spacings(unit, nest);
+    inner.plan.spacings = find_spacings(lowering, facts, nest);
     inner.body = merge_guards(unit, inner.body);
     const Stmt *built = stmt_new(unit, &inner), *declarations = stmt_empty(unit);
     for (int i = nest.count - 2; i >= 0; i--) {
@@ -156,17 +181,17 @@ static bool is_pipelined_loop(const Stmt *stmt, void *unused)
     return stmt->kind == STMT_LOOP && is_pipelined(stmt);
 }
 
-static const Stmt *shape_within(Unit *unit, const Stmt *stmt, void *unused)
+static const Stmt *shape_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *lowering)
 {
     StmtList nest = nest_from(unit, stmt);
     if (nest.count)
-        return build_pipeline(unit, nest);
+        return build_pipeline(lowering, facts, nest);
     if (!stmt_find(stmt, is_pipelined_loop, NULL) && !stmt_find_kind(stmt, STMT_DATAFLOW))
         return merge_guards(unit, stmt);
-    return stmt_map_children(unit, stmt, shape_within, unused);
+    return facts_map_children(unit, facts, stmt, shape_within, lowering);
 }
 
 const Stmt *shape_pipelines(Lowering *lowering, const Stmt *body)
 {
-    return shape_within(lowering->unit, body, NULL);
+    return shape_within(lowering->unit, lowering->facts, body, lowering);
 }

@@ -8,6 +8,9 @@
  * load nothing. */
 bool store_is_transfer(const Stmt *store, const Array *storage);
 
+/* Makes all the accesses to `storage` such transfers, if some are and the rest are in no pipeline. */
+const Stmt *strays_as_copies(Unit *unit, const Stmt *body, const Array *storage);
+
 /* Where an element of the port's `whole` lies in a unit's buffer, in elements. */
 const Expr *port_offset(Unit *unit, const Port *port, const Expr *const *subscripts);
 

@@ -70,6 +70,30 @@ function arrange.sink(s, name)
   end
 end
 
+--- Moves inwards each loop along which the arrays lie, if those inside it would walk down columns.
+---@param planner whet.Planner
+---@param nest whet.Nest
+---@param widths? whet.Offer of the strips that such a loop is cut into first; 0 for none
+function arrange.interchange(planner, nest, widths)
+  local s = planner.s
+  if nest.kind == "loop" and products.at(s, nest) then return end
+  local walks_down = nest.kind == "loop" and nests.search(nest, function(inner)
+    return inner ~= nest and inner.kind == "loop" and not inner.is_small
+      and nests.access(inner, function(access)
+        return access.steps[nest.name] and nests.is_strided(access, inner.name)
+      end)
+  end)
+  if walks_down and arrange.is_contiguous(s, nest) then
+    local columns = widths and planner:choose("columns", widths) or 0
+    planner:attempt(("loop %s stays outermost"):format(nest.name), function()
+      local is_tiled = columns > 0 and columns < (nest.extent or 0)
+      arrange.sink(s, is_tiled and select(2, s:split(nest.name, columns)).name or nest.name)
+    end)
+    return
+  end
+  for _, loop in ipairs(nest.inner) do arrange.interchange(planner, loop, widths) end
+end
+
 --- Whether the two walk through one array alike, so that joined they would meet it once.
 ---@param first whet.Nest
 ---@param second whet.Nest

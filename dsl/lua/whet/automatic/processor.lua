@@ -239,29 +239,6 @@ function schedule_nest(planner, loop, is_threaded)
   end
 end
 
---- Moves inwards each loop along which the arrays lie, if those inside it would walk down columns.
----@param planner whet.Planner
----@param nest whet.Nest
-local function interchange(planner, nest)
-  local s = planner.s
-  if nest.kind == "loop" and products.at(s, nest) then return end
-  local walks_down = nest.kind == "loop" and nests.search(nest, function(inner)
-    return inner ~= nest and inner.kind == "loop" and not inner.is_small
-      and nests.access(inner, function(access)
-        return access.steps[nest.name] and nests.is_strided(access, inner.name)
-      end)
-  end)
-  if walks_down and arrange.is_contiguous(s, nest) then
-    local columns = planner:choose("columns", {0, 64, 256, 1024, first = 0, second = 256})
-    planner:attempt(("loop %s stays outermost"):format(nest.name), function()
-      local is_tiled = columns > 0 and columns < (nest.extent or 0)
-      arrange.sink(s, is_tiled and select(2, s:split(nest.name, columns)).name or nest.name)
-    end)
-    return
-  end
-  for _, loop in ipairs(nest.inner) do interchange(planner, loop) end
-end
-
 --- Large arrays that are only written need not pass through the cache.
 ---@param planner whet.Planner
 ---@param kernel whet.Nest
@@ -283,7 +260,7 @@ function processor.full(planner)
   local s, is_alone = planner.s, planner.target.threads == 1
   arrange.collapse_short(s, nests.read(s))
   products.isolate(s)
-  interchange(planner, nests.read(s))
+  arrange.interchange(planner, nests.read(s), {0, 64, 256, 1024, first = 0, second = 256})
   arrange.fuse(planner, {
     "none", "aligned", "lagged", reshapes = true,
     first = is_alone and "lagged" or "aligned", second = is_alone and "aligned" or "lagged",

@@ -37,27 +37,19 @@ end
 ---@param values integer[] In rising order.
 ---@param limit number
 ---@return integer
-local function largest(values, limit)
+function fpga.largest(values, limit)
   local kept = only(values, function(value) return value <= limit end)
   return kept[#kept]
 end
 
 ---@param target whet.Target
 ---@return integer[] indices Into target.banks, of the kind of memory that the board lists first.
-local function main_banks(target)
+function fpga.banks(target)
   local indices = {}
   for index, bank in ipairs(target.banks) do
     if bank.kind == target.banks[1].kind then indices[#indices + 1] = index end
   end
   return indices
-end
-
----@param target whet.Target
----@return integer
-local function smallest_die(target)
-  local dsp = math.huge
-  for _, die in ipairs(target.dies) do dsp = math.min(dsp, die.dsp) end
-  return dsp
 end
 
 --- Adds the knobs of `fpga.connect` to `knobs`.
@@ -66,7 +58,7 @@ end
 ---@param knobs table<string, integer[]>
 ---@return table<string, integer[]>
 function fpga.knobs(target, ports, knobs)
-  local dies, banks = #target.dies, #main_banks(target)
+  local dies, banks = #target.dies, #fpga.banks(target)
   local most = target.vendor == "amd" and math.max(banks // ports, 2 * dies) or 1
   knobs.units = only({1, 2, 3, 4, 6, 8, 9, 12, 15, 16}, function(units) return units <= most end)
   knobs.dies = dies > 1 and {dies, 1} or {1}
@@ -95,40 +87,67 @@ function fpga.connect(s, loop, arrays, knob)
   for _, array in ipairs(arrays) do s:port(array, "axi", {width = knob.bits}) end
 end
 
+--- How many multipliers, each with an adder, the smallest die has room for.
 ---@param target whet.Target
 ---@param element whet.Type
----@return integer dsp For one multiplier and one adder.
-local function multiply_add_cost(target, element)
-  if target.vendor == "altera" then return element.bytes == 8 and 4 or 1 end
-  return element.bytes == 8 and 11 or 5
+---@return integer
+function fpga.multipliers(target, element)
+  local is_double, most = element.bytes == 8, math.huge
+  local dsp, lut = is_double and 11 or 5, is_double and 1100 or 560
+  if target.vendor == "altera" then dsp, lut = is_double and 4 or 1, is_double and 2000 or 300 end
+  for _, die in ipairs(target.dies) do most = math.min(most, die.dsp // dsp, die.lut // lut) end
+  return most
 end
 
 --- A tile of the result stays on the chip while blocks of both operands pass. A grid of
 --- `rows` by `columns` multipliers sweeps the tile once for each term, so no adder waits for its
 --- own last sum.
+---@param s whet.Schedule
+---@param p whet.Product
+---@param knob {rows: integer, columns: integer, height: integer, width: integer, depth: integer}
+---@param shape {m: integer, n: integer, k: integer, word: integer, units?: integer}
+---@return {unit?: whet.Loop, band: whet.Loop, tile: whet.Loop, block: whet.Loop, rest?: whet.Loop}
+function fpga.tile_product(s, p, knob, shape)
+  local height = even_tile(shape.m, knob.height, knob.rows, shape.units or 1)
+  local width = even_tile(shape.n, knob.width, math.max(knob.columns, shape.word), 1)
+  local unit, band, in_band = nil, s:split(p.rows, height)
+  if shape.units then unit, band = s:split(band, {parts = shape.units}) end
+  local tile, in_tile = s:split(p.columns, width)
+  s:reorder(band, tile, in_band, in_tile)
+  local _, _, rest = s:try(s.fission, s, in_band, p.terms, {after = true})
+  local strip, row = s:split(in_band, knob.rows)
+  local panel, column = s:split(in_tile, knob.columns)
+  local block, term = s:split(p.terms, even_tile(shape.k, knob.depth, shape.word, 1))
+  s:reorder(block, term, strip, panel, row, column)
+  s:pipeline(panel)
+  return {
+    unit = unit, band = band, tile = tile, block = block, rest = rest, row = row, column = column,
+  }
+end
+
+--- The `fpga` schedule of a product.
 ---@param p whet.Product
 ---@return table definition
 function fpga.product(p)
   local sides = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32}
   return {
     knobs = function(target)
-      local cost = multiply_add_cost(target, p.result.type)
+      local room = fpga.multipliers(target, p.result.type)
       return fpga.knobs(target, 3, {
         rows = sides, columns = {4, 8, 16, 32}, height = {32, 64, 128, 192, 384},
         width = {64, 128, 256, 512}, depth = {16, 64}, buffers = {2, 1},
       }), {
         fpga.is_distinct,
         function(rows, columns, units, dies)
-          local share = rows * columns * cost * units / math.min(units, dies)
-          return share <= target.resources.dsp / #target.dies * 1.1 and (rows <= 4 or columns > 4)
+          return rows * columns * ceiling(units, dies) <= 1.2 * room and (rows <= 4 or columns > 4)
         end,
         function(rows, columns, height, width) return height * width >= 16 * rows * columns end,
       }
     end,
     start = function(target)
-      local multipliers = smallest_die(target) // multiply_add_cost(target, p.result.type)
-      local columns = largest({4, 8, 16, 32}, multipliers / 8)
-      local rows = largest(sides, multipliers // columns)
+      local multipliers = fpga.multipliers(target, p.result.type)
+      local columns = fpga.largest({4, 8, 16, 32}, multipliers / 8)
+      local rows = fpga.largest(sides, multipliers // columns)
       local small = target.dies[1].bram18k < 500
       return {
         units = #target.dies, rows = rows, columns = columns, height = small and 64 or 192,
@@ -138,20 +157,12 @@ function fpga.product(p)
     apply = function(s, knob, _, sizes)
       local m, n, k = p.extents(sizes)
       local word = math.max(knob.bits // (8 * p.result.type.bytes), 1)
-      local height = even_tile(m, knob.height, knob.rows, knob.units)
-      local width = even_tile(n, knob.width, math.max(knob.columns, word), 1)
-      local band, in_band = s:split(p.rows, height)
-      local unit, own = s:split(band, {parts = knob.units})
-      local strip, row = s:split(in_band, knob.rows)
-      local tile, in_tile = s:split(p.columns, width)
-      local panel, column = s:split(in_tile, knob.columns)
-      local block, term = s:split(p.terms, even_tile(k, knob.depth, word, 1))
-      s:reorder(own, tile, block, term, strip, panel, row, column)
-      s:stage(p.result, tile)
-      s:stage(p.left, block, {buffers = knob.buffers})
-      s:stage(p.right, block, {buffers = knob.buffers})
-      s:pipeline(panel)
-      fpga.connect(s, unit, {p.left, p.right, p.result}, knob)
+      local loops =
+        fpga.tile_product(s, p, knob, {m = m, n = n, k = k, word = word, units = knob.units})
+      s:stage(p.result, loops.tile)
+      s:stage(p.left, loops.block, {buffers = knob.buffers})
+      s:stage(p.right, loops.block, {buffers = knob.buffers})
+      fpga.connect(s, loops.unit, {p.left, p.right, p.result}, knob)
     end,
   }
 end
@@ -179,7 +190,7 @@ function fpga.stencil(p)
     end,
     start = function(target)
       local units = fpga.knobs(target, #arrays, {}).units
-      return {units = largest(units, #main_banks(target) // #arrays), bits = target.port_bits}
+      return {units = fpga.largest(units, #fpga.banks(target) // #arrays), bits = target.port_bits}
     end,
     apply = function(s, knob)
       local columns = #p.columns > 1 and s:collapse(p.columns) or p.columns[1]
@@ -207,20 +218,19 @@ end
 ---@return table definition
 function fpga.filter(p)
   local widths = {1, 2, 3, 4, 6, 8, 12, 16}
-  local function cost(target) return p.taps * multiply_add_cost(target, p.element) end
+  local function room(target) return fpga.multipliers(target, p.element) / p.taps end
   return {
     knobs = function(target)
       return fpga.knobs(target, 2, {lanes = widths, lines = {16, 48, 96, 192}, buffers = {2, 1}}), {
         fpga.is_distinct,
         function(lanes, lines) return lines % lanes == 0 end,
         function(lanes, units, dies)
-          local share = lanes * cost(target) * units / math.min(units, dies)
-          return lanes * units == 1 or share <= target.resources.dsp / #target.dies * 1.1
+          return lanes * units == 1 or lanes * ceiling(units, dies) <= 1.2 * room(target)
         end,
       }
     end,
     start = function(target)
-      local lanes = largest({1, 2, 4, 8}, smallest_die(target) // cost(target))
+      local lanes = fpga.largest({1, 2, 4, 8}, room(target))
       return {units = #target.dies, lanes = lanes, lines = lanes > 2 and 48 or 16}
     end,
     apply = function(s, knob)

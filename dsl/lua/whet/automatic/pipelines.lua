@@ -1,0 +1,403 @@
+-- Automatic schedules for an FPGA: each innermost loop becomes a pipeline of several lanes, which
+-- reads and writes only what is on the chip.
+local fpga = require "whet.recipes.fpga"
+local nests = require "whet.automatic.nests"
+local products = require "whet.automatic.products"
+
+local pipelines = {}
+
+local LANES = {1, 2, 4, 8, 16, 32, 64, 128}
+local TURNED_LANES = 4 -- across an array's rows, where each takes as many memories as a word does
+local ROWS_IN_FLIGHT = 64 -- which hide the latency of a recurrence, even through a divider
+
+--- What the nests of a kernel share.
+---@class whet.Plan
+---@field planner whet.Planner
+---@field s whet.Schedule
+---@field passes table<string, boolean> by storage: the array does not stay on the chip
+---@field is_spread table<string, boolean> by storage: a pipeline has several lanes on it
+---@field units? integer
+---@field unit? whet.Loop
+---@field sharers integer units on a die
+---@field stripes integer
+---@field blocks integer of RAM for a unit
+---@field regions whet.Loop[] loops whose ports could have processes of their own
+local Plan = {}
+Plan.__index = Plan
+
+--- Takes the steps if the result can be lowered.
+---@param steps function
+---@return boolean, any
+function Plan:try(steps, ...)
+  return self.s:try(function(...)
+    local result = steps(...)
+    self.s:check()
+    return result
+  end, ...)
+end
+
+--- As `try`, with a note in the schedule where it fails.
+---@param what string
+---@param steps function
+---@return boolean
+function Plan:attempt(what, steps)
+  return self.planner:attempt(what, function()
+    steps()
+    self.s:check()
+  end)
+end
+
+--- Operations in one iteration, taken to be one multiplier and adder for each value that is loaded.
+---@param loop whet.Nest
+---@return number
+local function cost_of(loop)
+  local loads = 0
+  for _, use in ipairs(loop.uses) do
+    if not use.access.is_store then loads = loads + use.times end
+  end
+  return math.max(loads / math.max(loop.extent or 16, 1), 1)
+end
+
+--- Adds up what one lane of each pipeline takes, and counts the products and the other nests.
+---@param plan whet.Plan
+---@param nest whet.Nest
+local function tally(plan, nest)
+  local target = plan.planner.target
+  if nest.kind == "loop" and products.at(plan.s, nest) then
+    plan.products = plan.products + 1
+  elseif nest.kind == "loop" and nest.height == 1 then
+    local element = nests.element(nest)
+    plan.lane_share = plan.lane_share + cost_of(nest) / fpga.multipliers(target, element)
+    plan.narrowest = math.min(plan.narrowest, element.bytes)
+    plan.buffers = plan.buffers + #plan:passing(nest)
+  else
+    for _, loop in ipairs(nest.inner) do tally(plan, loop) end
+  end
+end
+
+---@param planner whet.Planner
+---@param kernel whet.Nest
+---@param arrays whet.Held[]
+---@param given {units?: integer, sharers: integer, stripes: integer, blocks: integer}
+---@return whet.Plan
+function pipelines.plan(planner, kernel, arrays, given)
+  local plan = setmetatable(given, Plan)
+  plan.planner, plan.s, plan.kernel = planner, planner.s, kernel
+  plan.passes, plan.is_spread, plan.regions = {}, {}, {}
+  plan.products, plan.lane_share, plan.narrowest, plan.buffers = 0, 0, 8, 0
+  for _, held in ipairs(arrays) do plan.passes[held.storage] = not held.home end
+  tally(plan, kernel)
+  return plan
+end
+
+--- One access for each array in the nest that does not stay on the chip.
+---@param nest whet.Nest
+---@return whet.Access[]
+function Plan:passing(nest)
+  return nests.arrays(nest, function(access)
+    return self.passes[access.storage] and not nests.access(nest, function(other)
+      return other.storage == access.storage and other.is_indirect
+    end)
+  end)
+end
+
+--- Elements in a word of the ports.
+---@param bytes integer
+---@return integer
+function Plan:word(bytes)
+  return math.max(self.stripes * self.planner.target.port_bits // (8 * bytes), 1)
+end
+
+---@return integer
+function Plan:lanes()
+  local offer = {table.unpack(LANES)}
+  local room = (self.products > 0 and 0.15 or 0.8) / self.sharers / math.max(self.lane_share, 1e-3)
+  offer.first = fpga.largest(offer, math.min(room, self:word(self.narrowest)))
+  offer.second = math.max(offer.first // 4, 1)
+  return self.planner:choose("lanes", offer)
+end
+
+--- The most bytes in one buffer.
+---@return integer
+function Plan:tile_bytes()
+  local offer = {2, 8, 16, 32, 64, 128, 256}
+  local share = self.products > 0 and 0.1 or 0.3
+  offer.first = fpga.largest(offer, share * self.blocks / math.max(self.buffers, 1))
+  offer.second = fpga.largest(offer, offer.first // 4)
+  return 1024 * self.planner:choose("kilobytes", offer)
+end
+
+--- Stages an array, unless its buffer would be far larger than a tile.
+---@param access whet.Access
+---@param loop whet.Loop
+---@param options table
+---@param slack number for halos
+function Plan:stage(access, loop, options, slack)
+  local name = self.s:stage(access.array, loop, options).name
+  local buffer = nests.search(nests.read(self.s), function(node) return node.array == name end)
+  if buffer and nests.bytes(buffer) > slack * self:tile_bytes() then
+    self.s:reject(("what it uses of %s is too large for the chip"):format(access.array))
+  end
+end
+
+---@param nest whet.Nest
+---@param access whet.Access
+---@return boolean is_read, boolean is_written
+local function directions(nest, access)
+  local function has(test)
+    return nests.access(nest, function(other)
+      return other.storage == access.storage and test(other)
+    end) ~= nil
+  end
+  return has(function(other) return not other.is_store or other.is_update end),
+    has(function(other) return other.is_store end)
+end
+
+--- Stages what passes through the nest. What goes only one way is copied beside the work.
+---@param nest whet.Nest
+---@param loop whet.Loop
+---@param slack number
+function Plan:stage_all(nest, loop, slack)
+  local buffers = self.planner:choose("buffers", {1, 2, first = 2, second = 1})
+  for _, access in ipairs(self:passing(nest)) do
+    local is_read, is_written = directions(nest, access)
+    if buffers == 1 or is_read and is_written
+      or not self:try(self.stage, self, access, loop, {buffers = 2}, slack) then
+      self:stage(access, loop, {}, slack)
+    end
+  end
+end
+
+--- The lanes that the loop can use: one, unless its iterations can run side by side.
+---@param loop whet.Nest
+---@return integer
+function Plan:lanes_for(loop)
+  if self.s:dependence(loop.name) == "serial" or nests.access(loop, function(access)
+    return access.steps[loop.name] and (access.is_indirect
+      or self.passes[access.storage] and access.steps[loop.name] == true)
+  end) then return 1 end
+  local lanes = self:lanes()
+  if nests.scatter(loop, loop.name) > 0 then lanes = math.min(lanes, TURNED_LANES) end
+  while lanes > 1 and lanes >= 2 * (loop.extent or 1) do lanes = lanes // 2 end
+  return lanes
+end
+
+--- Pipelines a loop, `lanes` iterations at a time.
+---@param loop whet.Nest as it was, for what it accesses
+---@param name whet.Loop
+---@param lanes integer
+---@return whet.Loop
+function Plan:pipeline(loop, name, lanes)
+  local s = self.s
+  local sums = s:dependence(name) == "reduction" and {reduce = "private"} or nil
+  if lanes > 1 then
+    local lane
+    name, lane = s:split(name, lanes)
+    if sums then s:vectorize(lane, sums) end
+    for _, use in ipairs(loop.uses) do self.is_spread[use.access.storage] = true end
+  end
+  if not (sums and self:try(s.pipeline, s, name, 1, sums)) then s:pipeline(name) end
+  return name
+end
+
+--- A loop on its own, in tiles if it is long.
+---@param loop whet.Nest
+function Plan:line(loop)
+  local s, lanes = self.s, self:lanes_for(loop)
+  local bytes = nests.element(loop).bytes
+  if #self:passing(loop) > 0 and loop.extent
+    and self:attempt(("loop %s reaches memory itself"):format(loop.name), function()
+      local word = math.max(self:word(bytes), lanes)
+      local length = math.min(self:tile_bytes() // bytes, loop.extent + word - 1) // word * word
+      local tile, inside = s:split(loop.name, math.max(length, word))
+      self:pipeline(loop, inside, lanes)
+      self:stage_all(loop, tile, 4)
+      self.regions[#self.regions + 1] = tile
+    end) then return end
+  self:attempt(("loop %s is left to the tool"):format(loop.name), function()
+    self:pipeline(loop, loop.name, #self:passing(loop) == 0 and lanes or 1)
+  end)
+end
+
+--- A band of whole rows comes on the chip, and the loops inside take their turns on it.
+---@param loop whet.Nest
+---@return boolean
+function Plan:band(loop)
+  local s, longest = self.s, 1
+  for _, inner in ipairs(loop.inner) do
+    if not inner.extent then return false end
+    longest = math.max(longest, inner.extent * nests.element(inner).bytes)
+  end
+  if #self:passing(loop) == 0 or not loop.extent or longest > 4 * self:tile_bytes() then
+    return false
+  end
+  local rows = math.max(math.min(self:tile_bytes() // longest, loop.extent), 1)
+  local lanes = {}
+  for i, inner in ipairs(loop.inner) do lanes[i] = self:lanes_for(inner) end
+  local done, band = self:try(function()
+    local band = s:split(loop.name, rows)
+    for i, inner in ipairs(loop.inner) do self:pipeline(inner, inner.name, lanes[i]) end
+    self:stage_all(loop, band, 12)
+    return band
+  end)
+  if done then self.regions[#self.regions + 1] = band end
+  return done
+end
+
+--- Square tiles, for arrays that lie across the inner loop. Where that loop is a recurrence, the
+--- pipeline takes a step in each of many rows in turn.
+---@param loop whet.Nest
+---@return boolean
+function Plan:turn(loop)
+  local s, inner = self.s, loop.inner[1]
+  local is_serial = s:dependence(inner.name) == "serial"
+  if #loop.inner > 1 or not loop.extent or not inner.extent
+    or is_serial and s:dependence(loop.name) ~= "none"
+    or not is_serial and not nests.access(inner, function(access)
+      return self.passes[access.storage] and nests.is_strided(access, inner.name)
+        and access.steps[loop.name] == 1
+    end) then return false end
+  local bytes = nests.element(inner).bytes
+  local lanes, word = math.min(self:lanes(), TURNED_LANES), self:word(bytes)
+  local rows = is_serial and ROWS_IN_FLIGHT * lanes or math.max(2 * word, 32)
+  local columns = math.max(self:tile_bytes() // (rows * bytes * word), 2) * word
+  local done, tile = self:try(function()
+    local band, row = s:split(loop.name, math.min(rows, loop.extent))
+    local tile, column = s:split(inner.name, math.min(columns, inner.extent))
+    s:reorder(is_serial and {band, tile, column, row} or {band, tile, row, column})
+    self:pipeline(inner, is_serial and row or column, lanes)
+    self:stage_all(inner, tile, math.max(4, 2 * rows * columns * bytes / self:tile_bytes()))
+    return tile
+  end)
+  if done then self.regions[#self.regions + 1] = tile end
+  return done
+end
+
+--- Whether each word of the array can go straight between its port and the pipeline.
+---@param loop whet.Nest
+---@param access whet.Access
+---@return boolean
+function Plan:flows(loop, access)
+  local inner, kernel = loop.inner[1], self.kernel
+  local function all(nest, test)
+    return not nests.access(nest, function(other)
+      return other.storage == access.storage and not test(other)
+    end)
+  end
+  local function count(nest)
+    local uses = 0
+    all(nest, function() uses = uses + 1 return true end)
+    return uses
+  end
+  local function is_aligned(node)
+    return node.kind ~= "loop" or node.height > 1 or count(node) == 0 or node.first == 0
+      and all(node, function(other)
+        return other.element == nests.arrays(node, function(one)
+          return one.storage == access.storage
+        end)[1].element
+      end)
+  end
+  local is_read, is_written = directions(loop, access)
+  return count(inner) == count(loop)
+    and all(inner, function(other) return other.steps[inner.name] == 1 end)
+    and all(inner, function(other) return other.steps[loop.name] end)
+    and (count(loop) == count(kernel) and not (is_read and is_written)
+      or not nests.search(kernel, function(node) return not is_aligned(node) end))
+end
+
+--- A word of each array passes in each cycle, through a window where neighbours are read.
+---@param loop whet.Nest
+---@return boolean
+function Plan:stream(loop)
+  local s, inner = self.s, loop.inner[1]
+  local passing = self:passing(loop)
+  if #loop.inner > 1 or #passing == 0 then return false end
+  local lanes = self:lanes_for(inner)
+  for _, access in ipairs(passing) do
+    if lanes % self:word(access.type.bytes) ~= 0 or not self:flows(loop, access) then
+      return false
+    end
+  end
+  if not self.planner:choose("stream", {true, false, first = true, second = false, reshapes = true})
+  then return false end
+  local done = self:try(function()
+    local word, windows = self:pipeline(inner, inner.name, lanes), {}
+    for _, access in ipairs(passing) do
+      local is_window = not select(2, directions(loop, access)) and nests.access(inner,
+        function(other) return other.array == access.array and other.element ~= access.element end)
+      if is_window then windows[#windows + 1] = access else s:stage(access.array, word) end
+    end
+    for _, access in ipairs(windows) do s:stage(access.array, word, {slide = loop.name}) end
+  end)
+  if done then self.regions[#self.regions + 1] = loop.name end
+  return done
+end
+
+---@param found whet.FoundProduct
+---@return boolean
+function Plan:product(found)
+  local s, planner, counts = self.s, self.planner, found.counts
+  local loads = #found.left * #found.right > 1 and 2 or 1
+  local room = fpga.multipliers(planner.target, found.element) * 0.9
+    * (1 - math.min(self.lane_share * self:lanes(), 0.5)) / self.products / self.sharers / loads
+  local columns, rows = {4, 8, 16, 32}, {1, 2, 3, 4, 6, 8, 12, 16, 24}
+  columns.first = fpga.largest(columns, math.min(room / 4, counts.n))
+  rows.first = fpga.largest(rows, math.min(room / columns.first, counts.m))
+  rows.second = fpga.largest(rows, rows.first // 2)
+  local sides = {32, 64, 128, 256}
+  sides.first = fpga.largest(sides, math.sqrt(self.blocks / self.products * 600 / found.element.bytes))
+  local side = planner:choose("side", sides)
+  local knob = {
+    rows = planner:choose("rows", rows), columns = planner:choose("columns", columns),
+    height = side, width = side, depth = planner:choose("depth", {16, 64, first = 16, second = 64}),
+  }
+  local word, top = self:word(found.element.bytes), found.loops[1]
+  local loops
+  local done = self:attempt(("the product over %s is not tiled"):format(found.terms), function()
+    products.square(s, found)
+    loops = fpga.tile_product(s, found, knob, {
+      m = counts.m, n = counts.n, k = counts.k, word = word,
+      units = top.name == found.rows and not self.unit and self.units or nil,
+    })
+    local rest = loops.rest and nests.find(s, loops.rest.name)
+    if rest then self:pipeline(rest, rest.name, math.min(self:lanes_for(rest), word)) end
+    local is_operand = {}
+    for along, operands in pairs {row = found.left, column = found.right} do
+      for _, operand in ipairs(operands) do
+        local options = {along = loops[along], buffers = 2}
+        if not self:try(s.stage, s, operand.array, loops.block, options) then
+          s:stage(operand.array, loops.block, {along = loops[along]})
+        end
+        is_operand[operand.array] = true
+      end
+    end
+    for _, access in ipairs(nests.arrays(top, function(access)
+      return self.passes[access.storage] and not is_operand[access.array]
+        or access.array == found.result and not found.is_private
+    end)) do s:stage(access.array, loops.tile) end
+  end)
+  if done then self.unit, self.regions[#self.regions + 1] = self.unit or loops.unit, loops.band end
+  return done
+end
+
+---@param loop whet.Nest
+function Plan:schedule_nest(loop)
+  local found = products.at(self.s, loop)
+  if found and self:product(found) then return end
+  if loop.height == 1 then return self:line(loop) end
+  if loop.height == 2 and (self:stream(loop) or self:turn(loop) or self:band(loop)) then return end
+  for _, inner in ipairs(loop.inner) do self:schedule_nest(inner) end
+end
+
+function Plan:schedule_kernel()
+  local loops = self.kernel.inner
+  if self.units and not products.at(self.s, loops[1]) then
+    local own
+    self.unit, own = self.s:split(loops[1].name, {parts = self.units})
+    self.kernel = nests.read(self.s)
+    loops = {nests.find(self.s, own.name)}
+  end
+  for _, loop in ipairs(loops) do self:schedule_nest(loop) end
+end
+
+return pipelines
