@@ -7,6 +7,8 @@
 
 #include <string.h>
 
+#include <string.h>
+
 const Expr *staging_counter(Staging *staging, int index, const char *stem)
 {
     Unit *unit = staging->schedule->unit;
@@ -218,6 +220,13 @@ static void select_reads(Staging *staging, const Symbol *along)
     staging->array = view;
 }
 
+static bool is_selected(const Expr *expr, void *context)
+{
+    const Placement *placement = context;
+    return expr_is_load(expr) && !strcmp(expr->array->name, placement->array) &&
+           expr_uses(expr, placement->along);
+}
+
 static bool others_read(const Staging *staging, const Symbol *along)
 {
     Unit *unit = staging->schedule->unit;
@@ -239,7 +248,11 @@ static const Stmt *stage_place(Placement *placement, const Facts *facts, const S
     staging.lines = loop && loop != whole ? whole : NULL;
     staging.body = loop ? loop->body : whole;
     staging.facts = loop ? facts_in_body(unit, facts, loop) : facts;
-    staging.array = edit_array_in(unit, staging.body, placement->array);
+    /* An earlier selection has left a view of the same name. */
+    const Expr *selected =
+        placement->along ? stmt_find_expr(staging.body, is_selected, placement) : NULL;
+    staging.array =
+        selected ? selected->array : edit_array_in(unit, staging.body, placement->array);
     if (!staging.array)
         return whole;
     staging.written = stmt_writes(staging.body, staging.array);

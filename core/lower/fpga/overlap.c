@@ -20,53 +20,85 @@ static const Array *find_doubled(const Stmt *sequence)
     return NULL;
 }
 
-/* The doubled buffer that a statement only fills, or only empties. */
-static const char *copy_name(const Overlap *overlap, int index)
+typedef enum { STEP_FILL, STEP_WORK, STEP_DRAIN, STEP_COUNT } Step;
+
+/* Whether a statement of the body could run before, or after, all the others. */
+static bool can_pass(const Overlap *overlap, int index, int direction)
+{
+    const Stmt *body = overlap->loop->body, *stmt = stmt_at(body, index);
+    ArrayList arrays = arrays_in(overlap->unit, stmt);
+    for (int i = index + direction; i >= 0 && i < stmt_length(body); i += direction)
+        for (int j = 0; j < arrays.count; j++)
+            if (stmt_writes(stmt, arrays.items[j]) ? stmt_touches(stmt_at(body, i), arrays.items[j])
+                                                   : stmt_writes(stmt_at(body, i), arrays.items[j]))
+                return false;
+    return true;
+}
+
+/* A copy is a step of its own if it is all that fills, or empties, a doubled buffer. */
+static Step step_of(const Overlap *overlap, int index, const Array **buffer)
 {
     const Stmt *body = overlap->loop->body, *stmt = stmt_at(body, index);
     StmtList stores = stmt_collect(overlap->unit, stmt, STMT_STORE);
     for (int i = 0; stores.count && i < overlap->declared.count; i++) {
-        const Array *buffer = overlap->declared.items[i];
-        bool fills = buffer->is_doubled, drains = fills;
+        *buffer = overlap->declared.items[i];
+        bool fills = (*buffer)->is_doubled, drains = fills;
         for (int j = 0; j < stores.count; j++) {
             const Stmt *store = stores.items[j];
-            fills &= store->array == buffer && !stmt_reads(store, buffer);
-            drains &= store->array != buffer && store->value->kind == EXPR_LOAD &&
-                      store->value->array == buffer;
+            fills &= store->array == *buffer && !stmt_reads(store, *buffer);
+            drains &= store->array != *buffer && store->value->kind == EXPR_LOAD &&
+                      store->value->array == *buffer;
         }
-        for (int j = 0; (fills || drains) && j < stmt_length(body); j++) {
-            const Stmt *other = stmt_at(body, j);
-            fills &= j == index || !stmt_writes(other, buffer);
-            drains &= j == index ||
-                      (j < index ? stmt_writes(other, buffer) || !stmt_touches(other, buffer)
-                                 : !stmt_touches(other, buffer));
+        for (int j = 0; j < stmt_length(body); j++) {
+            fills &= j == index || !stmt_writes(stmt_at(body, j), *buffer);
+            drains &= j <= index || !stmt_touches(stmt_at(body, j), *buffer);
         }
-        if (fills || drains)
-            return arena_format(&overlap->unit->arena, "%s_%s", fills ? "fill" : "drain",
-                                buffer->name);
+        if (fills && can_pass(overlap, index, -1))
+            return STEP_FILL;
+        if (drains && can_pass(overlap, index, 1))
+            return STEP_DRAIN;
     }
-    return NULL;
+    return STEP_WORK;
+}
+
+static bool share_a_port(Unit *unit, const Stmt *first, const Stmt *second)
+{
+    ArrayList arrays = arrays_in(unit, first);
+    for (int i = 0; i < arrays.count; i++)
+        if (array_is_off_chip(arrays.items[i]) && stmt_touches(second, arrays.items[i]))
+            return true;
+    return false;
+}
+
+static void add_step(Overlap *overlap, int index, Step step, const Array *buffer, int first_alike)
+{
+    Unit *unit = overlap->unit;
+    const Stmt *stmt = stmt_at(overlap->loop->body, index);
+    for (int i = first_alike; i < overlap->processes.count; i++) {
+        const Stmt **process = &overlap->processes.items[i];
+        if (step == STEP_WORK || share_a_port(unit, stmt, *process)) {
+            *process = stmt_with_body(unit, *process, stmt_pair(unit, (*process)->body, stmt));
+            return;
+        }
+    }
+    const char *name = step == STEP_WORK ? "work"
+                                         : arena_format(&unit->arena, "%s_%s",
+                                                        step == STEP_FILL ? "fill" : "drain", buffer->name);
+    UNIT_PUSH(unit, overlap->processes, stmt_process(unit, name, stmt));
 }
 
 static void divide_body(Overlap *overlap)
 {
-    Unit *unit = overlap->unit;
     const Stmt *body = overlap->loop->body;
     for (int i = 0; i < stmt_length(body); i++)
         if (stmt_at(body, i)->kind == STMT_DECLARE)
-            UNIT_PUSH(unit, overlap->declared, stmt_at(body, i)->array);
-    bool is_working = false;
-    for (int i = 0; i < stmt_length(body); i++) {
-        const Stmt *stmt = stmt_at(body, i);
-        if (stmt->kind == STMT_DECLARE)
-            continue;
-        const char *name = copy_name(overlap, i);
-        if (is_working && !name)
-            stmt =
-                stmt_pair(unit, overlap->processes.items[--overlap->processes.count]->body, stmt);
-        UNIT_PUSH(unit, overlap->processes, stmt_process(unit, name ? name : "work", stmt));
-        is_working = !name;
-    }
+            UNIT_PUSH(overlap->unit, overlap->declared, stmt_at(body, i)->array);
+    for (Step step = 0; step < STEP_COUNT; step++)
+        for (int i = 0, first = overlap->processes.count; i < stmt_length(body); i++) {
+            const Array *buffer = NULL;
+            if (stmt_at(body, i)->kind != STMT_DECLARE && step_of(overlap, i, &buffer) == step)
+                add_step(overlap, i, step, buffer, first);
+        }
 }
 
 static bool is_declared(const Overlap *overlap, const Array *array)

@@ -8,6 +8,9 @@
 
 enum { MOST_PARTS = 1024, SPARSE = 4 };
 
+/* So many shallow memories would waste nearly all of as many block RAMs. */
+enum { MANY_PARTS = 16, SHALLOW = 128 };
+
 /* What one cycle touches along one dimension, at constant distances from `base`. */
 typedef struct {
     const Stmt *cycle; /* the loop whose iteration that is */
@@ -226,6 +229,7 @@ static void partition_array(const Lowering *lowering, Array *array, const ReachL
     bool in_registers = array->memory == MEMORY_PRIVATE;
     bool is_given = !in_registers && take_given(lowering->schedule, array, partitions);
     bool all_apart = true, any_apart = false;
+    double parts = 1, depth = array->is_doubled ? 2 : 1;
     for (int i = 0; i < array->rank; i++) {
         int64_t extent = array->shape[i]->integer;
         if (in_registers)
@@ -233,11 +237,33 @@ static void partition_array(const Lowering *lowering, Array *array, const ReachL
         else if (!is_given && array->kind > ARRAY_INOUT)
             partitions[i] = derive(unit, array, i, reaches[i]);
         all_apart &= partitions[i].kind == PARTITION_COMPLETE || extent <= 1;
+        int64_t factor = partitions[i].kind ? partitions[i].factor : 1;
+        parts *= partitions[i].reshaped ? 1 : (double)factor;
+        depth *= (double)extent / (double)factor;
         any_apart |= partitions[i].kind != PARTITION_NONE;
     }
     array->partitions = any_apart ? partitions : NULL;
     if (all_apart && array->kind == ARRAY_TEMPORARY)
         array->memory = MEMORY_PRIVATE;
+    else if (array->is_buffer && array->memory == MEMORY_LOCAL && !is_given && parts >= MANY_PARTS &&
+             depth <= SHALLOW && lowering->target->language == LANGUAGE_HLS)
+        array->memory = MEMORY_LUTRAM;
+}
+
+/* A copy that only clears a buffer can do so in all of its memories at once. */
+static const Stmt *clear_side_by_side(Unit *unit, const Stmt *loop, void *unused)
+{
+    (void)unused;
+    if (!loop->plan.is_copy || loop->plan.pipeline != 1 || loop->plan.unroll)
+        return loop;
+    const Stmt *store = loop->body->is_guard ? loop->body->body : loop->body;
+    if (store->kind != STMT_STORE || !expr_is_constant(store->value) || !store->array->partitions ||
+        store->subscripts[store->rank - 1] != expr_symbol(unit, loop->symbol))
+        return loop;
+    Partition last = store->array->partitions[store->rank - 1];
+    Stmt wide = *loop;
+    wide.plan.unroll = last.kind == PARTITION_BLOCK ? 0 : (int)last.factor;
+    return stmt_new(unit, &wide);
 }
 
 const Stmt *partition_arrays(Lowering *lowering, const Stmt *body)
@@ -259,5 +285,5 @@ const Stmt *partition_arrays(Lowering *lowering, const Stmt *body)
         if (reaches || arrays.items[i]->memory == MEMORY_PRIVATE)
             partition_array(lowering, (Array *)arrays.items[i], reaches);
     }
-    return body;
+    return stmt_rewrite(unit, body, clear_side_by_side, NULL);
 }

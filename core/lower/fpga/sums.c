@@ -19,9 +19,11 @@ typedef struct {
     const Access *model;
     StmtList kept;       /* those loops */
     ExprList guards;     /* that hold at all of the updates, and use no loop that is summed over */
-    bool has_several;    /* terms in one iteration */
+    StmtList summed;     /* the unrolled loops that it is summed over */
+    int updates;         /* statements */
     const Array *target; /* where the updates are being sent */
-    const Expr *slot;    /* its first subscript, or NULL */
+    const Expr *slot;    /* its first subscript */
+    bool is_only;        /* each slot gets one term, which need not be added */
 } Sum;
 
 typedef LIST(Sum) SumList;
@@ -61,15 +63,16 @@ static bool has_same_ranges(StmtList first, StmtList second)
 static void add_update(Summer *summer, const Access *access)
 {
     Unit *unit = summer->lowering->unit;
-    Sum sum = {.model = access};
-    SymbolList summed = {0};
-    UNIT_PUSH(unit, summed, summer->loop->symbol);
+    Sum sum = {.model = access, .updates = 1};
+    if (summer->loop->plan.mode == LOOP_UNROLLED)
+        UNIT_PUSH(unit, sum.summed, summer->loop);
     for (int i = 0; i < access->loops.count; i++)
         if (subscripts_use(access, access->loops.items[i]->symbol))
             UNIT_PUSH(unit, sum.kept, access->loops.items[i]);
         else
-            UNIT_PUSH(unit, summed, access->loops.items[i]->symbol);
-    sum.has_several = summed.count > 1;
+            UNIT_PUSH(unit, sum.summed, access->loops.items[i]);
+    SymbolList summed = loop_counters(unit, sum.summed);
+    UNIT_PUSH(unit, summed, summer->loop->symbol);
     for (int i = 0; i < access->guards.count; i++)
         if (!expr_may_fault(access->guards.items[i]) &&
             !expr_uses_any(access->guards.items[i], summed))
@@ -78,7 +81,7 @@ static void add_update(Summer *summer, const Access *access)
         Sum *other = &summer->sums.items[i];
         if (access_same_element(other->model, access) && has_same_ranges(other->kept, sum.kept)) {
             other->guards = expr_list_common(unit, other->guards, sum.guards);
-            other->has_several = true;
+            other->updates++;
             return;
         }
     }
@@ -110,16 +113,15 @@ static void find_sums(Summer *summer, const Facts *facts)
     }
 }
 
-static const Array *make_sums(Unit *unit, const Sum *sum, const char *role, int64_t slots)
+static const Array *make_sums(Unit *unit, const Sum *sum, const char *role, int64_t slots, Memory memory)
 {
     ExprList shape = {0};
-    if (slots)
-        UNIT_PUSH(unit, shape, expr_index(unit, slots));
+    UNIT_PUSH(unit, shape, expr_index(unit, slots));
     for (int i = 0; i < sum->kept.count; i++)
         UNIT_PUSH(unit, shape, loop_extent(unit, sum->kept.items[i]));
     const Array *model = sum->model->array;
     Array *sums = reduce_temporary(unit, model, role, model->type, shape.count, shape.items);
-    sums->memory = slots ? MEMORY_LOCAL : MEMORY_PRIVATE;
+    sums->memory = memory;
     sums->is_buffer = true;
     return sums;
 }
@@ -131,7 +133,7 @@ static const Expr **element_of(Unit *unit, const Sum *sum, const Expr *slot)
     for (int i = 0; i < sum->kept.count; i++)
         subscripts[i + 1] = index_subtract(unit, expr_symbol(unit, sum->kept.items[i]->symbol),
                                            sum->kept.items[i]->first);
-    return subscripts + !slot;
+    return subscripts;
 }
 
 static const Stmt *for_each_kept(Unit *unit, const Sum *sum, const Stmt *body)
@@ -175,9 +177,10 @@ static const Stmt *divert(Unit *unit, const Stmt *stmt, void *context)
     if (stmt->kind != STMT_STORE)
         return stmt_map_children(unit, stmt, divert, &diversion);
     const Access access = {.array = stmt->array, .subscripts = stmt->subscripts};
-    return access_same_element(sum->model, &access) && has_same_ranges(sum->kept, diversion.loops)
-               ? add_to(unit, sum, sum->target, sum->slot, stmt->value)
-               : stmt;
+    if (!access_same_element(sum->model, &access) || !has_same_ranges(sum->kept, diversion.loops))
+        return stmt;
+    return stmt_store(unit, stmt->position, sum->target, element_of(unit, sum, sum->slot),
+                      sum->is_only ? UPDATE_NONE : stmt->update, stmt->value);
 }
 
 static const Stmt *divert_to(Unit *unit, Sum sum, const Stmt *body, const Array *target,
@@ -188,48 +191,68 @@ static const Stmt *divert_to(Unit *unit, Sum sum, const Stmt *body, const Array 
     return divert(unit, body, &(Diversion){.sum = &sum});
 }
 
-/* The statement adds its terms up, and adds the total once: to `partial`, or else the result. */
-static const Stmt *with_one_term(Unit *unit, const Sum *sum, const Stmt *stmt, const Array *partial,
-                                 const Expr *slot)
-{
-    const Array *term = make_sums(unit, sum, "term", 0);
-    const Expr *total = expr_load(unit, term, element_of(unit, sum, NULL));
-    const Stmt *steps[] = {
-        stmt_declare(unit, term), for_each_kept(unit, sum, add_to(unit, sum, term, NULL, NULL)),
-        divert_to(unit, *sum, stmt, term, NULL),
-        partial ? for_each_kept(unit, sum, add_to(unit, sum, partial, slot, total))
-                : add_to_result(unit, sum, term, NULL)};
-    return stmt_block(unit, steps, COUNT_OF(steps));
-}
-
-static const Stmt *over_slots(Unit *unit, const Symbol *slot, int64_t count, const Stmt *body)
+/* Slots in registers are all reached at once, and those in a memory one in each cycle. */
+static const Stmt *over_slots(Unit *unit, const Array *slots, const Symbol *slot, int64_t count,
+                              const Stmt *body)
 {
     const Expr *end = expr_index(unit, count);
-    return nest_loops(unit, 1, &slot, &end, (LoopPlan){.pipeline = 1}, body);
+    return slots->memory == MEMORY_PRIVATE
+               ? unrolled_loop(unit, slot, count, body)
+               : nest_loops(unit, 1, &slot, &end, (LoopPlan){.pipeline = 1}, body);
 }
 
-static const Stmt *clear_slots(Unit *unit, const Sum *sum, const Array *partial)
+static const Stmt *clear_slots(Unit *unit, const Sum *sum, const Array *slots)
 {
     const Symbol *slot = nest_counter(unit, "slot");
-    const Stmt *clear = add_to(unit, sum, partial, expr_symbol(unit, slot), NULL);
+    const Stmt *clear = add_to(unit, sum, slots, expr_symbol(unit, slot), NULL);
     return stmt_pair(
-        unit, stmt_declare(unit, partial),
-        over_slots(unit, slot, partial->shape[0]->integer, for_each_kept(unit, sum, clear)));
+        unit, stmt_declare(unit, slots),
+        over_slots(unit, slots, slot, slots->shape[0]->integer, for_each_kept(unit, sum, clear)));
 }
 
-/* The upper half joins the lower, until one is left. */
-static const Stmt *join_slots(Unit *unit, const Sum *sum, const Array *partial)
+/* The upper half joins the lower, until the first slot has the total. */
+static const Stmt *join_slots(Unit *unit, const Sum *sum, const Array *slots)
 {
     const Stmt *steps = stmt_empty(unit);
-    for (int64_t count = partial->shape[0]->integer; count > 1; count -= count / 2) {
+    for (int64_t count = slots->shape[0]->integer; count > 1; count -= count / 2) {
         const Symbol *counter = nest_counter(unit, "slot");
         const Expr *slot = expr_symbol(unit, counter);
-        const Expr *upper = expr_load(
-            unit, partial, element_of(unit, sum, index_plus(unit, slot, count - count / 2)));
-        const Stmt *join = for_each_kept(unit, sum, add_to(unit, sum, partial, slot, upper));
-        steps = stmt_pair(unit, steps, over_slots(unit, counter, count / 2, join));
+        const Expr *upper =
+            expr_load(unit, slots, element_of(unit, sum, index_plus(unit, slot, count - count / 2)));
+        const Stmt *join = for_each_kept(unit, sum, add_to(unit, sum, slots, slot, upper));
+        steps = stmt_pair(unit, steps, over_slots(unit, slots, counter, count / 2, join));
     }
-    return stmt_pair(unit, steps, add_to_result(unit, sum, partial, expr_index(unit, 0)));
+    return steps;
+}
+
+static bool has_several_terms(const Sum *sum)
+{
+    return sum->updates > 1 || sum->summed.count;
+}
+
+/* The statement adds its terms up, and adds the total once: to `partial`, or else the result. The
+ * copies of one update add theirs as a tree, which the tool may not make of floating-point sums. */
+static const Stmt *with_one_term(Unit *unit, Sum sum, const Stmt *stmt, const Array *partial,
+                                 const Expr *slot)
+{
+    const Expr *copy = expr_index(unit, 0), *first = copy;
+    int64_t copies = 1;
+    sum.is_only = sum.updates == 1;
+    for (int i = 0; sum.is_only && i < sum.summed.count; i++) {
+        const Stmt *loop = sum.summed.items[i];
+        int64_t extent = constant_extent(unit, loop) > 1 ? constant_extent(unit, loop) : 1;
+        copy = index_add(unit, index_times(unit, copy, extent),
+                         index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first));
+        copies *= extent;
+    }
+    const Array *terms = make_sums(unit, &sum, "terms", copies, MEMORY_PRIVATE);
+    const Expr *total = expr_load(unit, terms, element_of(unit, &sum, first));
+    const Stmt *steps[] = {
+        clear_slots(unit, &sum, terms), divert_to(unit, sum, stmt, terms, copy),
+        join_slots(unit, &sum, terms),
+        partial ? for_each_kept(unit, &sum, add_to(unit, &sum, partial, slot, total))
+                : add_to_result(unit, &sum, terms, first)};
+    return stmt_block(unit, steps, COUNT_OF(steps));
 }
 
 static int64_t count_slots(const Summer *summer)
@@ -255,14 +278,15 @@ static const Stmt *sum_round_pipeline(const Summer *summer, const Facts *facts)
         const Sum *sum = &summer->sums.items[i];
         /* Integers are added in one cycle. */
         if (slots <= 1 || !type_is_real(sum->model->array->type)) {
-            body = sum->has_several ? with_one_term(unit, sum, body, NULL, NULL) : body;
+            body = has_several_terms(sum) ? with_one_term(unit, *sum, body, NULL, NULL) : body;
             continue;
         }
-        const Array *partial = make_sums(unit, sum, "partial", slots);
-        body = sum->has_several ? with_one_term(unit, sum, body, partial, slot)
+        const Array *partial = make_sums(unit, sum, "partial", slots, MEMORY_LOCAL);
+        body = has_several_terms(sum) ? with_one_term(unit, *sum, body, partial, slot)
                                 : divert_to(unit, *sum, body, partial, slot);
         before = stmt_pair(unit, before, clear_slots(unit, sum, partial));
         after = stmt_pair(unit, after, join_slots(unit, sum, partial));
+        after = stmt_pair(unit, after, add_to_result(unit, sum, partial, expr_index(unit, 0)));
     }
     loop = stmt_with_body(unit, loop, body);
     if (!stmt_is_empty(before))
@@ -291,7 +315,7 @@ static const Stmt *separate_within(Unit *unit, const Facts *facts, const Stmt *s
     if (stmt->plan.pipeline > 0)
         return simplify_stmt(unit, facts, sum_round_pipeline(&summer, facts));
     for (int i = 0; i < summer.sums.count; i++)
-        stmt = with_one_term(unit, &summer.sums.items[i], stmt, NULL, NULL);
+        stmt = with_one_term(unit, summer.sums.items[i], stmt, NULL, NULL);
     return simplify_stmt(unit, facts, stmt);
 }
 

@@ -9,7 +9,7 @@ local products = require "whet.automatic.products"
 local board = {}
 
 local BLOCK_BYTES, ULTRA_BYTES = 2048, 4096 * 8
-local BLOCKS_FOR_A_PORT = 64 -- of RAM, for its bursts and its stream, when it is 512 bits wide
+local BLOCKS_FOR_A_PORT = 45 -- of RAM, for its bursts and its stream, when it is 512 bits wide
 local OFTEN = 16 -- accesses to each element, from which a large array is worth the UltraRAM
 
 --- An array that takes a port, or would if it were large.

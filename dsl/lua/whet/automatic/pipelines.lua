@@ -149,7 +149,7 @@ local function directions(nest, access)
       return other.storage == access.storage and test(other)
     end) ~= nil
   end
-  return has(function(other) return not other.is_store or other.is_update end),
+  return has(function(other) return not other.is_store end),
     has(function(other) return other.is_store end)
 end
 
@@ -214,9 +214,13 @@ function Plan:line(loop)
       self:stage_all(loop, tile, 4)
       self.regions[#self.regions + 1] = tile
     end) then return end
-  self:attempt(("loop %s is left to the tool"):format(loop.name), function()
-    self:pipeline(loop, loop.name, #self:passing(loop) == 0 and lanes or 1)
-  end)
+  -- A pipeline that reaches an array itself would make that port narrow for all the other nests.
+  local is_on_chip = #self:passing(loop) == 0
+  if is_on_chip or s:dependence(loop.name) == "reduction" then
+    self:attempt(("loop %s is left to the tool"):format(loop.name), function()
+      self:pipeline(loop, loop.name, is_on_chip and lanes or 1)
+    end)
+  end
 end
 
 --- A band of whole rows comes on the chip, and the loops inside take their turns on it.
