@@ -7,8 +7,6 @@
 
 #include <string.h>
 
-#include <string.h>
-
 const Expr *staging_counter(Staging *staging, int index, const char *stem)
 {
     Unit *unit = staging->schedule->unit;
@@ -191,52 +189,6 @@ typedef struct {
     bool around_items;
 } Placement;
 
-typedef struct {
-    const Array *array, *view;
-    const Symbol *along;
-} Selection;
-
-static const Expr *read_through_view(Unit *unit, const Expr *expr, void *context)
-{
-    const Selection *selection = context;
-    /* By name, since the view of an earlier selection has the array's. */
-    if (!expr_is_load(expr) || strcmp(expr->array->name, selection->array->name) != 0 ||
-        !expr_uses(expr, selection->along))
-        return expr;
-    Expr load = *expr;
-    load.array = selection->view;
-    return expr_intern(unit, &load);
-}
-
-/* The chosen reads go through a view, which is then staged apart from the array. */
-static void select_reads(Staging *staging, const Symbol *along)
-{
-    Unit *unit = staging->schedule->unit;
-    Array *view = arena_copy(&unit->arena, staging->array, sizeof *view);
-    view->kind = ARRAY_VIEW;
-    view->base = array_storage(staging->array);
-    staging->body = stmt_rewrite_exprs(unit, staging->body, read_through_view,
-                                       &(Selection){staging->array, view, along});
-    staging->array = view;
-}
-
-static bool is_selected(const Expr *expr, void *context)
-{
-    const Placement *placement = context;
-    return expr_is_load(expr) && !strcmp(expr->array->name, placement->array) &&
-           expr_uses(expr, placement->along);
-}
-
-static bool others_read(const Staging *staging, const Symbol *along)
-{
-    Unit *unit = staging->schedule->unit;
-    AccessList accesses = accesses_collect(unit, NULL, staging->body, staging->array);
-    for (int i = 0; i < accesses.count; i++)
-        if (accesses.items[i].load && !expr_uses(accesses.items[i].load, along))
-            return true;
-    return false;
-}
-
 /* `whole` is `loop` or the loop of its lines, if there is one, and else the statement to stage
  * around. */
 static const Stmt *stage_place(Placement *placement, const Facts *facts, const Stmt *whole,
@@ -248,19 +200,14 @@ static const Stmt *stage_place(Placement *placement, const Facts *facts, const S
     staging.lines = loop && loop != whole ? whole : NULL;
     staging.body = loop ? loop->body : whole;
     staging.facts = loop ? facts_in_body(unit, facts, loop) : facts;
-    /* An earlier selection has left a view of the same name. */
-    const Expr *selected =
-        placement->along ? stmt_find_expr(staging.body, is_selected, placement) : NULL;
-    staging.array =
-        selected ? selected->array : edit_array_in(unit, staging.body, placement->array);
+    staging.array = edit_array_in(unit, staging.body, placement->array);
     if (!staging.array)
         return whole;
     staging.written = stmt_writes(staging.body, staging.array);
-    if (placement->along && !staging.written && others_read(&staging, placement->along))
-        select_reads(&staging, placement->along);
+    bool is_apart = placement->along && staging_select(&staging, placement->along);
     AccessList accesses = accesses_collect(unit, staging.facts, staging.body, staging.array);
     for (int i = 0; i < accesses.count; i++)
-        if (staging.written || accesses.items[i].array == staging.array)
+        if ((staging.written && !is_apart) || accesses.items[i].array == staging.array)
             UNIT_PUSH(unit, staging.accesses, accesses.items[i]);
 
     bool carried = staging.options->slide || staging_first_dimension(&staging);

@@ -115,9 +115,16 @@ static void for_a_gpu(void **state)
     check_target(&fixture_gpu);
 }
 
+static void for_an_fpga(void **state)
+{
+    (void)state;
+    Target target = fixture_board("u280");
+    check_target(&target);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(for_a_processor),
-                                       cmocka_unit_test(for_a_gpu)};
+                                       cmocka_unit_test(for_a_gpu), cmocka_unit_test(for_an_fpga)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 #include "tests/support/fixture.h"
 
 #include "core/ir/dump.h"
+#include "dsl/board_file.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -23,6 +24,15 @@ const Target fixture_gpu = {.family = FAMILY_GPU,
                             .group_extent = {1024, 1024, 64},
                             .grid_extent = {1 << 30, 65535, 65535},
                             .warp_size = 32};
+
+Target fixture_board(const char *name)
+{
+    Target target = {0};
+    Diagnostic diagnostic = {0};
+    if (!board_file_load(name, &target, &diagnostic))
+        fail_msg("%s", diagnostic.text);
+    return target;
+}
 
 const char fixture_declarations[] =
     "local whet = require 'whet' "

@@ -7,6 +7,9 @@
 
 extern const Target fixture_cpu, fixture_gpu;
 
+/* The target of a shipped board. */
+Target fixture_board(const char *name);
+
 /* The declarations on line 1 of every fixture, which are
  *   sizes n, m; scalar c (f64); inputs x[n], w[m][n] (f64), g[n] (f32), p[n] (i32), b[n] (u8);
  *   outputs y[n], z[m][n] (f64), h[n] (f32), q[n] (i32), d[n] (u8); in-out a[n] (f64). */

@@ -3,6 +3,8 @@
 
 #include "backends/fpga/model/table.h"
 
+#include "core/analysis/polynomial.h"
+
 #include <math.h>
 
 /* The counter and the states of a loop, and the registers through which the host starts a unit. */
@@ -86,7 +88,7 @@ static void add_registers(Model *model, const Region *region, int interval, Reso
     area->of[RESOURCE_LUT] += (int64_t)luts;
 }
 
-static double count_choices(const Use *use, int interval)
+static double count_choices(const Graph *graph, const Use *use, int interval)
 {
     const Storage *storage = use->storage;
     double inputs = 0;
@@ -96,9 +98,14 @@ static double count_choices(const Use *use, int interval)
                 storage->array->shape[i]->kind == EXPR_INTEGER)
                 inputs = fmax(inputs, 1) * (double)storage->array->shape[i]->integer;
     if (use->bank_varies && storage->kind != STORAGE_REGISTERS)
-        for (int i = 0; i < storage->array->rank; i++)
-            if (use->cells.items[0]->address[i].node && storage->partitions[i].factor > 1)
-                inputs = fmax(inputs, 1) * (double)storage->partitions[i].factor;
+        for (int i = 0; i < storage->array->rank; i++) {
+            int node = use->cells.items[0]->address[i].node;
+            Partition partition = storage->partitions[i];
+            /* A subscript that moves in steps never reaches the cyclic parts between them. */
+            int64_t skipped = partition.kind == PARTITION_BLOCK ? 1 : greatest_common_divisor(graph->nodes.items[node].divisor, partition.factor);
+            if (node && partition.factor > skipped)
+                inputs = fmax(inputs, 1) * (double)partition.factor / (double)skipped;
+        }
     /* Accesses that take turns at a port choose among their addresses. */
     return use->cells.count * (inputs + (interval > 1 && use->cycles > 1));
 }
@@ -131,7 +138,7 @@ static void tally_body(Model *model, const Region *region, Tally *tally)
                 tally->cores.count[kind][wide] = cores;
         }
     for (int i = 0; i < graph->uses.count; i++)
-        choices += count_choices(graph->uses.items[i], interval);
+        choices += count_choices(graph, graph->uses.items[i], interval);
     tally->area.of[RESOURCE_LUT] += (int64_t)fmin(choices * CHOICE_LUTS, (double)LIMIT_SIZE);
     add_registers(model, region, interval, &tally->area);
 }

@@ -113,9 +113,21 @@ static const Stmt *with_one_dimension(Unit *unit, const Stmt *body, const Array 
                         &(Change){storage, flat});
 }
 
+/* A view in its base's own shape has only served to stage some accesses apart. */
+static const Array *without_plain_view(Unit *unit, const Array *array, void *unused)
+{
+    (void)unit, (void)unused;
+    const Array *base = array->base;
+    bool is_plain = base && base->rank == array->rank;
+    for (int i = 0; is_plain && i < array->rank; i++)
+        is_plain = array->shape[i] == base->shape[i] && array->strides[i] == base->strides[i];
+    return is_plain ? base : array;
+}
+
 const Stmt *place_on_chip(Lowering *lowering, const Stmt *body)
 {
     Unit *unit = lowering->unit;
+    body = stmt_rewrite_arrays(unit, body, without_plain_view, NULL);
     ArrayList arrays = arrays_in(unit, body);
     for (int i = 0; i < arrays.count; i++) {
         const Array *array = arrays.items[i];

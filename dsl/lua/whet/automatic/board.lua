@@ -1,5 +1,5 @@
 -- Automatic schedules for an FPGA: what is settled for the whole kernel. That is the compute units,
--- the share of a die that each nest gets, the arrays that stay on the chip, and the ports.
+-- the arrays that stay on the chip, the lanes and tiles that a die has room for, and the ports.
 local arrange = require "whet.automatic.arrange"
 local fpga = require "whet.recipes.fpga"
 local nests = require "whet.automatic.nests"
@@ -8,178 +8,229 @@ local products = require "whet.automatic.products"
 
 local board = {}
 
-local BLOCK_BYTES, ULTRA_BYTES = 2048, 4096 * 8
-local BLOCKS_FOR_A_PORT = 45 -- of RAM, for its bursts and its stream, when it is 512 bits wide
+local BLOCK_BYTES, BLOCK_BITS = 2048, 36 -- of a block RAM, and of its widest word
+local ULTRA_WORDS = 4096 -- in an UltraRAM, each holding one element
 local OFTEN = 16 -- accesses to each element, from which a large array is worth the UltraRAM
+local LEAST_WORK = 10000 -- accesses, for a compute unit
 
 --- An array that takes a port, or would if it were large.
 ---@class whet.Held
 ---@field storage string
 ---@field names string[] its own, and those of its views
----@field type whet.Type
----@field bytes number
----@field reuse number accesses for each element
+---@field rank integer
+---@field elements integer
+---@field bytes integer
+---@field accesses number
 ---@field is_temporary boolean
----@field home? "bram"|"uram" if all of it stays on the chip
+---@field home? "local"|"uram" if all of it stays on the chip
 
 ---@param kernel whet.Nest
----@return whet.Held[] arrays the most often used first
+---@return whet.Held[] arrays those whose elements are used most often first
 local function list_arrays(kernel)
   local arrays, by_storage, listed = {}, {}, {}
   for _, use in ipairs(kernel.uses) do
     local access = use.access
     if not access.is_constant and (access.rank > 0 or not access.is_temporary) then
-      local held = by_storage[access.storage]
-      if not held then
-        held = {
-          storage = access.storage, names = {}, type = access.type, bytes = nests.bytes(access),
-          reuse = 0, is_temporary = access.is_temporary, number = #arrays + 1,
-        }
-        arrays[held.number], by_storage[access.storage] = held, held
-      end
+      local held = by_storage[access.storage] or {
+        storage = access.storage, names = {}, rank = access.rank, number = #arrays + 1,
+        elements = math.max(access.elements or 1, 1), bytes = nests.bytes(access), accesses = 0,
+        is_temporary = access.is_temporary,
+      }
+      arrays[held.number], by_storage[access.storage] = held, held
       if not listed[access.array] then held.names[#held.names + 1] = access.array end
-      listed[access.array] = true
-      held.reuse = held.reuse + use.times / math.max(access.elements or 1, 1)
+      listed[access.array], held.accesses = true, held.accesses + use.times
     end
   end
   table.sort(arrays, function(first, second)
-    if first.reuse ~= second.reuse then return first.reuse > second.reuse end
-    return first.number < second.number
+    local lead = first.accesses / first.elements - second.accesses / second.elements
+    return lead > 0 or lead == 0 and first.number < second.number
   end)
   return arrays
 end
 
 ---@param target whet.Target
 ---@param resource string
----@return integer
+---@return integer amount on the die that has least
 local function least(target, resource)
   local amount = math.huge
   for _, die in ipairs(target.dies) do amount = math.min(amount, die[resource]) end
   return amount
 end
 
----@param target whet.Target
----@return number
-local function port_blocks(target)
-  return BLOCKS_FOR_A_PORT * target.port_bits / 512
+--- Small arrays stay in block RAM, and large ones that are used often in UltraRAM. The matrices of
+--- a product do not, as its tiles make good use of a port.
+---@param planner whet.Planner
+---@param arrays whet.Held[]
+---@param has_product boolean
+---@return number blocks of RAM that they take
+local function find_homes(planner, arrays, has_product)
+  local room = least(planner.target, "bram18k") * BLOCK_BYTES // 8
+  local left, words = room, least(planner.target, "uram") * ULTRA_WORDS
+  for _, held in ipairs(arrays) do
+    local may_stay = (held.is_temporary or #held.names == 1)
+      and not (has_product and held.rank > 1 and held.bytes > BLOCK_BYTES)
+    if may_stay and held.bytes <= math.max(left / 2, BLOCK_BYTES) then
+      held.home, left = "local", left - held.bytes
+    elseif may_stay and held.elements <= words and held.accesses >= OFTEN * held.elements
+      and planner:choose("resident", {true, false, first = true, second = false, reshapes = true})
+    then
+      held.home, words = "uram", words - held.elements
+    end
+  end
+  return (room - left) / BLOCK_BYTES
+end
+
+--- What the nests would take, roughly.
+---@class whet.Demand
+---@field products integer
+---@field lane number the share of a die's operators for one lane of every pipeline
+---@field narrowest integer bytes, of the elements that pipelines work on
+---@field buffers integer
+---@field blocks number of RAM, for ports of one bank and the buffers that take their words
+
+---@param plan whet.Plan
+---@param nest whet.Nest
+---@param demand whet.Demand
+local function add_demand(plan, nest, demand)
+  local target = plan.planner.target
+  if nest.kind == "loop" and products.at(plan.s, nest) then
+    demand.products = demand.products + 1
+  elseif nest.kind == "loop" and nest.height == 1 then
+    local element = nests.element(nest)
+    demand.lane = demand.lane + pipelines.cost(nest) / fpga.multipliers(target, element)
+    demand.narrowest = math.min(demand.narrowest, element.bytes)
+    for _, access in ipairs(plan:passing(nest)) do
+      local parts = plan:is_turned(nest) and pipelines.TURNED_LANES
+        or pipelines.count_elements(nest, access.storage)
+      demand.buffers = demand.buffers + 1
+      demand.blocks = demand.blocks + (1 + parts) * target.port_bits / BLOCK_BITS
+    end
+  else
+    for _, loop in ipairs(nest.inner) do add_demand(plan, loop, demand) end
+  end
 end
 
 --- A kernel that is one loop of independent iterations can be cut into units.
----@param planner whet.Planner
----@param kernel whet.Nest
----@param arrays whet.Held[]
----@param has_product boolean
----@return integer? units
-local function count_units(planner, kernel, arrays, has_product)
-  local target, loop = planner.target, kernel.body[1]
-  if #kernel.body > 1 or not loop or loop.kind ~= "loop" or not loop.extent
-    or target.vendor ~= "amd" or planner.s:dependence(loop.name) ~= "none"
-    or not nests.is_rectangular(loop) then return end
-  local ports = 0
-  for _, held in ipairs(arrays) do ports = ports + (held.is_temporary and 0 or 1) end
-  local offer = fpga.knobs(target, math.max(ports, 1), {}).units
-  local on_a_die = has_product and 1
-    or math.max(least(target, "bram18k") // (2 * ports * port_blocks(target)), 1)
-  offer.first = fpga.largest(offer, math.min(on_a_die * #target.dies, loop.work // 10000))
-  offer.second = fpga.largest(offer, #target.dies)
-  local units = #offer > 1 and planner:choose("units", offer) or 1
-  return units > 1 and units or nil
-end
-
---- Small arrays stay in block RAM, and large ones that are used often in UltraRAM.
----@param planner whet.Planner
----@param arrays whet.Held[]
----@param sharers integer units on a die
----@param has_product boolean whose tiles make good use of a port
-local function find_homes(planner, arrays, sharers, has_product)
-  local block = least(planner.target, "bram18k") * BLOCK_BYTES / 4 / sharers
-  local ultra = least(planner.target, "uram") * ULTRA_BYTES / sharers
-  for _, held in ipairs(arrays) do
-    local words = held.bytes / held.type.bytes * 8 -- an element has a word of UltraRAM to itself
-    if held.bytes <= block / 2 and (held.is_temporary or #held.names == 1) then
-      held.home, block = "bram", block - held.bytes
-    elseif words <= ultra and held.reuse >= OFTEN and #held.names == 1 and not has_product
-      and planner:choose("resident", {true, false, first = true, second = false}) then
-      held.home, ultra = "uram", ultra - words
-    end
-  end
-end
-
---- Arrays that pass through the chip may each be spread over several banks.
----@param planner whet.Planner
----@param arrays whet.Held[]
----@param units integer
----@param sharers integer
+---@param plan whet.Plan
+---@param ports integer
+---@param on_a_die number units that there is room for
 ---@return integer
-local function count_stripes(planner, arrays, units, sharers)
-  local target, passing, others = planner.target, 0, 0
-  for _, held in ipairs(arrays) do
-    if not held.home then passing = passing + 1 elseif not held.is_temporary then
-      others = others + 1
-    end
-  end
-  local most = (#fpga.banks(target) - others) // math.max(passing, 1)
-  if units > 1 or passing == 0 or most < 2 or target.vendor ~= "amd" then return 1 end
-  local offer = {}
-  for stripes = 1, math.min(most, 8) do
-    if stripes & (stripes - 1) == 0 then offer[#offer + 1] = stripes end
-  end
-  local room = least(target, "bram18k") / sharers / port_blocks(target)
-  offer.first, offer.second = fpga.largest(offer, (0.6 * room - others / 4) / passing), 1
-  return planner:choose("stripes", offer)
+local function count_units(plan, ports, on_a_die)
+  local target, loop = plan.planner.target, plan.kernel.body[1]
+  if #plan.kernel.body ~= 1 or loop.kind ~= "loop" or not loop.extent or target.vendor ~= "amd"
+    or plan.s:dependence(loop.name) ~= "none" or not nests.is_rectangular(loop) then return 1 end
+  local offer = fpga.knobs(target, math.max(ports, 1), {}).units
+  local most = math.min(math.max(on_a_die // 1, 1) * #target.dies, loop.work / LEAST_WORK)
+  offer.first = fpga.largest(offer, math.min(most, loop.extent))
+  offer.second = fpga.largest(offer, math.min(#target.dies, offer.first - 1))
+  return plan.planner:choose("units", offer)
 end
 
----@param planner whet.Planner
+--- In a single unit, the arrays that pass through the chip can each be spread over several banks.
+---@param plan whet.Plan
+---@param banks number for each of them
+---@param room number stripes that the die could keep up with
+---@return integer
+local function count_stripes(plan, banks, room)
+  if banks < 2 or plan.planner.target.vendor ~= "amd" then return 1 end
+  local offer = {1}
+  while 2 * offer[#offer] <= math.min(banks, 8) do offer[#offer + 1] = 2 * offer[#offer] end
+  offer.first, offer.second = fpga.largest(offer, room), 1
+  return plan.planner:choose("stripes", offer)
+end
+
+--- Shares a die out. Each figure is a knob, whose first guess is what should just fit.
 ---@param plan whet.Plan
 ---@param arrays whet.Held[]
-local function connect(planner, plan, arrays)
-  local s, target = planner.s, planner.target
-  local banks, next_bank = fpga.banks(target), 0
+---@param resident_blocks number
+local function allot(plan, arrays, resident_blocks)
+  local planner, target = plan.planner, plan.planner.target
+  local demand = {products = 0, lane = 0, narrowest = 8, buffers = 0, blocks = 0}
+  add_demand(plan, plan.kernel, demand)
+  local ports, passing = 0, 0
   for _, held in ipairs(arrays) do
-    local name = held.names[1]
-    if held.home and not held.is_temporary and (held.reuse > 1 or plan.is_spread[held.storage]) then
+    if not (held.home and held.is_temporary) then ports = ports + 1 end
+    if not held.home then passing = passing + 1 end
+  end
+  demand.blocks = demand.blocks + passing * 2 * target.port_bits / BLOCK_BITS
+
+  local blocks = 0.8 * least(target, "bram18k")
+  local lanes = (demand.products > 0 and 0.1 or 0.75) / math.max(demand.lane, 1e-3)
+  local words = lanes / plan:word(demand.narrowest)
+  plan.units = count_units(plan, ports, demand.products > 0 and 1
+    or math.min(words, blocks / (demand.blocks + resident_blocks + 1)))
+  if plan.units == 1 and demand.products == 0 and passing > 0 then
+    plan.stripes = count_stripes(plan, (#fpga.banks(target) - ports) / passing + 1,
+      math.min(words, (blocks - resident_blocks) / demand.blocks))
+  end
+
+  local sharers = (plan.units + #target.dies - 1) // #target.dies
+  plan.blocks = blocks / sharers - resident_blocks
+  plan.offers.lanes = {1, 2, 4, 8, 16, 32, 64, 128}
+  lanes = fpga.largest(plan.offers.lanes, math.min(lanes / sharers, plan:word(demand.narrowest)))
+  plan.offers.lanes.first, plan.offers.lanes.second = lanes, math.max(lanes // 4, 1)
+  local kilobytes = {2, 8, 16, 32, 64, 128, 256}
+  kilobytes.first = fpga.largest(kilobytes,
+    (demand.products > 0 and 0.1 or 0.35) * plan.blocks / math.max(demand.buffers, 1))
+  kilobytes.second, plan.offers.kilobytes = fpga.largest(kilobytes, kilobytes.first // 4), kilobytes
+  plan.products = demand.products
+  plan.product_share = (0.97 - demand.lane * lanes) / math.max(demand.products, 1) / sharers
+end
+
+--- Brings the residents on the chip, and gives a wide port to whatever is worth one.
+---@param plan whet.Plan
+---@param arrays whet.Held[]
+local function connect(plan, arrays)
+  local s, bits = plan.s, plan.planner.target.port_bits
+  local banks, taken = fpga.banks(plan.planner.target), 0
+  for _, held in ipairs(arrays) do
+    local name, stripes = held.names[1], {}
+    if held.home and held.is_temporary then
+      plan:try(s.place, s, held.storage, held.home)
+    elseif held.home then
       plan:try(s.stage, s, name, plan.unit, {memory = held.home == "uram" and "uram" or nil})
-    elseif held.home and held.is_temporary then
-      plan:try(s.place, s, held.storage, held.home == "uram" and "uram" or "local")
     end
-    if held.home ~= "bram" and not (held.home and held.is_temporary) then
-      local stripes = {}
-      for i = 1, held.home and 0 or plan.stripes do
-        stripes[i], next_bank = banks[next_bank % #banks + 1], next_bank + 1
-      end
-      if not (#stripes > 1
-        and plan:try(s.port, s, name, "axi", {width = target.port_bits, bank = stripes})) then
-        plan:try(s.port, s, name, "axi", {width = target.port_bits})
-      end
+    for i = 1, held.home and 0 or plan.stripes do stripes[i] = banks[(taken + i - 1) % #banks + 1] end
+    taken = taken + #stripes
+    local is_busy = not held.home
+      or not held.is_temporary and held.bytes > BLOCK_BYTES and 1000 * held.elements > plan.kernel.work
+    if is_busy and not (#stripes > 1
+      and plan:try(s.port, s, name, "axi", {width = bits, bank = stripes})) then
+      plan:try(s.port, s, name, "axi", {width = bits})
     end
   end
 end
 
 ---@param planner whet.Planner
 function board.full(planner)
-  local s, target = planner.s, planner.target
+  local s = planner.s
   arrange.collapse_short(s, nests.read(s))
   products.isolate(s)
   arrange.interchange(planner, nests.read(s))
+  -- A recurrence needs a nest of its own, in which many rows can take turns.
+  local has_recurrence = nests.search(nests.read(s), function(node)
+    return node.kind == "loop" and node.height == 1 and s:dependence(node.name) == "serial"
+  end)
+  arrange.fuse(planner, {
+    "none", "aligned", reshapes = true,
+    first = has_recurrence and "none" or "aligned", second = has_recurrence and "aligned" or "none",
+  })
+
   local kernel = nests.read(s)
   local arrays = list_arrays(kernel)
-  local has_product = nests.search(kernel, function(node)
+  local resident_blocks = find_homes(planner, arrays, nests.search(kernel, function(node)
     return node.kind == "loop" and products.at(s, node)
-  end) ~= nil
-  local units = count_units(planner, kernel, arrays, has_product)
-  local sharers = ((units or 1) + #target.dies - 1) // #target.dies
-  find_homes(planner, arrays, sharers, has_product)
-
-  local plan = pipelines.plan(planner, kernel, arrays, {
-    units = units, sharers = sharers, blocks = least(target, "bram18k") // sharers,
-    stripes = has_product and 1 or count_stripes(planner, arrays, units or 1, sharers),
-  })
+  end) ~= nil)
+  local plan = pipelines.plan(planner, kernel, arrays)
+  allot(plan, arrays, resident_blocks)
   plan:schedule_kernel()
-  connect(planner, plan, arrays)
+  connect(plan, arrays)
   for _, loop in ipairs(plan.unit and {plan.unit} or plan.regions) do
     plan:try(s.dataflow, s, loop)
   end
-  if plan.unit then plan:try(s.replicate, s, plan.unit) end
+  if plan.unit then
+    plan:attempt("there is one compute unit", function() s:replicate(plan.unit) end)
+  end
 end
 
 return board

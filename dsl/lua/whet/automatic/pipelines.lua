@@ -6,21 +6,25 @@ local products = require "whet.automatic.products"
 
 local pipelines = {}
 
-local LANES = {1, 2, 4, 8, 16, 32, 64, 128}
-local TURNED_LANES = 4 -- across an array's rows, where each takes as many memories as a word does
+-- Across an array's rows, each lane takes as many memories as a word has elements.
+pipelines.TURNED_LANES = 4
+
+local STREAM = {true, false, first = true, second = false, reshapes = true}
 local ROWS_IN_FLIGHT = 64 -- which hide the latency of a recurrence, even through a divider
 
 --- What the nests of a kernel share.
 ---@class whet.Plan
 ---@field planner whet.Planner
 ---@field s whet.Schedule
+---@field kernel whet.Nest
 ---@field passes table<string, boolean> by storage: the array does not stay on the chip
----@field is_spread table<string, boolean> by storage: a pipeline has several lanes on it
----@field units? integer
----@field unit? whet.Loop
----@field sharers integer units on a die
+---@field units integer
+---@field unit? whet.Loop over them, if there are several
 ---@field stripes integer
----@field blocks integer of RAM for a unit
+---@field offers {lanes: whet.Offer, kilobytes: whet.Offer}
+---@field blocks number of RAM, for a unit
+---@field products integer
+---@field product_share number of a die's operators, for each
 ---@field regions whet.Loop[] loops whose ports could have processes of their own
 local Plan = {}
 Plan.__index = Plan
@@ -34,6 +38,15 @@ function Plan:try(steps, ...)
     self.s:check()
     return result
   end, ...)
+end
+
+--- As `try`, for steps that return the loop in which they have staged the arrays.
+---@param steps fun(): whet.Loop
+---@return boolean
+function Plan:try_region(steps)
+  local done, loop = self:try(steps)
+  if done then self.regions[#self.regions + 1] = loop end
+  return done
 end
 
 --- As `try`, with a note in the schedule where it fails.
@@ -50,7 +63,7 @@ end
 --- Operations in one iteration, taken to be one multiplier and adder for each value that is loaded.
 ---@param loop whet.Nest
 ---@return number
-local function cost_of(loop)
+function pipelines.cost(loop)
   local loads = 0
   for _, use in ipairs(loop.uses) do
     if not use.access.is_store then loads = loads + use.times end
@@ -58,36 +71,31 @@ local function cost_of(loop)
   return math.max(loads / math.max(loop.extent or 16, 1), 1)
 end
 
---- Adds up what one lane of each pipeline takes, and counts the products and the other nests.
----@param plan whet.Plan
----@param nest whet.Nest
-local function tally(plan, nest)
-  local target = plan.planner.target
-  if nest.kind == "loop" and products.at(plan.s, nest) then
-    plan.products = plan.products + 1
-  elseif nest.kind == "loop" and nest.height == 1 then
-    local element = nests.element(nest)
-    plan.lane_share = plan.lane_share + cost_of(nest) / fpga.multipliers(target, element)
-    plan.narrowest = math.min(plan.narrowest, element.bytes)
-    plan.buffers = plan.buffers + #plan:passing(nest)
-  else
-    for _, loop in ipairs(nest.inner) do tally(plan, loop) end
+--- How many different elements of an array one iteration of the loop names.
+---@param loop whet.Nest
+---@param storage string
+---@return integer
+function pipelines.count_elements(loop, storage)
+  local count, seen = 0, {}
+  for _, use in ipairs(loop.uses) do
+    if use.access.storage == storage and not seen[use.access.element] then
+      count, seen[use.access.element] = count + 1, true
+    end
   end
+  return count
 end
 
 ---@param planner whet.Planner
 ---@param kernel whet.Nest
 ---@param arrays whet.Held[]
----@param given {units?: integer, sharers: integer, stripes: integer, blocks: integer}
 ---@return whet.Plan
-function pipelines.plan(planner, kernel, arrays, given)
-  local plan = setmetatable(given, Plan)
-  plan.planner, plan.s, plan.kernel = planner, planner.s, kernel
-  plan.passes, plan.is_spread, plan.regions = {}, {}, {}
-  plan.products, plan.lane_share, plan.narrowest, plan.buffers = 0, 0, 8, 0
+function pipelines.plan(planner, kernel, arrays)
+  local plan = {
+    planner = planner, s = planner.s, kernel = kernel, passes = {}, regions = {}, offers = {},
+    units = 1, stripes = 1,
+  }
   for _, held in ipairs(arrays) do plan.passes[held.storage] = not held.home end
-  tally(plan, kernel)
-  return plan
+  return setmetatable(plan, Plan)
 end
 
 --- One access for each array in the nest that does not stay on the chip.
@@ -110,21 +118,20 @@ end
 
 ---@return integer
 function Plan:lanes()
-  local offer = {table.unpack(LANES)}
-  local room = (self.products > 0 and 0.15 or 0.8) / self.sharers / math.max(self.lane_share, 1e-3)
-  offer.first = fpga.largest(offer, math.min(room, self:word(self.narrowest)))
-  offer.second = math.max(offer.first // 4, 1)
-  return self.planner:choose("lanes", offer)
+  return self.planner:choose("lanes", self.offers.lanes)
 end
 
---- The most bytes in one buffer.
+--- The most bytes in one buffer, its halo aside.
 ---@return integer
 function Plan:tile_bytes()
-  local offer = {2, 8, 16, 32, 64, 128, 256}
-  local share = self.products > 0 and 0.1 or 0.3
-  offer.first = fpga.largest(offer, share * self.blocks / math.max(self.buffers, 1))
-  offer.second = fpga.largest(offer, offer.first // 4)
-  return 1024 * self.planner:choose("kilobytes", offer)
+  return 1024 * self.planner:choose("kilobytes", self.offers.kilobytes)
+end
+
+--- Whether an innermost loop's lanes would lie across the rows of an array.
+---@param loop whet.Nest
+---@return boolean
+function Plan:is_turned(loop)
+  return nests.scatter(loop, loop.name) > 0 or self.s:dependence(loop.name) == "serial"
 end
 
 --- Stages an array, unless its buffer would be far larger than a tile.
@@ -153,17 +160,21 @@ local function directions(nest, access)
     has(function(other) return other.is_store end)
 end
 
---- Stages what passes through the nest. What goes only one way is copied beside the work.
+--- Stages what passes through the nest. What goes only one way is copied beside the work. An array
+--- that is used in places far apart gets a buffer for the accesses along each of `alongs`.
 ---@param nest whet.Nest
 ---@param loop whet.Loop
 ---@param slack number
-function Plan:stage_all(nest, loop, slack)
+---@param alongs? whet.Loop[]
+function Plan:stage_all(nest, loop, slack, alongs)
   local buffers = self.planner:choose("buffers", {1, 2, first = 2, second = 1})
   for _, access in ipairs(self:passing(nest)) do
     local is_read, is_written = directions(nest, access)
-    if buffers == 1 or is_read and is_written
-      or not self:try(self.stage, self, access, loop, {buffers = 2}, slack) then
-      self:stage(access, loop, {}, slack)
+    local is_done = buffers == 2 and not (is_read and is_written)
+      and self:try(self.stage, self, access, loop, {buffers = 2}, slack)
+      or alongs and self.s:try(self.stage, self, access, loop, {}, slack)
+    for i = 1, is_done and 0 or alongs and #alongs or 1 do
+      self:stage(access, loop, {along = alongs and alongs[i]}, slack)
     end
   end
 end
@@ -177,24 +188,22 @@ function Plan:lanes_for(loop)
       or self.passes[access.storage] and access.steps[loop.name] == true)
   end) then return 1 end
   local lanes = self:lanes()
-  if nests.scatter(loop, loop.name) > 0 then lanes = math.min(lanes, TURNED_LANES) end
+  if nests.scatter(loop, loop.name) > 0 then lanes = math.min(lanes, pipelines.TURNED_LANES) end
   while lanes > 1 and lanes >= 2 * (loop.extent or 1) do lanes = lanes // 2 end
   return lanes
 end
 
 --- Pipelines a loop, `lanes` iterations at a time.
----@param loop whet.Nest as it was, for what it accesses
 ---@param name whet.Loop
 ---@param lanes integer
 ---@return whet.Loop
-function Plan:pipeline(loop, name, lanes)
+function Plan:pipeline(name, lanes)
   local s = self.s
   local sums = s:dependence(name) == "reduction" and {reduce = "private"} or nil
   if lanes > 1 then
     local lane
     name, lane = s:split(name, lanes)
     if sums then s:vectorize(lane, sums) end
-    for _, use in ipairs(loop.uses) do self.is_spread[use.access.storage] = true end
   end
   if not (sums and self:try(s.pipeline, s, name, 1, sums)) then s:pipeline(name) end
   return name
@@ -203,23 +212,25 @@ end
 --- A loop on its own, in tiles if it is long.
 ---@param loop whet.Nest
 function Plan:line(loop)
+  if self:stream(loop, loop) then return end
   local s, lanes = self.s, self:lanes_for(loop)
   local bytes = nests.element(loop).bytes
-  if #self:passing(loop) > 0 and loop.extent
-    and self:attempt(("loop %s reaches memory itself"):format(loop.name), function()
-      local word = math.max(self:word(bytes), lanes)
-      local length = math.min(self:tile_bytes() // bytes, loop.extent + word - 1) // word * word
-      local tile, inside = s:split(loop.name, math.max(length, word))
-      self:pipeline(loop, inside, lanes)
-      self:stage_all(loop, tile, 4)
-      self.regions[#self.regions + 1] = tile
-    end) then return end
+  if #self:passing(loop) > 0 and loop.extent and self:try_region(function()
+    local word = math.max(self:word(bytes), lanes)
+    local length = math.min(self:tile_bytes() // bytes, loop.extent + word - 1) // word * word
+    local tile, inside = s:split(loop.name, math.max(length, word))
+    self:pipeline(inside, lanes)
+    self:stage_all(loop, tile, 4)
+    return tile
+  end) then return end
   -- A pipeline that reaches an array itself would make that port narrow for all the other nests.
   local is_on_chip = #self:passing(loop) == 0
   if is_on_chip or s:dependence(loop.name) == "reduction" then
     self:attempt(("loop %s is left to the tool"):format(loop.name), function()
-      self:pipeline(loop, loop.name, is_on_chip and lanes or 1)
+      self:pipeline(loop.name, is_on_chip and lanes or 1)
     end)
+  else
+    s:note(("loop %s is left to the tool: its arrays cannot be staged"):format(loop.name))
   end
 end
 
@@ -238,14 +249,13 @@ function Plan:band(loop)
   local rows = math.max(math.min(self:tile_bytes() // longest, loop.extent), 1)
   local lanes = {}
   for i, inner in ipairs(loop.inner) do lanes[i] = self:lanes_for(inner) end
-  local done, band = self:try(function()
-    local band = s:split(loop.name, rows)
-    for i, inner in ipairs(loop.inner) do self:pipeline(inner, inner.name, lanes[i]) end
-    self:stage_all(loop, band, 12)
+  return self:try_region(function()
+    local band, row = s:split(loop.name, rows)
+    local words = {}
+    for i, inner in ipairs(loop.inner) do words[i] = self:pipeline(inner.name, lanes[i]) end
+    self:stage_all(loop, band, 12, {row, words[1]})
     return band
   end)
-  if done then self.regions[#self.regions + 1] = band end
-  return done
 end
 
 --- Square tiles, for arrays that lie across the inner loop. Where that loop is a recurrence, the
@@ -262,79 +272,75 @@ function Plan:turn(loop)
         and access.steps[loop.name] == 1
     end) then return false end
   local bytes = nests.element(inner).bytes
-  local lanes, word = math.min(self:lanes(), TURNED_LANES), self:word(bytes)
+  local lanes, word = math.min(self:lanes(), pipelines.TURNED_LANES), self:word(bytes)
   local rows = is_serial and ROWS_IN_FLIGHT * lanes or math.max(2 * word, 32)
   local columns = math.max(self:tile_bytes() // (rows * bytes * word), 2) * word
-  local done, tile = self:try(function()
+  return self:try_region(function()
     local band, row = s:split(loop.name, math.min(rows, loop.extent))
     local tile, column = s:split(inner.name, math.min(columns, inner.extent))
     s:reorder(is_serial and {band, tile, column, row} or {band, tile, row, column})
-    self:pipeline(inner, is_serial and row or column, lanes)
+    self:pipeline(is_serial and row or column, lanes)
     self:stage_all(inner, tile, math.max(4, 2 * rows * columns * bytes / self:tile_bytes()))
     return tile
   end)
-  if done then self.regions[#self.regions + 1] = tile end
-  return done
 end
 
---- Whether each word of the array can go straight between its port and the pipeline.
+--- Whether each word of the array can go straight between its port and the pipeline. It must start
+--- where the pipeline's lanes do, so if other nests use the array too, all must start at 0.
 ---@param loop whet.Nest
+---@param inner whet.Nest
 ---@param access whet.Access
 ---@return boolean
-function Plan:flows(loop, access)
-  local inner, kernel = loop.inner[1], self.kernel
-  local function all(nest, test)
-    return not nests.access(nest, function(other)
-      return other.storage == access.storage and not test(other)
-    end)
-  end
-  local function count(nest)
-    local uses = 0
-    all(nest, function() uses = uses + 1 return true end)
-    return uses
-  end
-  local function is_aligned(node)
-    return node.kind ~= "loop" or node.height > 1 or count(node) == 0 or node.first == 0
-      and all(node, function(other)
-        return other.element == nests.arrays(node, function(one)
-          return one.storage == access.storage
-        end)[1].element
-      end)
+function Plan:flows(loop, inner, access)
+  local function count(nest, test)
+    local found = 0
+    for _, use in ipairs(nest.uses) do
+      local other = use.access
+      if other.storage == access.storage and (not test or test(other)) then found = found + 1 end
+    end
+    return found
   end
   local is_read, is_written = directions(loop, access)
-  return count(inner) == count(loop)
-    and all(inner, function(other) return other.steps[inner.name] == 1 end)
-    and all(inner, function(other) return other.steps[loop.name] end)
-    and (count(loop) == count(kernel) and not (is_read and is_written)
-      or not nests.search(kernel, function(node) return not is_aligned(node) end))
+  for name in pairs(pipelines.count_elements(inner, access.storage) > 1 and access.steps or {}) do
+    -- A window keeps rows, but not planes.
+    if name ~= loop.name and name ~= inner.name and not (self.unit and name == self.unit.name) then
+      return false
+    end
+  end
+  return count(loop) == count(inner, function(other)
+    return other.steps[inner.name] == 1 and other.steps[loop.name]
+  end) and (count(loop) == count(self.kernel) and not (is_read and is_written)
+    or not nests.search(self.kernel, function(node)
+      local elements = node.kind == "loop" and node.height == 1
+        and pipelines.count_elements(node, access.storage) or 0
+      return elements > 1 or elements == 1 and node.first ~= 0
+    end))
 end
 
 --- A word of each array passes in each cycle, through a window where neighbours are read.
 ---@param loop whet.Nest
+---@param inner whet.Nest the one loop inside it, or itself
 ---@return boolean
-function Plan:stream(loop)
-  local s, inner = self.s, loop.inner[1]
-  local passing = self:passing(loop)
-  if #loop.inner > 1 or #passing == 0 then return false end
-  local lanes = self:lanes_for(inner)
+function Plan:stream(loop, inner)
+  local s, passing, lanes = self.s, self:passing(loop), self:lanes_for(inner)
   for _, access in ipairs(passing) do
-    if lanes % self:word(access.type.bytes) ~= 0 or not self:flows(loop, access) then
+    if lanes % self:word(access.type.bytes) ~= 0 or not self:flows(loop, inner, access) then
       return false
     end
   end
-  if not self.planner:choose("stream", {true, false, first = true, second = false, reshapes = true})
-  then return false end
-  local done = self:try(function()
-    local word, windows = self:pipeline(inner, inner.name, lanes), {}
+  if #passing == 0 or not self.planner:choose("stream", STREAM) then return false end
+  return self:try_region(function()
+    local word, windows = self:pipeline(inner.name, lanes), {}
     for _, access in ipairs(passing) do
-      local is_window = not select(2, directions(loop, access)) and nests.access(inner,
-        function(other) return other.array == access.array and other.element ~= access.element end)
+      local is_window = not select(2, directions(loop, access))
+        and pipelines.count_elements(inner, access.storage) > 1
       if is_window then windows[#windows + 1] = access else s:stage(access.array, word) end
     end
-    for _, access in ipairs(windows) do s:stage(access.array, word, {slide = loop.name}) end
+    for _, access in ipairs(windows) do
+      s:stage(access.array, word, {slide = loop == inner or loop.name})
+    end
+    return loop == inner and word or loop.name
   end)
-  if done then self.regions[#self.regions + 1] = loop.name end
-  return done
 end
 
 ---@param found whet.FoundProduct
@@ -342,14 +348,16 @@ end
 function Plan:product(found)
   local s, planner, counts = self.s, self.planner, found.counts
   local loads = #found.left * #found.right > 1 and 2 or 1
-  local room = fpga.multipliers(planner.target, found.element) * 0.9
-    * (1 - math.min(self.lane_share * self:lanes(), 0.5)) / self.products / self.sharers / loads
-  local columns, rows = {4, 8, 16, 32}, {1, 2, 3, 4, 6, 8, 12, 16, 24}
+  local room = fpga.multipliers(planner.target, found.element) * self.product_share / loads
+  local columns, rows = {4, 8, 16, 32}, {1, 2, 3, 4, 5, 6, 8, 10, 12, 16}
   columns.first = fpga.largest(columns, math.min(room / 4, counts.n))
+  room = math.min(room, 0.55 * self.blocks / self.products) -- each sum has a memory of its own
   rows.first = fpga.largest(rows, math.min(room / columns.first, counts.m))
   rows.second = fpga.largest(rows, rows.first // 2)
   local sides = {32, 64, 128, 256}
-  sides.first = fpga.largest(sides, math.sqrt(self.blocks / self.products * 600 / found.element.bytes))
+  local tile_bytes = 512 * math.max(self.blocks, 0) / self.products
+  sides.first = fpga.largest(sides, math.sqrt(tile_bytes / found.element.bytes))
+  sides.second = fpga.largest(sides, sides.first // 2)
   local side = planner:choose("side", sides)
   local knob = {
     rows = planner:choose("rows", rows), columns = planner:choose("columns", columns),
@@ -361,10 +369,10 @@ function Plan:product(found)
     products.square(s, found)
     loops = fpga.tile_product(s, found, knob, {
       m = counts.m, n = counts.n, k = counts.k, word = word,
-      units = top.name == found.rows and not self.unit and self.units or nil,
+      units = self.units > 1 and not self.unit and self.units or nil,
     })
     local rest = loops.rest and nests.find(s, loops.rest.name)
-    if rest then self:pipeline(rest, rest.name, math.min(self:lanes_for(rest), word)) end
+    if rest then self:pipeline(rest.name, math.min(self:lanes_for(rest), word)) end
     local is_operand = {}
     for along, operands in pairs {row = found.left, column = found.right} do
       for _, operand in ipairs(operands) do
@@ -389,13 +397,15 @@ function Plan:schedule_nest(loop)
   local found = products.at(self.s, loop)
   if found and self:product(found) then return end
   if loop.height == 1 then return self:line(loop) end
-  if loop.height == 2 and (self:stream(loop) or self:turn(loop) or self:band(loop)) then return end
+  if loop.height == 2 and (#loop.inner == 1 and self:stream(loop, loop.inner[1])
+    or self:turn(loop) or self:band(loop)) then return end
   for _, inner in ipairs(loop.inner) do self:schedule_nest(inner) end
 end
 
 function Plan:schedule_kernel()
   local loops = self.kernel.inner
-  if self.units and not products.at(self.s, loops[1]) then
+  local found = self.units > 1 and products.at(self.s, loops[1])
+  if self.units > 1 and not (found and found.rows == loops[1].name) then
     local own
     self.unit, own = self.s:split(loops[1].name, {parts = self.units})
     self.kernel = nests.read(self.s)
