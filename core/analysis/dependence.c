@@ -137,7 +137,7 @@ static bool may_meet(Pairing *pairing, const Access *first, const Access *second
     Unit *unit = pairing->unit;
     Search search = {.pairing = pairing};
     const Facts *facts = facts_assume(unit, first->facts, order);
-    bool same_shape = first->array == second->array;
+    bool same_shape = first->array->strides == second->array->strides;
     for (int i = 0; i < (same_shape ? first->array->rank : 1); i++) {
         const Expr *left =
             same_shape ? first->subscripts[i] : array_offset(unit, first->array, first->subscripts);

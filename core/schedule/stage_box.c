@@ -141,14 +141,16 @@ static bool is_stmt(const Stmt *stmt, void *wanted)
     return stmt == wanted;
 }
 
-/* Stores at equal distances in one body, as a Lua `for` makes them, act as one in a further loop. */
+/* Stores at equal distances in one body, as a Lua `for` makes them, act as one in a further loop.
+ */
 static bool roll_stores(Unit *unit, AccessList stores, Access *rolled)
 {
     const Access *first = &stores.items[0];
     const Symbol *counter = nest_counter(unit, "store");
     const Expr **subscripts = UNIT_NEW(unit, const Expr *, first->array->rank);
     for (int i = 0; i < first->array->rank; i++) {
-        const Expr *step = index_subtract(unit, stores.items[1].subscripts[i], first->subscripts[i]);
+        const Expr *step =
+            index_subtract(unit, stores.items[1].subscripts[i], first->subscripts[i]);
         for (int j = 1; j < stores.count; j++) {
             const Access *store = &stores.items[j];
             if (store->load || store->stmt->update != UPDATE_NONE || store->conditional ||

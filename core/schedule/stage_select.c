@@ -71,7 +71,8 @@ bool staging_select(Staging *staging, const Symbol *along)
         /* An earlier selection has left a view of the same name. */
         if (!chosen.count && !strcmp(access->array->name, staging->array->name))
             selection.array = access->array;
-        AccessList *side = is_selected(&selection, access->array, access->subscripts) ? &chosen : &others;
+        AccessList *side =
+            is_selected(&selection, access->array, access->subscripts) ? &chosen : &others;
         UNIT_PUSH(unit, *side, *access);
     }
     if (!chosen.count || !others.count || may_meet(staging, chosen, others))
@@ -81,7 +82,8 @@ bool staging_select(Staging *staging, const Symbol *along)
     view->base = array_storage(selection.array);
     staging->array = selection.view = view;
     staging->written = has_store(chosen);
-    staging->body = stmt_rewrite(unit, stmt_rewrite_exprs(unit, staging->body, read_through_view, &selection),
-                                 write_through_view, &selection);
+    staging->body =
+        stmt_rewrite(unit, stmt_rewrite_exprs(unit, staging->body, read_through_view, &selection),
+                     write_through_view, &selection);
     return true;
 }

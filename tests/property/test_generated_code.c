@@ -66,7 +66,9 @@ static void generate(Variant *variant, Tally *tally, uint64_t seed, const Device
     /* A device refuses most random schedules only when they are lowered. */
     bool must_lower = device->target.family != FAMILY_CPU && seed % 4;
     if (!trial_open(trial, tally, seed, &variant->target, false) || !trial->expected[0] ||
-        !trial_schedule(trial, must_lower))
+        !(device->target.family == FAMILY_FPGA && seed % 5 == 0
+              ? trial_schedule_automatically(trial)
+              : trial_schedule(trial, must_lower)))
         return;
     trial_focus(trial, 0);
     variant->is_general = chance(&trial->random, device->target.family == FAMILY_FPGA ? 10 : 50);

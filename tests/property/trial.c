@@ -175,6 +175,35 @@ bool trial_schedule(Trial *trial, bool must_lower)
     return true;
 }
 
+const int64_t trial_pretended_sizes[SIZE_COUNT] = {1500, 700, 900};
+
+void trial_adopt_journal(Trial *trial)
+{
+    trial->steps = (Text){.arena = &trial->unit.arena};
+    for (int i = 0; i < trial->schedule->journal.count; i++)
+        text_append(&trial->steps, "  %s\n", trial->schedule->journal.items[i]);
+}
+
+bool trial_schedule_automatically(Trial *trial)
+{
+    Unit *unit = &trial->unit;
+    KernelSpace *space = kernel_file_space(trial->file, trial->schedule->target,
+                                           trial_pretended_sizes, &unit->diagnostic);
+    KnobValue values[POINT_MAX_KNOBS];
+    for (int i = 0; space && i < space->knobs.count; i++) {
+        const Knob *knob = &space->knobs.items[i];
+        bool varies = strcmp(knob->name, "level") != 0 && chance(&trial->random, 30);
+        values[i] = knob->values[varies ? random_below(&trial->random, knob->count)
+                                        : space->starts.items[0][i]];
+    }
+    bool is_traced =
+        space && kernel_file_trace(trial->file, unit, space, values, &trial->schedule) == TRACE_OK;
+    kernel_space_release(space);
+    if (is_traced)
+        trial_adopt_journal(trial);
+    return is_traced || trial_fail(trial, unit->diagnostic.text);
+}
+
 bool trial_verify(Trial *trial)
 {
     for (int set = 0; set < SIZE_SETS; set++) {

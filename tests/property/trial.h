@@ -38,6 +38,16 @@ bool trial_open(Trial *trial, Tally *tally, uint64_t seed, const Target *target,
  * undone. */
 bool trial_schedule(Trial *trial, bool must_lower);
 
+/* The automatic schedulers see sizes that are worth their effort. What they make must hold for
+ * small ones. */
+extern const int64_t trial_pretended_sizes[SIZE_COUNT];
+
+/* Takes the automatic schedule, with random values for its knobs. */
+bool trial_schedule_automatically(Trial *trial);
+
+/* Makes the journal of the schedule the trial's steps. */
+void trial_adopt_journal(Trial *trial);
+
 /* Interprets the kernel as it is scheduled. */
 bool trial_verify(Trial *trial);
 void trial_close(Trial *trial);

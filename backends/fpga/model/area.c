@@ -102,7 +102,10 @@ static double count_choices(const Graph *graph, const Use *use, int interval)
             int node = use->cells.items[0]->address[i].node;
             Partition partition = storage->partitions[i];
             /* A subscript that moves in steps never reaches the cyclic parts between them. */
-            int64_t skipped = partition.kind == PARTITION_BLOCK ? 1 : greatest_common_divisor(graph->nodes.items[node].divisor, partition.factor);
+            int64_t skipped =
+                partition.kind == PARTITION_BLOCK
+                    ? 1
+                    : greatest_common_divisor(graph->nodes.items[node].divisor, partition.factor);
             if (node && partition.factor > skipped)
                 inputs = fmax(inputs, 1) * (double)partition.factor / (double)skipped;
         }

@@ -81,9 +81,10 @@ static void add_step(Overlap *overlap, int index, Step step, const Array *buffer
             return;
         }
     }
-    const char *name = step == STEP_WORK ? "work"
-                                         : arena_format(&unit->arena, "%s_%s",
-                                                        step == STEP_FILL ? "fill" : "drain", buffer->name);
+    const char *name = step == STEP_WORK
+                           ? "work"
+                           : arena_format(&unit->arena, "%s_%s",
+                                          step == STEP_FILL ? "fill" : "drain", buffer->name);
     UNIT_PUSH(unit, overlap->processes, stmt_process(unit, name, stmt));
 }
 

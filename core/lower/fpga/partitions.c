@@ -245,8 +245,8 @@ static void partition_array(const Lowering *lowering, Array *array, const ReachL
     array->partitions = any_apart ? partitions : NULL;
     if (all_apart && array->kind == ARRAY_TEMPORARY)
         array->memory = MEMORY_PRIVATE;
-    else if (array->is_buffer && array->memory == MEMORY_LOCAL && !is_given && parts >= MANY_PARTS &&
-             depth <= SHALLOW && lowering->target->language == LANGUAGE_HLS)
+    else if (array->is_buffer && array->memory == MEMORY_LOCAL && !is_given &&
+             parts >= MANY_PARTS && depth <= SHALLOW && lowering->target->language == LANGUAGE_HLS)
         array->memory = MEMORY_LUTRAM;
 }
 

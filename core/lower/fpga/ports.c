@@ -201,6 +201,14 @@ static void lay_out_box(const Layout *layout, bool is_wide)
         unit, index_ceiling_divide(unit, port->extent[rank - 1], port->lanes), port->lanes);
 }
 
+static const Expr *box_elements(Unit *unit, const Port *port)
+{
+    const Expr *elements = expr_index(unit, 1);
+    for (int i = 0; i < port->whole->rank; i++)
+        elements = index_multiply(unit, elements, port->extent[i]);
+    return elements;
+}
+
 static const Stmt *connect_axi(Layout *layout, const Stmt *body)
 {
     Lowering *lowering = layout->lowering;
@@ -228,11 +236,14 @@ static const Stmt *connect_axi(Layout *layout, const Stmt *body)
         refuse(layout, "each compute unit must write a box of its own; replicate the outer loop "
                        "of a split with parts");
 
-    const Expr *elements = expr_index(unit, 1);
-    for (int i = 0; i < whole->rank; i++)
-        elements = index_multiply(unit, elements, port->extent[i]);
-    port->array = flat_like(unit, layout->storage, elements);
-    body = copies_by_words(lowering, body, port, layout->storage);
+    Array *buffer = flat_like(unit, layout->storage, box_elements(unit, port));
+    bool overshoots = false;
+    port->array = buffer;
+    body = copies_by_words(lowering, body, port, layout->storage, &overshoots);
+    if (overshoots) {
+        port->extent[0] = index_plus(unit, port->extent[0], whole->rank > 1 ? 1 : port->lanes);
+        buffer->shape[0] = box_elements(unit, port);
+    }
     if (port->lanes > 1)
         return body;
     if (is_shared || is_wide)

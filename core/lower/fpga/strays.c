@@ -1,5 +1,6 @@
 /* A wide port moves only whole words, to and from buffers. A few accesses beside an array's copies,
- * as to a border or a diagonal, need not make its port narrow: each becomes a copy of one element. */
+ * as to a border or a diagonal, need not make its port narrow: each becomes a copy of one element.
+ */
 #include "core/lower/fpga/words.h"
 
 static bool is_in_pipeline(const Access *access)
@@ -20,8 +21,9 @@ static bool can_be_copied(const Access *access)
 
 static const Array *new_element(Unit *unit, const Access *access)
 {
-    Array *element = array_new(unit, ARRAY_TEMPORARY, access->array->type,
-                               arena_format(&unit->arena, "%s_element", access->array->name), 0, NULL);
+    Array *element =
+        array_new(unit, ARRAY_TEMPORARY, access->array->type,
+                  arena_format(&unit->arena, "%s_element", access->array->name), 0, NULL);
     element->position = access->stmt->position;
     element->memory = MEMORY_PRIVATE;
     element->is_buffer = true;
@@ -43,14 +45,16 @@ static const Stmt *copy_elements(Unit *unit, const Stmt *store, void *storage)
         const Expr *value = expr_load(unit, element, NULL);
         before = stmt_pair(unit, before, stmt_declare(unit, element));
         if (access->load) {
-            const Stmt *copy = stmt_store(unit, store->position, element, NULL, UPDATE_NONE, access->load);
+            const Stmt *copy =
+                stmt_store(unit, store->position, element, NULL, UPDATE_NONE, access->load);
             const Expr *inside = access->conditional
                                      ? condition_in_bounds(unit, access->array, access->subscripts)
                                      : expr_bool(unit, true);
             before = stmt_pair(unit, before, stmt_guard(unit, inside, copy));
             map_put(&loaded, access->load, value);
         } else {
-            after = stmt_store(unit, store->position, store->array, store->subscripts, store->update, value);
+            after = stmt_store(unit, store->position, store->array, store->subscripts,
+                               store->update, value);
             work = *stmt_store(unit, store->position, element, NULL, UPDATE_NONE, store->value);
         }
     }
@@ -68,6 +72,7 @@ const Stmt *strays_as_copies(Unit *unit, const Stmt *body, const Array *storage)
             return body;
         copies += is_copy;
     }
-    return copies && copies < accesses.count ? stmt_rewrite(unit, body, copy_elements, (void *)storage)
-                                             : body;
+    return copies && copies < accesses.count
+               ? stmt_rewrite(unit, body, copy_elements, (void *)storage)
+               : body;
 }

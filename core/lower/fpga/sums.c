@@ -113,7 +113,8 @@ static void find_sums(Summer *summer, const Facts *facts)
     }
 }
 
-static const Array *make_sums(Unit *unit, const Sum *sum, const char *role, int64_t slots, Memory memory)
+static const Array *make_sums(Unit *unit, const Sum *sum, const char *role, int64_t slots,
+                              Memory memory)
 {
     ExprList shape = {0};
     UNIT_PUSH(unit, shape, expr_index(unit, slots));
@@ -217,8 +218,8 @@ static const Stmt *join_slots(Unit *unit, const Sum *sum, const Array *slots)
     for (int64_t count = slots->shape[0]->integer; count > 1; count -= count / 2) {
         const Symbol *counter = nest_counter(unit, "slot");
         const Expr *slot = expr_symbol(unit, counter);
-        const Expr *upper =
-            expr_load(unit, slots, element_of(unit, sum, index_plus(unit, slot, count - count / 2)));
+        const Expr *upper = expr_load(
+            unit, slots, element_of(unit, sum, index_plus(unit, slot, count - count / 2)));
         const Stmt *join = for_each_kept(unit, sum, add_to(unit, sum, slots, slot, upper));
         steps = stmt_pair(unit, steps, over_slots(unit, slots, counter, count / 2, join));
     }
@@ -247,11 +248,11 @@ static const Stmt *with_one_term(Unit *unit, Sum sum, const Stmt *stmt, const Ar
     }
     const Array *terms = make_sums(unit, &sum, "terms", copies, MEMORY_PRIVATE);
     const Expr *total = expr_load(unit, terms, element_of(unit, &sum, first));
-    const Stmt *steps[] = {
-        clear_slots(unit, &sum, terms), divert_to(unit, sum, stmt, terms, copy),
-        join_slots(unit, &sum, terms),
-        partial ? for_each_kept(unit, &sum, add_to(unit, &sum, partial, slot, total))
-                : add_to_result(unit, &sum, terms, first)};
+    const Stmt *steps[] = {clear_slots(unit, &sum, terms), divert_to(unit, sum, stmt, terms, copy),
+                           join_slots(unit, &sum, terms),
+                           partial
+                               ? for_each_kept(unit, &sum, add_to(unit, &sum, partial, slot, total))
+                               : add_to_result(unit, &sum, terms, first)};
     return stmt_block(unit, steps, COUNT_OF(steps));
 }
 
@@ -283,7 +284,7 @@ static const Stmt *sum_round_pipeline(const Summer *summer, const Facts *facts)
         }
         const Array *partial = make_sums(unit, sum, "partial", slots, MEMORY_LOCAL);
         body = has_several_terms(sum) ? with_one_term(unit, *sum, body, partial, slot)
-                                : divert_to(unit, *sum, body, partial, slot);
+                                      : divert_to(unit, *sum, body, partial, slot);
         before = stmt_pair(unit, before, clear_slots(unit, sum, partial));
         after = stmt_pair(unit, after, join_slots(unit, sum, partial));
         after = stmt_pair(unit, after, add_to_result(unit, sum, partial, expr_index(unit, 0)));

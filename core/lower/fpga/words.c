@@ -56,6 +56,7 @@ const Expr *port_offset(Unit *unit, const Port *port, const Expr *const *subscri
 typedef struct {
     const Port *port;
     const Array *storage;
+    bool *overshoots;
     Array *stream; /* of the region around the place, or NULL */
 } Connection;
 
@@ -76,6 +77,7 @@ typedef struct {
     const Expr *place;  /* of the element in its word */
     const Expr *number; /* of the word */
     const Expr *within; /* that the lane is one of the copy's elements */
+    bool may_overshoot; /* the last word may hold none of them */
 } Copy;
 
 /* Loops that move earlier dimensions go further out. */
@@ -279,14 +281,17 @@ static const Stmt *write_back(const Copy *copy, const Array *word, ExprList lane
     return stmt_block(unit, steps, COUNT_OF(steps));
 }
 
+/* A condition on a word would break the burst, so a word that is read anyway always goes back. */
 static const Stmt *copy_word_out(const Copy *copy)
 {
     Unit *unit = copy->unit;
     ExprList needed = needed_guards(copy), by_lane = {0}, by_word = {0};
-    for (int i = 0; i < needed.count; i++) {
-        ExprList *list = copy->lane && expr_uses(needed.items[i], copy->lane) ? &by_lane : &by_word;
-        UNIT_PUSH(unit, *list, needed.items[i]);
-    }
+    if (copy->may_overshoot)
+        UNIT_PUSH(unit, needed, copy->within);
+    const Expr *all = condition_join(unit, needed);
+    bool is_merged =
+        copy->lane && (copy->store->update != UPDATE_NONE || expr_uses(all, copy->lane));
+    *(is_merged ? &by_lane : &by_word) = condition_parts(unit, all);
     const Array *stream = copy->connection->stream, *word = make_word(copy, "word");
     const Stmt *gather = stmt_pair(
         unit, stmt_declare(unit, word),
@@ -301,8 +306,9 @@ static const Stmt *copy_word_out(const Copy *copy)
     return stmt_guard(unit, condition_join(unit, by_word), stmt_pair(unit, gather, write));
 }
 
-/* The last loop goes over words instead. Returns the condition for there being such a word. */
-static const Expr *count_in_words(Copy *copy)
+/* The last loop goes over words instead. Where its start in a word varies, it always takes as many
+ * as it may need, so that they make a burst. */
+static void count_in_words(Copy *copy)
 {
     Unit *unit = copy->unit;
     const Port *port = copy->connection->port;
@@ -329,27 +335,26 @@ static const Expr *count_in_words(Copy *copy)
     copy->store = stmt_substitute(unit, copy->store, loop->symbol, element);
     copy->load = only_load(copy->store->value);
     copy->subscripts = copy->is_outward ? copy->store->subscripts : copy->load->operands;
-    return most == skipped ? expr_bool(unit, true) : condition_less(unit, begun, extent);
+    *copy->connection->overshoots |= copy->may_overshoot = most != skipped;
 }
 
 static const Stmt *by_words(Copy *copy, const Facts *facts)
 {
     Unit *unit = copy->unit;
     const Port *port = copy->connection->port;
-    const Expr *exists = expr_bool(unit, true);
     if (copy->is_consecutive) {
-        exists = count_in_words(copy);
+        count_in_words(copy);
     } else {
         const Expr *offset = port_offset(unit, port, copy->subscripts);
         copy->number = expr_binary(unit, EXPR_FLOOR_DIVIDE, offset, expr_index(unit, port->lanes));
         copy->place = expr_binary(unit, EXPR_MODULO, offset, expr_index(unit, port->lanes));
-        copy->within = exists;
+        copy->within = expr_bool(unit, true);
     }
     for (int i = 0; i < copy->loops.count; i++)
         facts = facts_in_body(unit, facts, copy->loops.items[i]);
     copy->facts = facts;
     copy->within = simplify_expr(unit, lane_facts(copy), copy->within);
-    return stmt_guard(unit, exists, copy->is_outward ? copy_word_out(copy) : copy_word_in(copy));
+    return copy->is_outward ? copy_word_out(copy) : copy_word_in(copy);
 }
 
 static const Stmt *rebuild_copy(Copy *copy, const Facts *facts)
@@ -424,8 +429,9 @@ static const Stmt *connect_within(Unit *unit, const Facts *facts, const Stmt *st
 }
 
 const Stmt *copies_by_words(Lowering *lowering, const Stmt *body, const Port *port,
-                            const Array *storage)
+                            const Array *storage, bool *overshoots)
 {
-    return connect_within(lowering->unit, lowering->facts, body,
-                          &(Connection){.port = port, .storage = storage});
+    return connect_within(
+        lowering->unit, lowering->facts, body,
+        &(Connection){.port = port, .storage = storage, .overshoots = overshoots});
 }

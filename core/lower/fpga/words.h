@@ -8,7 +8,8 @@
  * load nothing. */
 bool store_is_transfer(const Stmt *store, const Array *storage);
 
-/* Makes all the accesses to `storage` such transfers, if some are and the rest are in no pipeline. */
+/* Makes all the accesses to `storage` such transfers, if some are and the rest are in no pipeline.
+ */
 const Stmt *strays_as_copies(Unit *unit, const Stmt *body, const Array *storage);
 
 /* Where an element of the port's `whole` lies in a unit's buffer, in elements. */
@@ -16,8 +17,9 @@ const Expr *port_offset(Unit *unit, const Port *port, const Expr *const *subscri
 
 /* Runs the copies of a port in the order of its memory, a word at a time. In a dataflow region that
  * only copies the array, and only one way, they go through a stream, and their outer halves are
- * left in place as processes that name it as their `channel`. */
+ * left in place as processes that name it as their `channel`. Sets `overshoots` if they may touch
+ * the word after the box. */
 const Stmt *copies_by_words(Lowering *lowering, const Stmt *body, const Port *port,
-                            const Array *storage);
+                            const Array *storage, bool *overshoots);
 
 #endif

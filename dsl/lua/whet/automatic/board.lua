@@ -144,7 +144,7 @@ end
 ---@param arrays whet.Held[]
 ---@param resident_blocks number
 local function allot(plan, arrays, resident_blocks)
-  local planner, target = plan.planner, plan.planner.target
+  local target = plan.planner.target
   local demand = {products = 0, lane = 0, narrowest = 8, buffers = 0, blocks = 0}
   add_demand(plan, plan.kernel, demand)
   local ports, passing = 0, 0
@@ -190,10 +190,12 @@ local function connect(plan, arrays)
     elseif held.home then
       plan:try(s.stage, s, name, plan.unit, {memory = held.home == "uram" and "uram" or nil})
     end
-    for i = 1, held.home and 0 or plan.stripes do stripes[i] = banks[(taken + i - 1) % #banks + 1] end
+    for i = 1, held.home and 0 or plan.stripes do
+      stripes[i] = banks[(taken + i - 1) % #banks + 1]
+    end
     taken = taken + #stripes
-    local is_busy = not held.home
-      or not held.is_temporary and held.bytes > BLOCK_BYTES and 1000 * held.elements > plan.kernel.work
+    local is_busy = not held.home or not held.is_temporary and held.bytes > BLOCK_BYTES
+      and 1000 * held.elements > plan.kernel.work
     if is_busy and not (#stripes > 1
       and plan:try(s.port, s, name, "axi", {width = bits, bank = stripes})) then
       plan:try(s.port, s, name, "axi", {width = bits})
