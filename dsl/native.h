@@ -21,6 +21,7 @@ extern const char *const native_language_names[NATIVE_NONE + 1]; /* ends with NU
 typedef enum {
     PASS_ARGUMENT, /* one of the kernel's, converted to `type` unless it is an array */
     PASS_NUMBER,
+    PASS_TEXT,
     PASS_SCRATCH, /* a buffer whose contents do not matter */
     PASS_LOCAL,   /* the same in a work-group's memory */
 } PassKind;
@@ -31,6 +32,7 @@ typedef struct {
     Type type;
     const Expr *number; /* a constant of the type; for a buffer, its bytes */
     bool by_address;
+    const char *text;
 } NativeParameter;
 
 typedef struct {
@@ -50,6 +52,7 @@ typedef struct {
     NameList files;
     const char *source; /* follows the files; or NULL */
     NameList include, flags;
+    const char *compiler; /* the value of the file's own knob of that name, or NULL */
     LIST(Macro) macros;
 
     const char *entry;

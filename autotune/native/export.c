@@ -48,6 +48,8 @@ static const char *build_command(NativeExport *export, const Device *device, con
     Text text = {.arena = &export->arena};
     if (is_host)
         append_word(&text, strrchr(device_compiler(device, code->compiler)->path, '/') + 1);
+    else if (*code->compiler)
+        append_word(&text, code->compiler);
     for (int i = 0; i < flags.count; i++) {
         bool kept = strncmp(flags.items[i], "-l", 2) != 0;
         for (int k = 0; k < COUNT_OF(dropped); k++)

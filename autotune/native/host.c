@@ -21,7 +21,7 @@ typedef struct {
 
 static bool is_buffer(const Native *native, const NativeParameter *parameter)
 {
-    return parameter->kind == PASS_SCRATCH ||
+    return parameter->kind == PASS_SCRATCH || parameter->kind == PASS_TEXT ||
            (parameter->kind == PASS_ARGUMENT &&
             native->kernel->arguments.items[parameter->argument].kind == ARGUMENT_ARRAY);
 }
@@ -35,6 +35,13 @@ static void declare_parameter(Text *text, const Wrapper *wrapper, int index)
     if (parameter->kind == PASS_SCRATCH) {
         text_append(text, "    static char whet_p%d[%" PRId64 "] __attribute__((aligned(64)));\n",
                     index, number->integer);
+        return;
+    }
+    if (parameter->kind == PASS_TEXT) {
+        text_append(text, "    char whet_p%d[] = {", index);
+        for (const char *at = parameter->text; *at; at++)
+            text_append(text, "(char)%d, ", *at);
+        text_append(text, "0};\n");
         return;
     }
     bool is_array = is_buffer(wrapper->native, parameter);
@@ -91,6 +98,9 @@ static void append_function(Text *text, const Wrapper *wrapper, const char *name
         else
             text_append(text, "(void *)whet_p%d", i);
     }
+    for (int i = 0; native->language == NATIVE_FORTRAN && i < native->parameters.count; i++)
+        if (native->parameters.items[i].kind == PASS_TEXT) /* its length follows unseen */
+            text_append(text, ", sizeof whet_p%d - 1", i);
     text_append(text, ");\n    return 0;\n}\n");
 }
 
@@ -208,11 +218,18 @@ static bool wrap_fortran(Code *code, Wrapper *wrapper, Diagnostic *diagnostic)
     if (native->returns >= 0 && !routine.is_function)
         return diagnose(diagnostic, native->position,
                         "'%s' is a subroutine, with no result; remove `returns`", native->entry);
-    bool assumes_shape = false;
+    bool assumes_shape = false, has_extras = false;
     for (int i = 0; i < routine.dummies.count; i++) {
         wrapper->by_address[i] = !routine.dummies.items[i].by_value;
         assumes_shape |= routine.dummies.items[i].assumes_shape;
+        has_extras |= native->parameters.items[i].kind == PASS_TEXT ||
+                      native->parameters.items[i].kind == PASS_SCRATCH;
     }
+    if (assumes_shape && has_extras)
+        return diagnose(diagnostic, native->position,
+                        "'%s' takes arrays of assumed shape, beside which whet passes no text or "
+                        "scratch; add a procedure that supplies those, and name it with `entry`",
+                        native->entry);
     if (assumes_shape && !routine.module)
         return diagnose(diagnostic, native->position,
                         "'%s' takes arrays of assumed shape, and no module gives its interface; "
@@ -236,6 +253,9 @@ static bool wrap_fortran(Code *code, Wrapper *wrapper, Diagnostic *diagnostic)
         text_append(&glue, "%s%s", i ? ", " : "",
                     is_pointer ? "void *" : compiler_type(parameter->type));
     }
+    for (int i = 0; i < native->parameters.count; i++)
+        text_append(&glue, "%s",
+                    native->parameters.items[i].kind == PASS_TEXT ? ", __SIZE_TYPE__" : "");
     Text label = {.arena = arena};
     for (const char *at = symbol; *at; at++)
         text_append(&label, "%s%c", *at == '\\' ? "\\" : "", *at);

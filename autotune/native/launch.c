@@ -45,6 +45,7 @@ static ParameterBinding bind(Code *code, Unit *unit, const NativeParameter *para
         binding.type = PARAMETER_ARRAY;
         UNIT_PUSH(unit, code->temporaries, number->integer);
         break;
+    case PASS_TEXT: /* on a host alone */
     case PASS_LOCAL:
         binding = (ParameterBinding){BINDING_LOCAL, 0, PARAMETER_ARRAY, {.i64 = number->integer}};
         break;

@@ -5,6 +5,8 @@
 #include "autotune/native/includes.h"
 #include "autotune/native/launch.h"
 #include "backends/cpu/instruction_sets.h"
+#include "backends/cuda/foreign.h"
+#include "backends/cuda/nvcc.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -31,12 +33,33 @@ static bool check_entry(Arena *arena, const NativeVariant *variant, Diagnostic *
                     "the source has no function '%s'; name the one to call with `entry`", name);
 }
 
+/* NVRTC is several times quicker. Without nvcc it is tried on anything, and tells what it lacks. */
+static bool choose_cuda_compiler(Code *code, Arena *arena, const Native *native,
+                                 Diagnostic *diagnostic)
+{
+    const char *named = native->compiler;
+    if (named && strcmp(named, NVCC_COMPILER) != 0)
+        return strcmp(named, NVRTC_COMPILER) == 0 ||
+               diagnose(diagnostic, native->position,
+                        "the knob `compiler` cannot be '%s'; CUDA is built by " NVRTC_COMPILER
+                        " or " NVCC_COMPILER,
+                        named);
+    if (!named && !foreign_needs_nvcc(arena, code->source.code))
+        return true;
+    bool found = nvcc_identify(&code->outside, named ? diagnostic : &(Diagnostic){0});
+    code->compiler = found ? NVCC_COMPILER : "";
+    return found || !named;
+}
+
 static TraceStatus make_code(const Variants *variants, Unit *unit, const Point *point, Code *code,
                              NativeVariant *variant)
 {
     const Setup *setup = variants->setup;
     const Native *native = variant->native;
     variant->fixes_sizes = native->uses_sizes;
+    if (native->language == NATIVE_CUDA &&
+        !choose_cuda_compiler(code, &unit->arena, native, setup->diagnostic))
+        return TRACE_MISTAKE;
     if (native->language == NATIVE_OPENCL || native->language == NATIVE_CUDA)
         return native_plan_launch(code, unit, native, &setup->device.target, variants->sizes)
                    ? TRACE_OK

@@ -4,6 +4,7 @@
 
 #include "backends/cuda/api.h"
 #include "backends/cuda/foreign.h"
+#include "backends/cuda/nvcc.h"
 
 #include <dlfcn.h>
 #include <inttypes.h>
@@ -100,7 +101,7 @@ static NameList name_expressions(Arena *arena, const Code *code)
     return names;
 }
 
-static int compile_program(Context *context, const Code *code, Arena *arena, void *program)
+static NameList common_options(const Context *context, const Code *code, Arena *arena)
 {
     NameList options = {0};
     LIST_PUSH(arena, options,
@@ -109,6 +110,12 @@ static int compile_program(Context *context, const Code *code, Arena *arena, voi
         LIST_PUSH(arena, options, *flag);
     for (int i = 0; i < code->flags.count; i++)
         LIST_PUSH(arena, options, code->flags.items[i]);
+    return options;
+}
+
+static int compile_program(Context *context, const Code *code, Arena *arena, void *program)
+{
+    NameList options = common_options(context, code, arena);
     if (code->is_foreign)
         add_foreign_options(context, arena, &options);
 
@@ -130,24 +137,50 @@ static int compile_program(Context *context, const Code *code, Arena *arena, voi
 
 /* A binary holds the linker's name for each expression, each ending in a zero byte, and then the
  * cubin. */
+static Bytes join_binary(Arena *arena, NameList names, Bytes cubin)
+{
+    size_t start = 0;
+    for (int i = 0; i < names.count; i++)
+        start += strlen(names.items[i]) + 1;
+    char *bytes = arena_allocate(arena, start + cubin.size), *end = bytes;
+    for (int i = 0; i < names.count; i++)
+        end = stpcpy(end, names.items[i]) + 1;
+    memcpy(end, cubin.data, cubin.size);
+    return (Bytes){bytes, start + cubin.size};
+}
+
 static int fetch_binary(const Nvrtc *nvrtc, Arena *arena, void *program, NameList names,
                         Bytes *binary)
 {
-    size_t size = 0, start = 0;
+    size_t size = 0;
     int error = nvrtc->GetCUBINSize(program, &size);
-    for (int i = 0; i < names.count && !error; i++) {
-        error = nvrtc->GetLoweredName(program, names.items[i], &names.items[i]);
-        start += error ? 0 : strlen(names.items[i]) + 1;
-    }
-    char *bytes = arena_allocate(arena, start + size), *end = bytes;
     for (int i = 0; i < names.count && !error; i++)
-        end = stpcpy(end, names.items[i]) + 1;
-    *binary = (Bytes){bytes, start + size};
-    return error ? error : nvrtc->GetCUBIN(program, end);
+        error = nvrtc->GetLoweredName(program, names.items[i], &names.items[i]);
+    char *cubin = arena_allocate(arena, size);
+    if (!error)
+        error = nvrtc->GetCUBIN(program, cubin);
+    if (!error)
+        *binary = join_binary(arena, names, (Bytes){cubin, size});
+    return error;
+}
+
+static bool compile_with_nvcc(Context *context, const Code *code, Arena *arena, Bytes *binary)
+{
+    const char *text =
+        arena_format(arena, "%s%s", code->source.code, foreign_assertions(arena, code));
+    NameList names = name_expressions(arena, code);
+    Bytes cubin;
+    if (!nvcc_compile(arena, text, common_options(context, code, arena), names, &cubin,
+                      context->diagnostic))
+        return false;
+    *binary = join_binary(arena, names, cubin);
+    return true;
 }
 
 static bool cuda_compile(Context *context, const Code *code, Arena *arena, Bytes *binary)
 {
+    if (code->is_foreign && strcmp(code->compiler, NVCC_COMPILER) == 0)
+        return compile_with_nvcc(context, code, arena, binary);
     const Nvrtc *nvrtc = &context->nvrtc;
     if (!nvrtc->DestroyProgram && !nvrtc_start(&context->nvrtc, context->diagnostic))
         return false;

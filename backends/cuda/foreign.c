@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 
+#include <string.h>
+
 static const char integers[] =
     "#pragma once\n"
     "typedef signed char int8_t;\ntypedef unsigned char uint8_t;\n"
@@ -12,6 +14,8 @@ static const char integers[] =
     "#define INT32_MAX 2147483647\n#define INT32_MIN (-INT32_MAX - 1)\n"
     "#define UINT32_MAX 4294967295U\n#define INT64_MAX 9223372036854775807L\n"
     "#define INT64_MIN (-INT64_MAX - 1)\n#define UINT64_MAX 18446744073709551615UL\n";
+
+static const char aliases[] = "typedef unsigned uint;\ntypedef unsigned short ushort;\n";
 
 static const char limits[] = "#define INT_MAX 2147483647\n#define INT_MIN (-INT_MAX - 1)\n"
                              "#define UINT_MAX 4294967295U\n#define CHAR_BIT 8\n";
@@ -28,9 +32,9 @@ static const char mathematics[] = "#define M_PI 3.14159265358979323846\n"
 Headers foreign_headers(Arena *arena)
 {
     static const char *const standard[][2] = {
-        {"assert", ""},       {"stddef", ""},         {"stdio", ""},      {"stdlib", ""},
-        {"string", ""},       {"float", reals},       {"limits", limits}, {"math", mathematics},
-        {"stdint", integers},
+        {"assert", ""},      {"stddef", ""},        {"stdio", ""},
+        {"stdlib", aliases}, {"string", ""},        {"float", reals},
+        {"limits", limits},  {"math", mathematics}, {"stdint", integers},
     };
     static const char *const runtime[] = {"cuda.h", "cuda_runtime.h", "cuda_runtime_api.h",
                                           "device_launch_parameters.h"};
@@ -44,9 +48,34 @@ Headers foreign_headers(Arena *arena)
     }
     for (int i = 0; i < COUNT_OF(runtime); i++) {
         LIST_PUSH(arena, headers.names, runtime[i]);
-        LIST_PUSH(arena, headers.texts, "");
+        LIST_PUSH(arena, headers.texts, aliases);
     }
     return headers;
+}
+
+static bool is_for_nvrtc(Headers headers, const char *name)
+{
+    static const char *const toolkit[] = {
+        "cuda", "cooperative_groups", "mma.h", "math_constants.h", "cuComplex.h", "vector_types.h"};
+    bool found = false;
+    for (int i = 0; i < headers.names.count; i++)
+        found |= strcmp(name, headers.names.items[i]) == 0;
+    for (int i = 0; i < COUNT_OF(toolkit); i++)
+        found |= strncmp(name, toolkit[i], strlen(toolkit[i])) == 0;
+    return found;
+}
+
+bool foreign_needs_nvcc(Arena *arena, const char *text)
+{
+    Headers headers = foreign_headers(arena);
+    bool needs = strstr(text, "<<<") || strstr(text, "cudaMalloc") || strstr(text, "int main(");
+    for (const char *at = text; !needs && (at = strstr(at, "#include")); at++) {
+        const char *name = at + 8 + strspn(at + 8, " \t");
+        needs = *name == '<' &&
+                !is_for_nvrtc(headers,
+                              arena_format(arena, "%.*s", (int)strcspn(name + 1, ">\n"), name + 1));
+    }
+    return needs;
 }
 
 /* A parameter's kind is its size, negated for a real number, or 0 for a pointer. */

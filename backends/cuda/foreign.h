@@ -10,6 +10,9 @@ typedef struct {
 } Headers;
 Headers foreign_headers(Arena *arena);
 
+/* Whether the text has host code, or includes a header that is not for NVRTC. */
+bool foreign_needs_nvcc(Arena *arena, const char *text);
+
 /* Text to follow the source, which fails to compile unless the entry's parameters are as many, and
  * of such types, as the bindings: the driver would take any bytes. */
 const char *foreign_assertions(Arena *arena, const Code *code);

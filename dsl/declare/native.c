@@ -226,8 +226,10 @@ static NativeParameter read_passed(Reader *reader, const char *what, const Type 
     if (index < 0) {
         if (lua_type(lua, -1) == LUA_TSTRING &&
             knob_find(reader->space->knobs, lua_tostring(lua, -1)) < 0)
-            session_fail(lua, "%s is %s, which is no argument or knob; declare it first", what,
-                         read_describe(lua, -1));
+            session_fail(lua,
+                         "%s is %s, which is no argument or knob; declare it first, or pass "
+                         "characters as {text = STRING}",
+                         what, read_describe(lua, -1));
         const Expr *number = read_constant(reader, what, type);
         return (NativeParameter){.kind = PASS_NUMBER, .type = number->type, .number = number};
     }
@@ -260,13 +262,15 @@ static NativeParameter read_described(Reader *reader, const char *what)
         return (NativeParameter){.kind = is_local ? PASS_LOCAL : PASS_SCRATCH,
                                  .number = expr_index(reader->unit, bytes ? bytes : 1)};
     }
+    if ((language == NATIVE_C || language == NATIVE_FORTRAN) && read_option(lua, table, "text"))
+        return (NativeParameter){.kind = PASS_TEXT, .text = read_text(reader, what)};
     Type type = TYPE_COUNT;
     if (lua_rawgeti(lua, table, 2) != LUA_TNIL)
         type = value_read_type(lua, table + 1);
     if (lua_rawgeti(lua, table, 1) == LUA_TNIL)
         session_fail(lua,
-                     "%s must be a value, {VALUE, TYPE}, {scratch_bytes = N} or, in OpenCL, "
-                     "{local_bytes = N}",
+                     "%s must be a value, {VALUE, TYPE}, {scratch_bytes = N}, on a cpu "
+                     "{text = STRING}, or in OpenCL {local_bytes = N}",
                      what);
     NativeParameter parameter = read_passed(reader, what, type == TYPE_COUNT ? NULL : &type);
     if (language == NATIVE_C && read_option(lua, table, "by_address"))
@@ -371,7 +375,9 @@ static void read_macros(Reader *reader)
         const char *text = knob_value_text(&reader->unit->arena, value);
         if (strcmp(name, FLAGS_KNOB) == 0)
             add_words(reader, text, &reader->native->flags);
-        else if (strcmp(name, "compiler") != 0)
+        else if (strcmp(name, "compiler") == 0)
+            reader->native->compiler = text;
+        else
             add_macro(reader, name, text);
     }
     if (!push_field(reader, "defines"))

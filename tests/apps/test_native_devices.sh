@@ -87,3 +87,24 @@ expect 0 whet best k.lua --target cuda --size n=64
 mv libcuda.so.1 libcuda.so.999.1
 ln -s libcuda.so.999.1 libcuda.so.1
 expect 1 whet best k.lua --target cuda --size n=64
+
+[[ ${WHET_TEST_FULL:-} == 1 && -x $cuda/bin/nvcc ]] || exit 0
+
+# A whole program is for nvcc.
+export WHET_NVCC=$cuda/bin/nvcc
+cat >>scale.cu <<'END'
+#include <vector>
+int main()
+{
+    std::vector<float> values(1);
+    library::scale<<<1, 1>>>(1, values.data(), values.data());
+}
+END
+expect 0 whet check k.lua --target cuda --size n=64 --knob given=1
+expect 1 whet check k.lua --target cuda --size n=64 --knob given=2
+has out 'parameter 1 of .* does not take the f64'
+sed -i 's/knobs = {/&compiler = {"nvcc", "nvrtc"}, /' k.lua
+expect 1 whet check k.lua --target cuda --size n=64 --knob given=1 --json
+holds '[.variants[].status] == ["ok", "build_failed"]'
+WHET_NVCC=absent expect 2 whet check k.lua --target cuda --size n=64
+has err 'nvcc was not found'

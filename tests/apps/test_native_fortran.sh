@@ -13,7 +13,7 @@ kernel() {
 }
 
 echo '      PARAMETER (FIRST = 1)' >first.inc
-cat >old.f <<'END'
+cat >old.f <<'TEXT'
 C     SUBROUTINE SCALE(NOT, THIS, ONE)
       SUBROUTINE SCALE(Y, X,
      1                 N, A)
@@ -23,7 +23,7 @@ C     SUBROUTINE SCALE(NOT, THIS, ONE)
       DO 10 I = FIRST, N, STEP
    10 Y(I) = A * X(I)
       END
-END
+TEXT
 kernel "file = 'old.f', args = {y, x, {n, i32}, {a, x.type}}, knobs = {STEP = {1, 2}}"
 expect 0 whet tune k.lua --json
 holds '[.variants[] | [.knobs, .status]] == [[{"STEP": 1}, "ok"], [{"STEP": 2}, "wrong"]]'
@@ -91,6 +91,16 @@ int main(void)
 END
 gfortran caller.c library/*.o -o caller
 expect 0 ./caller
+
+cat >mode.f <<'TEXT'
+      SUBROUTINE SCALE(MODE, N, A, X, Y, SIDE)
+      CHARACTER*(*) MODE, SIDE
+      REAL X(N), Y(N)
+      IF (MODE .EQ. 'a"b' .AND. LEN(SIDE) .EQ. 1) Y = A * X
+      END
+TEXT
+kernel "file = 'mode.f', args = {{text = 'a\"b'}, {n, i32}, {a, x.type}, x, y, {text = 'L'}}"
+expect 0 whet check k.lua
 
 WHET_FC=absent expect 2 whet check k.lua
 has err 'install gfortran'

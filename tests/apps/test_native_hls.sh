@@ -29,6 +29,12 @@ has out '^sp=top_1.results:HBM\[0\]$'
 has out '^sp=top_1.sources:HBM\[1\]$'
 expect 2 whet show "${design[@]}" --stage model
 
+if [[ ${WHET_TEST_FULL:-} == 1 ]]; then
+  expect 0 whet export "${design[@]}" --out project
+  expect 0 make -C project csim
+  has out 'passed'
+fi
+
 # Vitis's own headers come before whet's stand-ins, and are part of the key.
 mkdir -p vitis/include
 echo '#error the real one' >vitis/include/hls_stream.h
