@@ -95,6 +95,13 @@ static size_t reserve(Problem *problem, size_t bytes)
     return problem->memory_bytes - bytes;
 }
 
+int array_crossings(const Kernel *kernel, const Array *array)
+{
+    bool both = array->kind == ARRAY_INOUT &&
+                (stmt_is_empty(kernel->body) || stmt_reads(kernel->body, array));
+    return both ? 2 : 1;
+}
+
 static bool describe_slots(Problem *problem, Unit *unit, const Kernel *kernel, const int64_t *sizes,
                            Diagnostic *diagnostic)
 {
@@ -120,9 +127,8 @@ static bool describe_slots(Problem *problem, Unit *unit, const Kernel *kernel, c
                 slot->expected = reserve(problem, slot->bytes);
                 slot->result = reserve(problem, slot->bytes);
             }
-            bool both = slot->role == ARRAY_INOUT &&
-                        (stmt_is_empty(kernel->body) || stmt_reads(kernel->body, argument->array));
-            problem->traffic_bytes += (int64_t)slot->bytes * (both ? 2 : 1);
+            problem->traffic_bytes +=
+                (int64_t)slot->bytes * array_crossings(kernel, argument->array);
         }
     }
     return true;

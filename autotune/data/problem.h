@@ -74,6 +74,9 @@ void *problem_initial(const Problem *problem, const Slot *slot);
 void *problem_expected(const Problem *problem, const Slot *slot);
 void *problem_result(const Problem *problem, const Slot *slot);
 
+/* For traffic_bytes: 2 for an array that the algorithm both reads and writes, otherwise 1. */
+int array_crossings(const Kernel *kernel, const Array *array);
+
 bool slot_is_written(const Slot *slot); /* an output or in-out array */
 
 /* "y[3][7]" */

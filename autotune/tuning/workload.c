@@ -176,19 +176,23 @@ ProblemRecord workload_record(const Workload *workload, Arena *arena)
 
 static int64_t count_bytes(const Setup *setup, const int64_t *sizes)
 {
+    Unit unit = {0};
+    const Schedule *reference = setup_trace_reference(setup, &unit);
+    const Kernel *kernel = reference ? reference->kernel : NULL;
     double total = 0;
-    for (int i = 0; i < setup->kernel->arguments.count; i++) {
-        const Argument *argument = &setup->kernel->arguments.items[i];
+    for (int i = 0; kernel && i < kernel->arguments.count; i++) {
+        const Argument *argument = &kernel->arguments.items[i];
         if (argument->kind != ARGUMENT_ARRAY)
             continue;
         const Array *array = argument->array;
-        double bytes = type_bytes(array->type) * (array->kind == ARRAY_INOUT ? 2 : 1);
+        double bytes = type_bytes(array->type) * array_crossings(kernel, array);
         for (int k = 0; k < array->rank; k++) {
-            const Expr *extent = kernel_file_evaluate(setup->file, sizes, array->shape[k]);
+            const Expr *extent = kernel_evaluate(&unit, kernel, sizes, array->shape[k]);
             bytes *= extent->kind == EXPR_INTEGER ? fmax((double)extent->integer, 0) : 0;
         }
         total += bytes;
     }
+    unit_release(&unit);
     return (int64_t)fmin(total, 1e18);
 }
 

@@ -69,6 +69,7 @@ has err 'boards/broken.lua'
 holds '[.[] | [.kernel, .best.basis]] == [["blend", null], ["blend", "model"], ["blend", "measured"],
   ["scale", null], ["scale", "model"], ["scale", "measured"]]'
 holds '(.[0].message | test("broken.lua")) and all(.sizes == {n: 4800})'
+holds '.[1].bytes == .[2].bytes and .[4].bytes == .[5].bytes'
 expect 0 whet sweep blend.lua --target 'fpga:u280, cpu' --knob units=4 --budget 1
 has out '^kernel +sizes +target +time +basis +with transfers +vs cpu '
 has out '^blend +n=4800 +fpga:u280 +[0-9.]+ us +model +[0-9.]+ us +[0-9.]+x .* units=4$'

@@ -72,6 +72,16 @@ log=$(jq -r '.variants[] | select(.knobs.units == 1).message // empty | sub("(.|
 has "$log" '^v\+\+ -c -t hw --platform xilinx_u280.* -k blend '
 has "$log" 'no licence'
 
+# An interrupted sweep prints what it has, and leaves no tool running.
+faults '-c hw 3 hangs'
+rm -f vendor/hanging
+whet sweep "${design[@]}" --target cpu --basis report --knob units=3 --json >out 2>err &
+while [[ ! -s vendor/hanging && -e /proc/$! ]]; do sleep 0.1; done
+kill -INT $!
+wait $! && fail "the sweep went on"
+holds 'length == 1 and .[0].best.basis == "model"'
+[[ ! -e /proc/$(cat vendor/hanging) ]] || fail "the tool is still running"
+
 # The reports rank, and the winner goes through hardware emulation, which the first one fails.
 faults '-l hw_emu 2 miswires' "$( (($(nproc) < 2)) || echo '-c hw * meets')"
 expect 0 whet tune "${design[@]}" --basis report --json
