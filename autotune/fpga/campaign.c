@@ -1,6 +1,10 @@
 #include "autotune/fpga/stages.h"
 
 #include <limits.h>
+#include <math.h>
+
+enum { MOST_ROUNDS = 3 };
+static const double SHRINKAGE = 0.8;
 
 bool campaign_recall(Campaign *campaign, Basis basis, History *history)
 {
@@ -50,6 +54,28 @@ static void step_up(History *history)
     *history = next;
 }
 
+/* The model's best designs all but fill a die. If the tools refute every one, smaller ones follow.
+ */
+static bool rank_by_reports(Campaign *campaign, History *history, EntryList shortlist, Basis basis)
+{
+    int wanted = shortlist.count;
+    for (int round = 1; shortlist.count > 0; round++) {
+        if (!synthesise_shortlist(campaign, history, shortlist) ||
+            (basis == BASIS_REPORT && !emulate_winner(campaign, history)))
+            return false;
+        if (history->winner || !history_has_verdict(history) || round == MOST_ROUNDS)
+            break;
+        double smallest = INFINITY;
+        for (int i = 0; i < shortlist.count; i++)
+            smallest = fmin(smallest, shortlist.items[i]->utilisation);
+        if (!simulate_fastest(campaign, history->earlier, SHRINKAGE * smallest, wanted,
+                              &shortlist) ||
+            !history_judge(history->earlier))
+            return false;
+    }
+    return true;
+}
+
 static bool run(Campaign *campaign, History *history)
 {
     const TuneOptions *options = campaign->options;
@@ -61,7 +87,9 @@ static bool run(Campaign *campaign, History *history)
         wanted = INT_MAX;
     EntryList shortlist;
     if (!campaign_recall(campaign, BASIS_MODEL, history) || !survey_designs(campaign, history) ||
-        !simulate_fastest(campaign, history, options->untimed ? INT_MAX : wanted, &shortlist) ||
+        !simulate_revive(campaign, history) ||
+        !simulate_fastest(campaign, history, INFINITY, options->untimed ? INT_MAX : wanted,
+                          &shortlist) ||
         !history_judge(history))
         return false;
     if (basis == BASIS_MODEL || shortlist.count == 0)
@@ -69,12 +97,11 @@ static bool run(Campaign *campaign, History *history)
 
     *options->progress = (TuneProgress){0};
     step_up(history);
-    if (!synthesise_shortlist(campaign, history, shortlist))
+    if (!campaign_recall(campaign, BASIS_REPORT, history) ||
+        !rank_by_reports(campaign, history, shortlist, basis))
         return false;
-    if (!history->winner)
+    if (!history->winner || basis == BASIS_REPORT)
         return true;
-    if (basis == BASIS_REPORT)
-        return emulate_winner(campaign, history);
     step_up(history);
     return measure_finalists(campaign, history, (few + 1) / 2);
 }

@@ -65,8 +65,7 @@ static void take_failure(const VendorJob *job, VariantRecord *record)
 bool synthesise_shortlist(Campaign *campaign, History *history, EntryList shortlist)
 {
     Pending pending;
-    if (!campaign_recall(campaign, BASIS_REPORT, history) ||
-        !list_pending(campaign, history, shortlist, &pending) ||
+    if (!list_pending(campaign, history, shortlist, &pending) ||
         !hardware_build(campaign->setup, GOAL_REPORT, pending.jobs, pending.count,
                         &campaign->arena))
         return false;

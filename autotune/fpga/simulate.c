@@ -159,8 +159,7 @@ static int gather(const Simulator *simulator, EntryList ranking, int first, int 
     return count;
 }
 
-/* The host's compiler is no part of a design's key, and may have been mended since. */
-static bool revive_unbuilt(Campaign *campaign, History *history)
+bool simulate_revive(Campaign *campaign, History *history)
 {
     for (int i = 0; i < history->entries.count; i++) {
         const Entry *entry = &history->entries.items[i];
@@ -179,12 +178,14 @@ static bool revive_unbuilt(Campaign *campaign, History *history)
     return true;
 }
 
-bool simulate_fastest(Campaign *campaign, History *history, int wanted, EntryList *passed)
+bool simulate_fastest(Campaign *campaign, History *history, double ceiling, int wanted,
+                      EntryList *passed)
 {
-    if (!revive_unbuilt(campaign, history))
-        return false;
     Simulator simulator = {campaign, history, choose_smaller(campaign)};
-    EntryList ranking = history_by_speed(history, &campaign->arena);
+    EntryList all = history_by_speed(history, &campaign->arena), ranking = {0};
+    for (int i = 0; i < all.count; i++)
+        if (all.items[i]->utilisation < ceiling)
+            LIST_PUSH(&campaign->arena, ranking, all.items[i]);
     Candidate *candidates = ARENA_NEW(&campaign->arena, Candidate, 2 * cpu_usable_threads());
     *passed = (EntryList){0};
     for (int i = 0, built = 0, taken = 0; i < ranking.count && passed->count < wanted; i++) {

@@ -30,11 +30,16 @@ bool campaign_load(Campaign *campaign, Workload *workload, const int64_t *sizes)
 /* Spends the budget on the model. */
 bool survey_designs(Campaign *campaign, History *history);
 
-/* Simulates the history's designs, the fastest first, until `wanted` of them have passed or too
- * many have failed. Gives those that have, in the campaign's arena. */
-bool simulate_fastest(Campaign *campaign, History *history, int wanted, EntryList *passed);
+/* Gives another chance to designs whose simulation did not build: the host's compiler is no part of
+ * their keys, and may have been mended. */
+bool simulate_revive(Campaign *campaign, History *history);
 
-/* These fill a history from the one before it. */
+/* Simulates the history's designs of less than this utilisation, the fastest first, until `wanted`
+ * of them have passed or too many have failed. Gives those that have, in the campaign's arena. */
+bool simulate_fastest(Campaign *campaign, History *history, double ceiling, int wanted,
+                      EntryList *passed);
+
+/* These add to a history from the one before it. */
 bool synthesise_shortlist(Campaign *campaign, History *history, EntryList shortlist);
 bool emulate_winner(Campaign *campaign, History *history);
 bool measure_finalists(Campaign *campaign, History *history, int count);

@@ -99,7 +99,10 @@ holds '.best.knobs.units == 4'
 faults
 expect 0 whet tune "${design[@]}" --basis report
 has out "20.0 us, by the vendor's report, not measured"
-expect 0 whet tune "${design[@]}" --basis report --db other.db
+
+# A shortlist that the reports reject gives way to smaller designs.
+expect 0 whet tune "${design[@]}" --basis report --db other.db --shortlist 1 --knob units=1,3,4 --json
+holds '[.variants[] | select(.basis == "report").knobs.units] == [4, 3, 1] and .best.knobs.units == 1'
 called ''
 
 # Linking for the card: a damaged image, a missing card, and at last a time.
