@@ -86,12 +86,8 @@ end
 -- k, which stays in its registers, and a group is several elements.
 local function for_graphics(s, knob, forces)
   local among_items = {reduce = knob.shared == "atomic" and "atomic" or "serial"}
-  local groups = "e"
-  if knob.elements > 1 then
-    local element
-    groups, element = s:split("e", knob.elements)
-    s:bind(element, "item.z", among_items)
-  end
+  local group, element = "e", "e"
+  if knob.elements > 1 then group, element = s:split("e", knob.elements) end
 
   local function bind(k, j, i)
     if knob.points == 1 then s:bind(k, "item.z", among_items) else s:unroll(k) end
@@ -99,6 +95,12 @@ local function for_graphics(s, knob, forces)
     s:bind(i, "item.x", among_items)
   end
 
+  -- The geometry can be on its way to the registers while the field is gathered.
+  for _, array in ipairs(knob.early and forces.mesh.per_point or {}) do
+    if array ~= forces.mesh.ibool then
+      bind(select(2, s:stage(array, element, {layout = {"flux.k", "flux.j", "flux.i"}})))
+    end
+  end
   for _, name in ipairs(SUMS) do bind(name .. ".k", name .. ".j", name .. ".i") end
   for _, name in ipairs(MOVES) do
     local k, j, i, c = name .. ".k", name .. ".j", name .. ".i", name .. ".c"
@@ -109,7 +111,8 @@ local function for_graphics(s, knob, forces)
     if forces.field.rank > 1 then s:unroll(c) end
     bind(k, j, i)
   end
-  s:bind(groups, "group.x", {reduce = knob.shared})
+  if knob.elements > 1 then s:bind(element, "item.z", among_items) end
+  s:bind(group, "group.x", {reduce = knob.shared})
 end
 
 -- Colouring and adding in order give the same sums in every run, but are the work of a single item.
@@ -121,6 +124,7 @@ local function gpu(forces)
       if target.is_cpu then return processor_knobs {"owner", "colour", "serial", "atomic"} end
       return {
         shared = {"atomic", "colour", "serial"}, points = {N, 1}, elements = {5, 1, 2, 10},
+        early = {true, false},
         neighbours = forces.field.rank > 1 and {"components", "nodes"} or {"nodes"},
       }, {
         function(points, elements) return points > 1 or elements == 1 end,
