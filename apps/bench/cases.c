@@ -4,6 +4,8 @@
 
 static const Loops magic_loops = {source_magic_per, {"lines outermost", "lines innermost"}};
 static const Loops laplace_loops = {.source = source_laplace};
+static const Loops force_loops = {source_specfem, {"point by point", "phase by phase"}};
+static const Loops newmark_loops = {.source = source_specfem};
 static const Loops suite_loops = {.source = source_polybench};
 
 /* clang-format off */
@@ -35,6 +37,16 @@ static const Loops suite_loops = {.source = source_polybench};
     TWO_THREADS(kernel, GRID), \
     {kernel "-small", ON_CPU, run_kernel, SMALL_GRID, 1, .rivals = {LIMITS(0.35)}}, \
     CONVOLUTION_ON_GPU(kernel, LARGE_GRID)
+
+/* Blocks of 20 and 40 elements along each edge. */
+#define MESH "nspec=8000,nglob=531441"
+#define LARGE_MESH "nspec=64000,nglob=4173281"
+#define FORCES(kernel) \
+    {kernel "-one", ON_CPU, run_kernel, MESH, 1, {{&peer_loops, 2.5}, LIMITS(0)}, \
+     .loops = &force_loops}, \
+    TWO_THREADS(kernel, MESH), \
+    {kernel, ON_GPU, run_kernel, LARGE_MESH, 0, {DEVICE_LIMITS, {&peer_loops_check, 0}}, \
+     &force_loops, .roofline = 0.5}
 
 /* Kernels with no schedule. */
 #define SUITE_CASE(kernel, sizes, targets, threads, ...) \
@@ -95,6 +107,14 @@ static const Case cases[] = {
     KINETIC("kinetic_per"),
     KINETIC("kinetic_slab"),
     KINETIC("kinetic_per_energy"),
+
+    FORCES("sem_elastic"),
+    FORCES("sem_acoustic"),
+    {"newmark_predict-one", ON_CPU, run_kernel, "nglob=531441", 1,
+     {{&peer_copy, 0.9}, {&peer_peak, 0}, {&peer_loops, 0}}, .loops = &newmark_loops},
+    TWO_THREADS("newmark_predict", "nglob=531441"),
+    {"newmark_predict", ON_GPU, run_kernel, "nglob=16000000", 0,
+     {{&peer_device_copy, 0.9}, {&peer_loops_check, 0}}, .loops = &newmark_loops},
 
     SUITE("2dconv",   "m=4096,n=4096"),
     SUITE("3dconv",   "l=256,m=256,n=256"),
