@@ -4,15 +4,28 @@
 source "$TEST_SOURCE_DIR/tests/support/support.sh"
 
 golden=$TEST_SOURCE_DIR/kernels/golden
-[[ -d $golden ]] || golden=$TEST_SOURCE_DIR/../shared/kernels/golden
-[[ -d $golden ]] || skip "there is no golden data"
+opencl=$(whet targets --json | jq 'any(.target == "opencl:0")')
+$opencl || echo "skipping opencl: there is no device"
 
-budget=4
-[[ ${WHET_TEST_FULL:-} != 1 ]] || budget=100
-for kernel in magic_per laplace; do
-  expect 0 whet check $kernel --data "$golden/$kernel" --budget $budget --json
-  holds '.best.validated'
-done
+# agrees KERNEL CPU OPENCL FPGA: so many variants on each target give the original's outputs.
+agrees() {
+  local kernel=$1 target budget
+  for target in cpu opencl fpga:u280; do
+    shift
+    budget=$1
+    [[ ${WHET_TEST_FULL:-} != 1 ]] || budget=30
+    ((budget > 0)) || continue
+    [[ $target != opencl ]] || $opencl || continue
+    expect 0 whet check "$kernel" --data "$golden/$kernel" --target $target --budget "$budget" --json
+    holds '.best.validated'
+  done
+}
+
+agrees laplace 4 0 0
+agrees magic_per 4 0 0
+agrees sem_elastic 1 1 1
+agrees sem_acoustic 2 1 1
+agrees newmark_predict 2 1 1
 
 # What `run` writes serves as expected values.
 mkdir data
