@@ -3,6 +3,7 @@
 #include "autotune/data/defaults.h"
 #include "autotune/data/element.h"
 #include "autotune/data/judge.h"
+#include "autotune/data/strays.h"
 #include "autotune/measure/precision.h"
 #include "autotune/measure/targets.h"
 #include "autotune/measure/tester.h"
@@ -113,13 +114,9 @@ static const char *data_remedy(const Problem *problem)
 static bool accept(Reference *reference, const Program *program, const Outcome *outcome)
 {
     int check = outcome->returned - RETURN_FIRST_CHECK;
-    if (check >= 0 && check < program->checks.count) {
-        const BoundsCheck *failed = &program->checks.items[check];
-        return diagnose(reference->diagnostic, failed->position,
-                        "subscript %d of '%s' is out of range at these sizes; keep it in bounds, "
-                        "or read through whet.padded; %s",
-                        failed->dimension, failed->array, data_remedy(reference->problem));
-    }
+    if (check >= 0 && check < program->checks.count)
+        return strays_refuse(reference->problem, &program->checks.items[check],
+                             data_remedy(reference->problem), reference->diagnostic);
     return outcome->status == STATUS_OK ||
            diagnose(reference->diagnostic, reference->kernel->position,
                     "the unscheduled algorithm gives no reference (%s): %s; %s",

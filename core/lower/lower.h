@@ -21,7 +21,10 @@ enum {
 typedef struct {
     Position position;
     const char *array;
-    int dimension; /* counted from 1 */
+    int dimension;       /* counted from 1 */
+    const char *indices; /* the argument whose elements the subscript comes from, or NULL */
+    bool is_direct; /* it is an element but for a constant, which must then lie in this range */
+    int64_t first, last;
 } BoundsCheck;
 
 /* A temporary that a C function takes from the heap, once, when it starts. */
