@@ -77,7 +77,7 @@ static ExitStatus export_choice(Call *call, const Choice *choice, Workload *work
     const char *knobs =
         words_settings_of_text(arena, variants_knobs(&call->variants, arena, &choice->point));
     Generated generated;
-    DesignRun run = {.basis = BASIS_MODEL};
+    DesignRun run = {.basis = BASIS_MODEL, .avoids_xrt = true};
     if (!variants_generate(&call->variants, arena, &choice->point, &generated))
         return EXIT_MISTAKE;
     if (!generated.code)

@@ -26,7 +26,7 @@ static bool emulate_in_software(Workload *workload, const Generated *generated, 
 {
     Wiring wiring = wiring_unpack(arena, generated->code);
     Diagnostic absence = {0};
-    bool has_xrt = workload->setup->device.target.board.vendor == VENDOR_AMD &&
+    bool has_xrt = !run->avoids_xrt && workload->setup->device.target.board.vendor == VENDOR_AMD &&
                    !wiring_unlinkable_pin(&wiring) &&
                    xrt_find(arena, FPGA_SOFTWARE_EMULATION, &absence);
     if (absence.failed)

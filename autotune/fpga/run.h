@@ -6,7 +6,8 @@
 #include "autotune/tuning/workload.h"
 
 typedef struct {
-    Basis basis;     /* the caller sets this */
+    Basis basis;     /* the caller sets this, */
+    bool avoids_xrt; /* and this, for a plain simulation on the model's basis */
     Outcome outcome; /* whose times are of that basis, and never a simulation's own */
     DesignRecord design;
     const char *ran_on; /* "software emulation" */

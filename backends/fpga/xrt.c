@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The noop shim gives a buffer's size to aligned_alloc, for which it must be whole pages. */
+enum { PAGE_BYTES = 4096 };
+
 typedef struct {
     Xrt api;
     void *device;
@@ -107,9 +110,10 @@ static bool open_unit(Host *host, Card *card, int unit, const unsigned char uuid
             continue;
         int index = unit * host->wiring.pin_count + pin;
         int group = api->KernelArgGroupId(card->kernels[unit], pin);
+        size_t pages = (host_buffer_bytes(host, unit, pin) + PAGE_BYTES - 1) / PAGE_BYTES;
         if (group >= 0)
             card->buffers[index] =
-                api->BOAlloc(card->device, host_buffer_bytes(host, unit, pin), 0, (uint32_t)group);
+                api->BOAlloc(card->device, pages * PAGE_BYTES, 0, (uint32_t)group);
         host->memory[index] = card->buffers[index] ? api->BOMap(card->buffers[index]) : NULL;
         if (!host->memory[index])
             return refuse(host,
