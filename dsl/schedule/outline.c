@@ -1,4 +1,5 @@
 /* What a schedule may learn of the kernel as it now stands. */
+#include "core/analysis/simplify.h"
 #include "core/ir/dump.h"
 #include "core/lower/lower.h"
 #include "core/schedule/edit.h"
@@ -53,7 +54,7 @@ static void set_steps(lua_State *lua, const Access *access)
 {
     Unit *unit = unit_of(lua);
     const Expr *offset = array_offset(unit, access->array, access->subscripts);
-    const Expr *exact = at_sizes(lua, offset);
+    const Expr *exact = simplify_expr(unit, NULL, at_sizes(lua, offset));
     const Expr *usual = at_sizes(lua, expr_rewrite(unit, exact, ignore_edges, NULL));
     StmtList loops = facts_loops(unit, access->facts);
     lua_newtable(lua);
@@ -215,10 +216,26 @@ static int dependence(lua_State *lua)
     return 1;
 }
 
+/* A unit that starts with another's nodes, and whose own can be released apart from them. */
+static void branch_unit(Unit *branch, const Unit *unit)
+{
+    *branch = (Unit){.interned_count = unit->interned_count,
+                     .interned_capacity = unit->interned_capacity,
+                     .symbol_count = unit->symbol_count};
+    branch->interned =
+        arena_copy(&branch->arena, unit->interned, unit->interned_capacity * sizeof(const Expr *));
+}
+
+/* A scheduler may ask after every step, so what lowering builds is not kept. */
 static int check(lua_State *lua)
 {
-    Schedule *schedule = binding_begin(lua, 0, "s:check()");
-    binding_check(lua, lower(schedule, &(LowerOptions){.sizes = session_of(lua)->sizes}));
+    Schedule *schedule = binding_begin(lua, 0, "s:check()"), trial = *schedule;
+    Unit branch;
+    branch_unit(trial.unit = &branch, schedule->unit);
+    bool is_sound = lower(&trial, &(LowerOptions){.sizes = session_of(lua)->sizes});
+    schedule->unit->diagnostic = branch.diagnostic;
+    unit_release(&branch);
+    binding_check(lua, is_sound);
     return 0;
 }
 

@@ -14,4 +14,5 @@ k:algorithm(function()
   end)
 end)
 
+k:schedule("fpga", require "bigdft.kinetic_design" (true))
 return k

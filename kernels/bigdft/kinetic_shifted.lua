@@ -16,5 +16,6 @@ return function(name, boundaries)
     end)
   end)
 
+  k:schedule("fpga", require "bigdft.kinetic_design" (false))
   return k
 end

@@ -36,4 +36,19 @@ for _, family in ipairs {"cpu", "gpu"} do
   })
 end
 
+-- Each pass needs all of the last, so they are parts of one compute unit.
+local fpga = require("whet.recipes").fpga
+k:schedule("fpga", {
+  knobs = {lanes = {1, 2, 4, 8}, lines = {48, 16, 96}, buffers = {2, 1}},
+  start = function(target)
+    return {lanes = fpga.largest({1, 2, 4, 8}, fpga.multipliers(target, f64) // (3 * 16))}
+  end,
+  apply = function(s, knob, target)
+    local choice = {lines = knob.lines, lanes = knob.lanes, buffers = knob.buffers}
+    local names = {lines = "j", points = "i", source = "x", result = "y"}
+    for axis = 1, 3 do s:dataflow(fpga.filter_lines(s:scope("axis" .. axis), names, choice)) end
+    for _, array in ipairs {x, y, "work"} do s:port(array, "axi", {width = target.port_bits}) end
+  end,
+})
+
 return k

@@ -146,10 +146,35 @@ local function gpu(forces)
   }
 end
 
+-- On an FPGA --------------------------------------------------------------------------------------
+
+-- Each phase takes a point in a cycle, while the next element's geometry arrives. A sum into a
+-- node must wait for the last one, which takes far less time if the field stays on the chip.
+local function fpga(forces)
+  local ULTRA_WORDS = 4096
+  return {
+    knobs = function(target, sizes)
+      local elements = sizes.nglob * (forces.field.rank > 1 and 3 or 1)
+      local fields = target.dies[1].uram // math.ceil(elements / ULTRA_WORDS)
+      return {on_chip = {table.unpack({2, 1, 0}, math.max(3 - fields, 1))}, ii = {1, 2, 4, 8}}
+    end,
+    apply = function(s, knob)
+      for _, name in ipairs {"gather", "flux", "divergence", "assemble"} do
+        s:pipeline(name .. ".i", name == "flux" and knob.ii or 1)
+      end
+      for _, array in ipairs(forces.mesh.per_point) do s:stage(array, "e", {buffers = 2}) end
+      for i = 1, knob.on_chip do
+        s:stage(({forces.result, forces.field})[i], nil, {memory = "uram"})
+      end
+    end,
+  }
+end
+
 --- Gives the kernel its schedules.
 ---@param k whet.Kernel
 ---@param forces specfem.Forces
 return function(k, forces)
   k:schedule("cpu", cpu(forces))
   k:schedule("gpu", gpu(forces))
+  k:schedule("fpga", fpga(forces))
 end

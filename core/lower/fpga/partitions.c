@@ -2,6 +2,7 @@
 #include "core/analysis/region.h"
 #include "core/lower/fpga/passes.h"
 #include "core/schedule/hardware.h"
+#include "core/schedule/nest.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -261,9 +262,13 @@ static const Stmt *clear_side_by_side(Unit *unit, const Stmt *loop, void *unused
         store->subscripts[store->rank - 1] != expr_symbol(unit, loop->symbol))
         return loop;
     Partition last = store->array->partitions[store->rank - 1];
-    Stmt wide = *loop;
-    wide.plan.unroll = last.kind == PARTITION_BLOCK ? 0 : (int)last.factor;
-    return stmt_new(unit, &wide);
+    if (last.factor < 2 || last.kind == PARTITION_BLOCK)
+        return loop;
+    Stmt words = *nest_tile(unit, NULL, loop, last.factor), lanes = *words.body;
+    words.plan = loop->plan;
+    lanes.plan = (LoopPlan){.mode = LOOP_UNROLLED};
+    words.body = stmt_new(unit, &lanes);
+    return stmt_new(unit, &words);
 }
 
 const Stmt *partition_arrays(Lowering *lowering, const Stmt *body)

@@ -19,6 +19,9 @@ bool array_is_off_chip(const Array *array);
 /* Turns the accesses to an array and its views into ones to `flat`, by their offsets. */
 const Stmt *accesses_flatten(Unit *unit, const Stmt *stmt, const Array *storage, const Array *flat);
 
+/* The loop that is all of a body, declarations aside; or NULL. */
+const Stmt *only_loop(const Stmt *body);
+
 /* A loop that the tool writes out. */
 const Stmt *unrolled_loop(Unit *unit, const Symbol *counter, int64_t extent, const Stmt *body);
 

@@ -122,8 +122,7 @@ static SpacingList find_spacings(const Lowering *lowering, const Facts *facts, S
     return spacings;
 }
 
-/* The loop that is all of a body, declarations aside; or NULL. */
-static const Stmt *only_loop(const Stmt *body)
+const Stmt *only_loop(const Stmt *body)
 {
     int length = stmt_length(body);
     for (int i = 0; i < length - 1; i++)

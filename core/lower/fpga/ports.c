@@ -318,7 +318,7 @@ static const Stmt *connect(Lowering *lowering, const Stmt *body, const Array *st
                  .bits = request && request->bits ? request->bits : 8 * type_bytes(storage->type),
                  .ram_ports = request ? request->ram_ports : 0};
     if (port.stripes * port.bits > 8 * type_bytes(storage->type))
-        body = strays_as_copies(unit, body, storage);
+        body = strays_as_copies(unit, halos_cut_off(lowering, body, storage), storage);
     Layout layout = {lowering, request, storage,
                      accesses_collect(unit, lowering->facts, body, storage), &port};
     body = port.kind == PORT_AXI ? connect_axi(&layout, body) : connect_directly(&layout, body);

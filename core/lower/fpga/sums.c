@@ -31,6 +31,7 @@ typedef LIST(Sum) SumList;
 typedef struct {
     Lowering *lowering;
     const Stmt *loop;
+    StmtList around; /* loops, outermost first, through which the partial sums last */
     SumList sums;
 } Summer;
 
@@ -73,6 +74,8 @@ static void add_update(Summer *summer, const Access *access)
             UNIT_PUSH(unit, sum.summed, access->loops.items[i]);
     SymbolList summed = loop_counters(unit, sum.summed);
     UNIT_PUSH(unit, summed, summer->loop->symbol);
+    for (int i = 0; i < summer->around.count; i++)
+        UNIT_PUSH(unit, summed, summer->around.items[i]->symbol);
     for (int i = 0; i < access->guards.count; i++)
         if (!expr_may_fault(access->guards.items[i]) &&
             !expr_uses_any(access->guards.items[i], summed))
@@ -294,6 +297,11 @@ static const Stmt *sum_round_pipeline(const Summer *summer, const Facts *facts)
         loop = nest_split(unit, facts, loop, round, counter,
                           index_ceiling_divide(unit, loop_extent(unit, loop), slots),
                           expr_index(unit, slots), 0);
+    for (int i = summer->around.count - 1; i >= 0; i--) {
+        const Stmt *outer = summer->around.items[i];
+        const Stmt *declarations = stmt_slice(unit, outer->body, 0, stmt_length(outer->body) - 1);
+        loop = stmt_with_body(unit, outer, stmt_pair(unit, declarations, loop));
+    }
     return stmt_block(unit, (const Stmt *[]){before, loop, after}, 3);
 }
 
@@ -303,18 +311,40 @@ static bool is_reducing(const Stmt *stmt, void *unused)
     return stmt->plan.reduce.count > 0;
 }
 
+static bool is_only_around(const Stmt *stmt)
+{
+    return stmt->kind == STMT_LOOP && stmt->plan.mode == LOOP_SERIAL && stmt->plan.pipeline <= 0 &&
+           !stmt->first->has_load && !stmt->end->has_load && only_loop(stmt->body);
+}
+
+static bool outlast_loops_around(const Summer *summer)
+{
+    for (int i = 0; i < summer->sums.count; i++)
+        for (int j = 0; j < summer->around.count; j++)
+            if (subscripts_use(summer->sums.items[i].model, summer->around.items[j]->symbol) ||
+                stmt_declares(summer->around.items[j], summer->sums.items[i].model->array))
+                return false;
+    return !summer->around.count ||
+           (!summer->loop->first->has_load && !summer->loop->end->has_load);
+}
+
 static const Stmt *separate_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *lowering)
 {
     if (unit->diagnostic.failed || !stmt_find(stmt, is_reducing, NULL))
         return stmt;
     Summer summer = {.lowering = lowering, .loop = stmt};
+    const Facts *inside = facts;
+    for (; is_only_around(summer.loop); summer.loop = only_loop(summer.loop->body)) {
+        UNIT_PUSH(unit, summer.around, summer.loop);
+        inside = facts_in_body(unit, inside, summer.loop);
+    }
     bool is_straight = stmt->plan.mode == LOOP_UNROLLED && !has_serial_loop(stmt);
-    if (stmt->plan.reduce.count && (stmt->plan.pipeline > 0 || is_straight))
-        find_sums(&summer, facts);
-    if (!summer.sums.count)
+    if (summer.loop->plan.reduce.count && (summer.loop->plan.pipeline > 0 || is_straight))
+        find_sums(&summer, inside);
+    if (!summer.sums.count || !outlast_loops_around(&summer))
         return facts_map_children(unit, facts, stmt, separate_within, lowering);
-    if (stmt->plan.pipeline > 0)
-        return simplify_stmt(unit, facts, sum_round_pipeline(&summer, facts));
+    if (summer.loop->plan.pipeline > 0)
+        return simplify_stmt(unit, facts, sum_round_pipeline(&summer, inside));
     for (int i = 0; i < summer.sums.count; i++)
         stmt = with_one_term(unit, summer.sums.items[i], stmt, NULL, NULL);
     return simplify_stmt(unit, facts, stmt);

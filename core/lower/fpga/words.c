@@ -247,7 +247,8 @@ static const Stmt *copy_word_in(const Copy *copy)
     return stmt_pair(unit, fetch, each_lane(copy, buffer_guard(copy), store));
 }
 
-/* What lies outside the box that goes back to the host may be overwritten, if nothing reads it. */
+/* What lies outside the array may be overwritten; and outside the box that goes back to the host,
+ * if nothing reads it. */
 static ExprList needed_guards(const Copy *copy)
 {
     Unit *unit = copy->unit;
@@ -255,6 +256,8 @@ static ExprList needed_guards(const Copy *copy)
     ExprList parts = condition_parts(unit, condition_and(unit, copy->within, copy->guard));
     ExprList needed = {0};
     const Facts *facts = lane_facts(copy);
+    if (parts.count)
+        facts = facts_assume(unit, facts, condition_in_bounds(unit, port->whole, copy->subscripts));
     for (int i = 0; parts.count && !port->is_read && i < port->whole->rank; i++)
         facts = facts_assume(
             unit, facts,

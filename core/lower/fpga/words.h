@@ -12,6 +12,9 @@ bool store_is_transfer(const Stmt *store, const Array *storage);
  */
 const Stmt *strays_as_copies(Unit *unit, const Stmt *body, const Array *storage);
 
+/* Gives the halo at each end of a copy's rows a copy of its own. */
+const Stmt *halos_cut_off(const Lowering *lowering, const Stmt *body, const Array *storage);
+
 /* Where an element of the port's `whole` lies in a unit's buffer, in elements. */
 const Expr *port_offset(Unit *unit, const Port *port, const Expr *const *subscripts);
 

@@ -117,8 +117,9 @@ end
 ---@return integer
 local function count_units(plan, ports, on_a_die)
   local target, loop = plan.planner.target, plan.kernel.body[1]
-  if #plan.kernel.body ~= 1 or loop.kind ~= "loop" or not loop.extent or target.vendor ~= "amd"
-    or plan.s:dependence(loop.name) ~= "none" or not nests.is_rectangular(loop) then return 1 end
+  if #plan.kernel.body ~= 1 or loop.kind ~= "loop" or (loop.extent or 0) < 2
+    or target.vendor ~= "amd" or plan.s:dependence(loop.name) ~= "none"
+    or not nests.is_rectangular(loop) then return 1 end
   local offer = fpga.knobs(target, math.max(ports, 1), {}).units
   local most = math.min(math.max(on_a_die // 1, 1) * #target.dies, loop.work / LEAST_WORK)
   offer.first = fpga.largest(offer, math.min(most, loop.extent))
@@ -177,30 +178,32 @@ local function allot(plan, arrays, resident_blocks)
   plan.product_share = (0.97 - demand.lane * lanes) / math.max(demand.products, 1) / sharers
 end
 
---- Brings the residents on the chip, and gives a wide port to whatever is worth one.
+--- Brings the residents on the chip, gives a wide port to whatever is worth one, and a process
+--- to each port that can have its own.
 ---@param plan whet.Plan
 ---@param arrays whet.Held[]
 local function connect(plan, arrays)
   local s, bits = plan.s, plan.planner.target.port_bits
-  local banks, taken = fpga.banks(plan.planner.target), 0
+  local banks, taken, steps = fpga.banks(plan.planner.target), 0, {}
+  local function add(primitive, ...) steps[#steps + 1] = table.pack(primitive, s, ...) end
   for _, held in ipairs(arrays) do
     local name, stripes = held.names[1], {}
     if held.home and held.is_temporary then
-      plan:try(s.place, s, held.storage, held.home)
+      add(s.place, held.storage, held.home)
     elseif held.home then
-      plan:try(s.stage, s, name, plan.unit, {memory = held.home == "uram" and "uram" or nil})
+      add(s.stage, name, plan.unit, {memory = held.home == "uram" and "uram" or nil})
     end
-    for i = 1, held.home and 0 or plan.stripes do
-      stripes[i] = banks[(taken + i - 1) % #banks + 1]
+    for i = 1, not held.home and plan.stripes > 1 and plan.stripes or 0 do
+      stripes[i], taken = banks[taken % #banks + 1], taken + 1
     end
-    taken = taken + #stripes
-    local is_busy = not held.home or not held.is_temporary and held.bytes > BLOCK_BYTES
-      and 1000 * held.elements > plan.kernel.work
-    if is_busy and not (#stripes > 1
-      and plan:try(s.port, s, name, "axi", {width = bits, bank = stripes})) then
-      plan:try(s.port, s, name, "axi", {width = bits})
+    if #stripes > 0 then add(s.port, name, "axi", {width = bits, bank = stripes}) end
+    if not held.home or not held.is_temporary and held.bytes > BLOCK_BYTES
+      and 1000 * held.elements > plan.kernel.work then
+      add(s.port, name, "axi", {width = bits}) -- refused after one with stripes
     end
   end
+  for _, loop in ipairs(plan.unit and {plan.unit} or plan.regions) do add(s.dataflow, loop) end
+  plan:try_each(steps)
 end
 
 ---@param planner whet.Planner
@@ -227,9 +230,6 @@ function board.full(planner)
   allot(plan, arrays, resident_blocks)
   plan:schedule_kernel()
   connect(plan, arrays)
-  for _, loop in ipairs(plan.unit and {plan.unit} or plan.regions) do
-    plan:try(s.dataflow, s, loop)
-  end
   if plan.unit then
     plan:attempt("there is one compute unit", function() s:replicate(plan.unit) end)
   end

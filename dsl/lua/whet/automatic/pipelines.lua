@@ -20,6 +20,7 @@ local ROWS_IN_FLIGHT = 64 -- which hide the latency of a recurrence, even throug
 ---@field passes table<string, boolean> by storage: the array does not stay on the chip
 ---@field units integer
 ---@field unit? whet.Loop over them, if there are several
+---@field shares table<string, boolean> the loops that only give each unit its share
 ---@field stripes integer
 ---@field offers {lanes: whet.Offer, kilobytes: whet.Offer}
 ---@field blocks number of RAM, for a unit
@@ -38,6 +39,15 @@ function Plan:try(steps, ...)
     self.s:check()
     return result
   end, ...)
+end
+
+--- Takes those of the calls that can be lowered. Mostly all can, which one check shows.
+---@param calls table[] each a primitive and its arguments, packed
+function Plan:try_each(calls)
+  if self:try(function()
+    for _, call in ipairs(calls) do self.s:try(table.unpack(call, 1, call.n)) end
+  end) then return end
+  for _, call in ipairs(calls) do self:try(table.unpack(call, 1, call.n)) end
 end
 
 --- As `try`, for steps that return the loop in which they have staged the arrays.
@@ -92,7 +102,7 @@ end
 function pipelines.plan(planner, kernel, arrays)
   local plan = {
     planner = planner, s = planner.s, kernel = kernel, passes = {}, regions = {}, offers = {},
-    units = 1, stripes = 1,
+    shares = {}, units = 1, stripes = 1,
   }
   for _, held in ipairs(arrays) do plan.passes[held.storage] = not held.home end
   return setmetatable(plan, Plan)
@@ -303,9 +313,7 @@ function Plan:flows(loop, inner, access)
   local is_read, is_written = directions(loop, access)
   for name in pairs(pipelines.count_elements(inner, access.storage) > 1 and access.steps or {}) do
     -- A window keeps rows, but not planes.
-    if name ~= loop.name and name ~= inner.name and not (self.unit and name == self.unit.name) then
-      return false
-    end
+    if name ~= loop.name and name ~= inner.name and not self.shares[name] then return false end
   end
   return count(loop) == count(inner, function(other)
     return other.steps[inner.name] == 1 and other.steps[loop.name]
@@ -402,14 +410,26 @@ function Plan:schedule_nest(loop)
   for _, inner in ipairs(loop.inner) do self:schedule_nest(inner) end
 end
 
+--- Gives each unit a share of the kernel's one loop. Along a row, shares are whole words.
+---@param loop whet.Nest
+---@return whet.Nest share
+function Plan:divide(loop)
+  local s, own, rest = self.s, nil, nil
+  if loop.height == 1 then
+    local word = math.max(self:word(1), self:lanes())
+    rest, own = s:split(loop.name, (loop.extent - 1) // (self.units * word) * word + word)
+  end
+  self.unit, rest = s:split(rest or loop.name, {parts = self.units})
+  self.shares[self.unit.name], self.shares[rest.name] = true, own ~= nil
+  self.kernel = nests.read(s)
+  return nests.find(s, (own or rest).name)
+end
+
 function Plan:schedule_kernel()
   local loops = self.kernel.inner
   local found = self.units > 1 and products.at(self.s, loops[1])
   if self.units > 1 and not (found and found.rows == loops[1].name) then
-    local own
-    self.unit, own = self.s:split(loops[1].name, {parts = self.units})
-    self.kernel = nests.read(self.s)
-    loops = {nests.find(self.s, own.name)}
+    loops = {self:divide(loops[1])}
   end
   for _, loop in ipairs(loops) do self:schedule_nest(loop) end
 end

@@ -214,6 +214,23 @@ end
 
 --- A block of whole lines comes on the chip while the last is filtered and the one before leaves.
 --- `lanes` lines pass through windows of registers side by side, a point in each cycle.
+---@param s whet.Schedule
+---@param p whet.Filter
+---@param knob {lines: integer, lanes: integer, buffers: integer, units?: integer}
+---@return whet.Loop outermost over the units, or else the blocks
+function fpga.filter_lines(s, p, knob)
+  local unit, block, line = nil, s:split(p.lines, knob.lines)
+  if knob.units then unit, block = s:split(block, {parts = knob.units}) end
+  local group, lane = s:split(line, knob.lanes)
+  s:reorder(group, p.points, lane)
+  local lines = s:stage(p.source, block, {halo = false, buffers = knob.buffers})
+  s:stage(p.result, block, {buffers = knob.buffers})
+  s:stage(lines, p.points, {slide = true})
+  s:pipeline(p.points)
+  return unit or block
+end
+
+--- The `fpga` schedule of a filter.
 ---@param p whet.Filter
 ---@return table definition
 function fpga.filter(p)
@@ -234,15 +251,7 @@ function fpga.filter(p)
       return {units = #target.dies, lanes = lanes, lines = lanes > 2 and 48 or 16}
     end,
     apply = function(s, knob)
-      local block, line = s:split(p.lines, knob.lines)
-      local unit, own = s:split(block, {parts = knob.units})
-      local group, lane = s:split(line, knob.lanes)
-      s:reorder(group, p.points, lane)
-      local lines = s:stage(p.source, own, {halo = false, buffers = knob.buffers})
-      s:stage(p.result, own, {buffers = knob.buffers})
-      s:stage(lines, p.points, {slide = true})
-      s:pipeline(p.points)
-      fpga.connect(s, unit, {p.source, p.result}, knob)
+      fpga.connect(s, fpga.filter_lines(s, p, knob), {p.source, p.result}, knob)
     end,
   }
 end
