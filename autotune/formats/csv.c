@@ -21,6 +21,7 @@ typedef struct {
 
     LIST(const char *) names;
     int time_column, status_column; /* -1: there is none */
+    int knobs_column;               /* of `whet results`, which holds them all as JSON; or -1 */
     double seconds;                 /* in the time's unit */
     char decimal_mark;              /* the first that was seen */
 } Table;
@@ -104,14 +105,17 @@ static bool find_header(Table *table, const char *text)
 
 static bool is_knob_column(const Table *table, int column)
 {
-    return column != table->time_column && column != table->status_column &&
-           *table->names.items[column];
+    return table->knobs_column < 0 && column != table->time_column &&
+           column != table->status_column && *table->names.items[column];
 }
 
 static bool read_header(Table *table)
 {
     Arena *arena = table->recording->arena;
-    table->status_column = -1;
+    table->status_column = table->knobs_column = -1;
+    for (int column = 0; column < table->cells.count; column++)
+        if (strcasecmp(cell(table, column), "knobs") == 0)
+            table->knobs_column = column;
     for (int column = 0; column < table->cells.count; column++) {
         const char *name = cell(table, column);
         LIST_PUSH(arena, table->names, arena_format(arena, "%s", name));
@@ -211,8 +215,15 @@ static bool read_result(Table *table)
         if (is_knob_column(table, column) && !read_knob(table, column, &values[k++]))
             return false;
     RecordedRow row = {.number = table->position.line};
-    return read_outcome(table, &row) &&
-           recording_add_row(table->recording, values, row, table->diagnostic);
+    json_t *knobs = json_loads(cell(table, table->knobs_column), 0, NULL);
+    bool read =
+        (table->knobs_column < 0 ||
+         recording_read_knobs(table->recording, knobs, values, table->position,
+                              "the JSON object in the column 'knobs'", table->diagnostic)) &&
+        read_outcome(table, &row) &&
+        recording_add_row(table->recording, values, row, table->diagnostic);
+    json_decref(knobs);
+    return read;
 }
 
 bool recording_read_csv(Recording *recording, Diagnostic *diagnostic)

@@ -1,5 +1,7 @@
 #include "autotune/formats/recording.h"
 
+#include "dsl/t1/input.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -57,6 +59,38 @@ bool recording_add_knob(Recording *recording, const char *name, Position positio
     LIST_PUSH(recording->arena, recording->knobs,
               (Knob){.name = arena_format(recording->arena, "%s", name), .position = position});
     return true;
+}
+
+bool recording_read_knobs(Recording *recording, json_t *object, KnobValue *values,
+                          Position position, const char *what, Diagnostic *diagnostic)
+{
+    for (void *item = recording->rows.count ? NULL : json_object_iter(object); item;
+         item = json_object_iter_next(object, item))
+        if (!recording_add_knob(recording, json_object_iter_key(item), position, diagnostic))
+            return false;
+    KnobList knobs = recording->knobs;
+    bool same_knobs = json_is_object(object) && json_object_size(object) == (size_t)knobs.count;
+    for (int k = 0; same_knobs && k < knobs.count; k++) {
+        const json_t *value = json_object_get(object, knobs.items[k].name);
+        if (!value)
+            same_knobs = false;
+        else if (json_is_integer(value))
+            values[k] = (KnobValue){KNOB_INTEGER, .integer = json_integer_value(value)};
+        else if (json_is_real(value))
+            values[k] = input_number(recording->arena, json_real_value(value));
+        else if (json_is_boolean(value))
+            values[k] = (KnobValue){KNOB_BOOLEAN, .integer = json_is_true(value)};
+        else if (json_is_string(value))
+            values[k] = (KnobValue){KNOB_STRING, .string = json_string_value(value)};
+        else
+            return diagnose(diagnostic, position,
+                            "%s: '%s' has no plain value; give a number, string or boolean", what,
+                            knobs.items[k].name);
+    }
+    return same_knobs || diagnose(diagnostic, position,
+                                  "%s is missing, or has other knobs than the first; keep the "
+                                  "results of one kernel and target",
+                                  what);
 }
 
 bool recording_add_row(Recording *recording, const KnobValue *values, RecordedRow row,

@@ -5,6 +5,8 @@
 #include "autotune/measure/outcome.h"
 #include "autotune/search/search.h"
 
+#include <jansson.h>
+
 typedef struct {
     Status status;
     double cost;      /* SEARCH_FAILED unless the status is ok */
@@ -44,6 +46,12 @@ bool recording_add_knob(Recording *recording, const char *name, Position positio
                         Diagnostic *diagnostic);
 bool recording_add_row(Recording *recording, const KnobValue *values, RecordedRow row,
                        Diagnostic *diagnostic);
+
+/* Takes a row's values from a JSON object, which a failure calls `what`. The first row's names
+ * become the knobs. */
+bool recording_read_knobs(Recording *recording, json_t *object, KnobValue *values,
+                          Position position, const char *what, Diagnostic *diagnostic);
+
 bool recording_read_csv(Recording *recording, Diagnostic *diagnostic);
 bool recording_read_t4(Recording *recording, Diagnostic *diagnostic);
 

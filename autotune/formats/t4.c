@@ -66,36 +66,6 @@ static bool is_maximised(const char *objective)
     return false;
 }
 
-static bool read_configuration(Reader *reader, const json_t *configuration, int number,
-                               KnobValue *values)
-{
-    KnobList knobs = reader->recording->knobs;
-    bool same_knobs =
-        json_is_object(configuration) && json_object_size(configuration) == (size_t)knobs.count;
-    for (int k = 0; same_knobs && k < knobs.count; k++) {
-        const json_t *value = json_object_get(configuration, knobs.items[k].name);
-        if (!value)
-            same_knobs = false;
-        else if (json_is_integer(value))
-            values[k] = (KnobValue){KNOB_INTEGER, .integer = json_integer_value(value)};
-        else if (json_is_real(value))
-            values[k] = input_number(reader->recording->arena, json_real_value(value));
-        else if (json_is_boolean(value))
-            values[k] = (KnobValue){KNOB_BOOLEAN, .integer = json_is_true(value)};
-        else if (json_is_string(value))
-            values[k] = (KnobValue){KNOB_STRING, .string = json_string_value(value)};
-        else
-            return diagnose(reader->diagnostic, reader->position,
-                            "result %d: '%s' has no plain value; give a number, string or boolean",
-                            number, knobs.items[k].name);
-    }
-    return same_knobs ||
-           diagnose(reader->diagnostic, reader->position,
-                    "result %d: its \"configuration\" is missing, or has other knobs than the "
-                    "first; keep the results of one kernel and target",
-                    number);
-}
-
 static const json_t *find_measurement(const json_t *result, const char *name)
 {
     const json_t *measurements = json_object_get(result, "measurements");
@@ -148,7 +118,10 @@ static bool read_result(Reader *reader, const json_t *result, int number)
 {
     KnobValue values[POINT_MAX_KNOBS];
     RecordedRow row = {.number = number};
-    if (!read_configuration(reader, json_object_get(result, "configuration"), number, values))
+    if (!recording_read_knobs(
+            reader->recording, json_object_get(result, "configuration"), values, reader->position,
+            arena_format(reader->recording->arena, "result %d: its \"configuration\"", number),
+            reader->diagnostic))
         return false;
     if (!recording_parse_status(string_at(result, "invalidity", ""), &row.status))
         return diagnose(reader->diagnostic, reader->position,
@@ -181,10 +154,6 @@ bool recording_read_t4(Recording *recording, Diagnostic *diagnostic)
     bool ok = json_is_array(results) ||
               diagnose(diagnostic, reader.position,
                        "this is not a T4 file; give one that holds the array \"results\"");
-    const char *name = NULL;
-    const json_t *value = NULL;
-    json_object_foreach(json_object_get(first, "configuration"), name, value) ok =
-        ok && recording_add_knob(recording, name, reader.position, diagnostic);
     for (size_t i = 0; ok && i < json_array_size(results); i++)
         ok = read_result(&reader, json_array_get(results, i), (int)i + 1);
     json_decref(root);

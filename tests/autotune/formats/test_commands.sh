@@ -57,15 +57,25 @@ holds '. == [{x: 2, y: 1}, {x: 64, y: 1}, {x: 64, y: 2}]'
 expect 2 whet space small.T1.json --knob x=1
 has err 'condition 1: the space is empty'
 
-# What whet measured, written as T4, replays to the same times.
+# What whet measured, written as T4 or CSV, replays to the same times.
 expect 0 whet tune "$TEST_SOURCE_DIR/apps/bench/sources/small_kernel.lua" --size n=100 --budget 3
 expect 0 whet results --json
 measured=$(jq -c 'map({knobs, nanoseconds: (.seconds * 1e9 + 0.01 | floor)})' out)
-expect 0 whet results --out tuned.T4.json
-expect 0 whet replay tuned.T4.json --json
-holds ".variants | map({knobs, nanoseconds: (.seconds * 1e9 + 0.01 | floor)}) | sort == ($measured | sort)"
+for file in tuned.T4.json tuned.csv; do
+  expect 0 whet results --out $file
+  expect 0 whet replay $file --json
+  holds ".variants | map({knobs, nanoseconds: (.seconds * 1e9 + 0.01 | floor)}) | sort == ($measured | sort)"
+done
 expect 0 whet results --format t4
 holds '.schema_version == "1.0.0" and (.results | length) == 3'
 holds '.results | all(.configuration.block and .times and .invalidity == "correct" and .correctness == 1)'
 expect 0 whet results --format t4 --status wrong
 holds '.results == []'
+
+schema=$TEST_SOURCE_DIR/../shared/formats/T4-results-schema.json
+[[ -r $schema ]] || skip "there is no T4 schema in ../shared"
+/usr/bin/python3 -c 'import jsonschema' 2>/dev/null || skip "there is no python3-jsonschema"
+expect 0 whet tune "$TEST_SOURCE_DIR/tests/apps/kernels/faulty.lua" --knob fault=none,gross,illegal \
+  --knob compiler=gcc --counters perf::TASK-CLOCK,energy
+expect 0 whet results --out all.T4.json
+expect 0 /usr/bin/python3 -m jsonschema --instance all.T4.json "$schema"
