@@ -7,10 +7,21 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+/* If a variant or a driver exhausts the memory, Linux is to end this process and no other. */
+static void volunteer_for_killing(void)
+{
+    FILE *score = fopen("/proc/self/oom_score_adj", "we");
+    if (score) {
+        fputs("1000", score);
+        fclose(score);
+    }
+}
+
 int main(int count, char **arguments)
 {
     /* Crashes are routine here, and a core file would hold all the arrays. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    volunteer_for_killing();
     int status = 0;
     if (count == 2 && !strcmp(arguments[1], "serve")) {
         worker_serve();

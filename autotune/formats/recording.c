@@ -2,6 +2,7 @@
 
 #include "dsl/t1/input.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -61,6 +62,16 @@ bool recording_add_knob(Recording *recording, const char *name, Position positio
     return true;
 }
 
+/* Some writers quote their integers. */
+static KnobValue read_text(const char *text)
+{
+    char plain[32];
+    long long integer = strtoll(text, NULL, 10);
+    snprintf(plain, sizeof plain, "%lld", integer);
+    return strcmp(plain, text) == 0 ? (KnobValue){KNOB_INTEGER, .integer = integer}
+                                    : (KnobValue){KNOB_STRING, .string = text};
+}
+
 bool recording_read_knobs(Recording *recording, json_t *object, KnobValue *values,
                           Position position, const char *what, Diagnostic *diagnostic)
 {
@@ -81,7 +92,7 @@ bool recording_read_knobs(Recording *recording, json_t *object, KnobValue *value
         else if (json_is_boolean(value))
             values[k] = (KnobValue){KNOB_BOOLEAN, .integer = json_is_true(value)};
         else if (json_is_string(value))
-            values[k] = (KnobValue){KNOB_STRING, .string = json_string_value(value)};
+            values[k] = read_text(json_string_value(value));
         else
             return diagnose(diagnostic, position,
                             "%s: '%s' has no plain value; give a number, string or boolean", what,

@@ -12,7 +12,7 @@ extract() {
 }
 
 # Each example of these pages is a whole kernel, which later ones may require by its name.
-for page in language schedules; do
+for page in language schedules native; do
   extract $page
   for block in "$page"/*.lua; do
     name=$(sed -n 's/.*whet.kernel "\(.*\)"/\1/p' "$block")

@@ -66,6 +66,11 @@ for file in tuned.T4.json tuned.csv; do
   expect 0 whet replay $file --json
   holds ".variants | map({knobs, nanoseconds: (.seconds * 1e9 + 0.01 | floor)}) | sort == ($measured | sort)"
 done
+expect 0 whet replay tuned.T4.json --json
+knobs=$(jq -c .best.knobs out)
+jq '.results[].configuration.block |= tostring' tuned.T4.json >quoted.T4.json
+expect 0 whet replay quoted.T4.json --json
+holds ".best.knobs == $knobs"
 expect 0 whet results --format t4
 holds '.schema_version == "1.0.0" and (.results | length) == 3'
 holds '.results | all(.configuration.block and .times and .invalidity == "correct" and .correctness == 1)'
