@@ -184,6 +184,10 @@ Code code_start(Arena *arena, const Device *device, const Kernel *kernel, const 
 const Code *code_emit(Arena *arena, const Device *device, Unit *unit, const Program *program,
                       const int64_t *sizes, const char *compiler)
 {
+    if (device->target.language == LANGUAGE_FORTRAN)
+        return code_from_fortran(arena, device, program->kernel,
+                                 print_program(unit, program, CODE_ENTRY).code, CODE_ENTRY,
+                                 instruction_set_device_flags(&unit->arena, device));
     Code code = code_start(&unit->arena, device, program->kernel, compiler);
     code.entry = CODE_ENTRY;
     code.flags = instruction_set_device_flags(&unit->arena, device);

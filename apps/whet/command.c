@@ -23,6 +23,7 @@ SetupOptions call_setup_options(Call *call)
         .target = arguments->target,
         .threads = arguments->threads,
         .instruction_set = arguments->instruction_sets,
+        .language = arguments->language,
         .sizes = arguments->sizes,
         .knobs = arguments->knobs,
         .data = arguments->data,

@@ -7,7 +7,6 @@
 #include "autotune/tuning/words.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static json_t *sizes_object(Call *call, const ExportPart *part, const int64_t *sizes)
 {
@@ -165,11 +164,6 @@ static bool open_setups(Call *call, Setup *setups)
 
 static ExitStatus run_export(Call *call)
 {
-    const char *language = call->arguments.language;
-    if (language && strcmp(language, "c") != 0) {
-        diagnose(&call->diagnostic, NO_POSITION, "--lang cannot be '%s'; give c", language);
-        return EXIT_MISTAKE;
-    }
     int count = call->arguments.operands.count;
     Setup *setups = ARENA_NEW(&call->arena, Setup, count);
     DatabaseUse use = call->arguments.given & OPTION_TUNE ? DATABASE_RECORD : DATABASE_CONSULT;
@@ -194,7 +188,7 @@ const Command export_command = {
         "is written and the status is 1. With several kernels, a size or knob applies where it\n"
         "exists, and KERNEL.NAME restricts it.",
     .example = "whet export gemm_f32 gemm_f64 --name products --threads 1 --out generated",
-    .options = OPTIONS_VARIANTS | OPTION_OBJECTIVE | OPTION_OUT | OPTION_LANG | OPTION_NAME |
+    .options = OPTIONS_VARIANTS | OPTION_OBJECTIVE | OPTION_OUT | OPTION_NAME |
                OPTION_SUFFIX | OPTION_PLAIN | OPTION_TUNE | OPTIONS_SEARCH | OPTION_TIMEOUT |
                OPTION_DB | OPTION_JSON,
     .required = OPTION_OUT,

@@ -112,7 +112,7 @@ static const OptionRow rows[] = {
      "ok, rejected, build_failed, crashed, timeout or wrong", FIELD(status)},
     {OPTION_FORMAT, TAKES_TEXT, "--format", "NAME",
      "table, csv, t4 or json (default: by the ending of --out, else table)", FIELD(format)},
-    {OPTION_LANG, TAKES_TEXT, "--lang", "NAME", "the language to write: c", FIELD(language)},
+    {OPTION_LANG, TAKES_TEXT, "--lang", "NAME", "of the code for a cpu: c, the default, or fortran", FIELD(language)},
     {OPTION_NAME, TAKES_TEXT, "--name", "NAME",
      "of the library (default: the kernel's, or `kernels`)", FIELD(name)},
     {OPTION_SUFFIX, TAKES_TEXT, "--suffix", "TEXT", "added to each function's name", FIELD(suffix)},

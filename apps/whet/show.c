@@ -34,7 +34,7 @@ static bool check_stage(Call *call, const char *stage)
                         stage);
     Text names = {.arena = &call->arena};
     const char *pass;
-    for (int i = 0; (pass = lower_pass_name(call->setup.device.target.family, i)); i++) {
+    for (int i = 0; (pass = lower_pass_name(&call->setup.device.target, i)); i++) {
         if (strcmp(stage, pass) == 0)
             return true;
         text_append(&names, ", %s", pass);

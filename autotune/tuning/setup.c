@@ -7,6 +7,8 @@
 #include "backends/fpga/fpga.h"
 #include "dsl/board_file.h"
 
+#include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static bool settle_sizes(Setup *setup)
@@ -42,6 +44,31 @@ static bool narrow_device(Setup *setup)
         return diagnose(setup->diagnostic, NO_POSITION,
                         "--isa: this processor lacks %s; use a machine that has it", name);
     instruction_set_apply(sets.items[0], &setup->device);
+    return true;
+}
+
+/* Fortran's results are kept apart from C's, as another instruction set's are. */
+static bool settle_language(Setup *setup)
+{
+    const char *name = setup->options.language;
+    Device *device = &setup->device;
+    if (!name || !strcasecmp(name, "c"))
+        return true;
+    if (strcasecmp(name, "fortran") != 0)
+        return diagnose(setup->diagnostic, NO_POSITION, "--lang cannot be '%s'; give c or fortran",
+                        name);
+    if (device->target.family != FAMILY_CPU)
+        return diagnose(setup->diagnostic, NO_POSITION,
+                        "--lang fortran is for the target cpu; leave it out, and call a device's "
+                        "kernel through the Fortran module that comes with its export");
+    if (setup->native_files)
+        return kernel_file_native_language(setup->file, &device->target) == NATIVE_FORTRAN ||
+               diagnose(setup->diagnostic, setup->kernel->position,
+                        "%s has existing source, which keeps its own language; leave out --lang",
+                        setup->kernel->name);
+    device->target.language = LANGUAGE_FORTRAN;
+    size_t used = strlen(device->driver);
+    snprintf(device->driver + used, sizeof device->driver - used, ", in Fortran");
     return true;
 }
 
@@ -98,7 +125,7 @@ bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnosti
         return false;
     setup->kernel = kernel_file_signature(setup->file);
     return target_find(options->target, options->threads, &setup->device, diagnostic) &&
-           narrow_device(setup) && settle_clock(setup) && find_source(setup) &&
+           narrow_device(setup) && settle_clock(setup) && find_source(setup) && settle_language(setup) &&
            target_suits(&setup->device, setup->kernel, diagnostic) && settle_sizes(setup) &&
            settle_counters(setup);
 }

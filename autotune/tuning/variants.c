@@ -12,6 +12,7 @@ static KnobList knobs_with_compiler(Variants *variants)
 
     const Device *device = &variants->setup->device;
     if (device->compiler_count == 0 || knob_find(knobs, COMPILER_KNOB) >= 0 ||
+        device->target.language == LANGUAGE_FORTRAN ||
         kernel_file_native_language(variants->setup->file, &device->target) == NATIVE_FORTRAN)
         return knobs;
     KnobValue *names = ARENA_NEW(&variants->arena, KnobValue, device->compiler_count);

@@ -33,6 +33,13 @@ static const Expr *add_in_front(Unit *unit, const Expr *element, const Expr *sum
                        sum->operands[1]);
 }
 
+const Expr *updated_value(Unit *unit, const Stmt *update, const Expr *element)
+{
+    return update->update == UPDATE_ADD
+               ? add_in_front(unit, element, update->value)
+               : expr_binary(unit, update_operator(update->update), element, update->value);
+}
+
 static const Stmt *flatten_store(Unit *unit, const Stmt *stmt, void *unused)
 {
     (void)unused;
@@ -45,9 +52,7 @@ static const Stmt *flatten_store(Unit *unit, const Stmt *stmt, void *unused)
     if (stmt->update != UPDATE_NONE && !stmt->atomic) {
         const Expr *element =
             vector_load(unit, stmt->array, offset, stmt->value->lanes, stmt->active_lanes);
-        flat.value = stmt->update == UPDATE_ADD
-                         ? add_in_front(unit, element, stmt->value)
-                         : expr_binary(unit, update_operator(stmt->update), element, stmt->value);
+        flat.value = updated_value(unit, stmt, element);
         flat.update = UPDATE_NONE;
     }
     return stmt_new(unit, &flat);

@@ -33,7 +33,7 @@ int vector_natural_lanes(const Lowering *lowering, const Facts *facts, const Stm
     }
     int lanes = lowering->target->vector_bytes / widest.bytes;
     /* OpenCL has no longer vector. */
-    return lowering->target->language != LANGUAGE_C && lanes > 16 ? 16 : lanes < 1 ? 1 : lanes;
+    return lowering->target->family != FAMILY_CPU && lanes > 16 ? 16 : lanes < 1 ? 1 : lanes;
 }
 
 static const Stmt *tile_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *lowering)

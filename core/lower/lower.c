@@ -10,12 +10,19 @@ static const Stmt *as_scheduled(Lowering *lowering, const Stmt *body)
     return body;
 }
 
-enum { CPU = 1 << FAMILY_CPU, GPU = 1 << FAMILY_GPU, FPGA = 1 << FAMILY_FPGA };
+enum { C = 1, FORTRAN = 2, CPU = C | FORTRAN, GPU = 4, FPGA = 8 };
+
+static int route_of(const Target *target)
+{
+    if (target->family == FAMILY_CPU)
+        return target->language == LANGUAGE_FORTRAN ? FORTRAN : C;
+    return target->family == FAMILY_GPU ? GPU : FPGA;
+}
 
 static const struct {
     const char *name;
     Pass *run;
-    int families;
+    int routes;
 } passes[] = {
     {"schedule", as_scheduled, CPU | GPU | FPGA},
     {"sizes", specialise_sizes, CPU | GPU | FPGA},
@@ -28,7 +35,7 @@ static const struct {
     {"processes", form_processes, FPGA},
     {"pipelines", shape_pipelines, FPGA},
     {"partitions", partition_arrays, FPGA},
-    {"checks", insert_bounds_checks, CPU},
+    {"checks", insert_bounds_checks, C},
     {"reductions", lower_reductions, CPU | GPU},
     {"launches", form_launches, GPU},
     {"cooperate", share_out_copies, GPU},
@@ -41,10 +48,13 @@ static const struct {
     {"interiors", specialise_interiors, CPU | GPU},
     {"jam", sink_lanes, CPU | GPU},
     {"unroll", unroll_loops, CPU | GPU},
-    {"vectors", make_vectors, CPU | GPU},
-    {"flatten", flatten_arrays, CPU | GPU},
-    {"registers", promote_registers, CPU | GPU},
-    {"interleave", interleave_sums, CPU | GPU},
+    {"simd", form_simd_loops, FORTRAN},
+    {"branches", branch_around_faults, FORTRAN},
+    {"shapes", settle_shapes, FORTRAN},
+    {"vectors", make_vectors, C | GPU},
+    {"flatten", flatten_arrays, C | GPU},
+    {"registers", promote_registers, C | GPU},
+    {"interleave", interleave_sums, C | GPU},
     {"widen", widen_accesses, GPU},
     {"limits", check_device_limits, GPU},
     {"divisions", cheapen_divisions, CPU | GPU},
@@ -54,10 +64,10 @@ static const struct {
     {"outline", outline_passes, GPU},
 };
 
-const char *lower_pass_name(Family family, int index)
+const char *lower_pass_name(const Target *target, int index)
 {
     for (int i = 0; i < COUNT_OF(passes); i++)
-        if ((passes[i].families >> family & 1) && !index--)
+        if ((passes[i].routes & route_of(target)) && !index--)
             return passes[i].name;
     return NULL;
 }
@@ -75,7 +85,7 @@ const Program *lower(Schedule *schedule, const LowerOptions *options)
                                     (size_t)kernel_size_count(schedule->kernel) * sizeof(int64_t));
     Lowering lowering = {unit, schedule, schedule->target, options, program, NULL};
     for (int i = 0; i < COUNT_OF(passes); i++) {
-        if (!(passes[i].families >> schedule->target->family & 1))
+        if (!(passes[i].routes & route_of(schedule->target)))
             continue;
         program->body = passes[i].run(&lowering, program->body);
         if (unit->diagnostic.failed)

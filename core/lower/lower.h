@@ -69,8 +69,8 @@ typedef struct {
  * limits. A schedule on which no primitive was called gives the plain algorithm. */
 const Program *lower(Schedule *schedule, const LowerOptions *options);
 
-/* The passes of a family, in order; NULL past the last. */
-const char *lower_pass_name(Family family, int index);
+/* The passes for a target, in order; NULL past the last. */
+const char *lower_pass_name(const Target *target, int index);
 
 /* The program's IR as text, device passes included. */
 const char *program_dump(Unit *unit, const Program *program);

@@ -26,6 +26,9 @@ Pass specialise_sizes, insert_bounds_checks, lower_reductions, schedule_copies, 
 Pass form_launches, share_out_copies, place_device_arrays, place_barriers, remove_item_loops,
     widen_accesses, check_device_limits, wrap_overflows, outline_passes;
 
+/* For Fortran. */
+Pass form_simd_loops, branch_around_faults, settle_shapes;
+
 /* Removes the temporaries that nothing reads. */
 const Stmt *drop_unread(Unit *unit, const Stmt *body);
 
@@ -42,6 +45,9 @@ bool has_serial_loop(const Stmt *stmt);
 
 /* Moves the guards that statements share out of their loops and blocks. */
 const Stmt *merge_guards(Unit *unit, const Stmt *body);
+
+/* What an update leaves in an element that held `element`. */
+const Expr *updated_value(Unit *unit, const Stmt *update, const Expr *element);
 
 /* The offset in memory of an element, simplified. */
 const Expr *flat_offset(Unit *unit, const Facts *facts, const Array *array,

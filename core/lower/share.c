@@ -62,7 +62,7 @@ static bool can_fault(const Expr *expr, void *unused)
 static bool is_worth_a_name(const Expr *expr)
 {
     if (expr_is_load(expr))
-        return !expr->array->lanes;
+        return !expr->array->lanes && (expr->array->rank || expr->array->kind != ARRAY_TEMPORARY);
     if (expr->kind == EXPR_BROADCAST)
         return !expr_is_constant(expr->operands[0]);
     /* An offset plus a constant is free, and reads better as that. */

@@ -185,8 +185,7 @@ static const Expr *beside(const Expr *operand, const Expr *other)
     return is_plain ? operand->operands[0] : operand;
 }
 
-/* a + -2 * b is exactly a - 2 * b. */
-static const Expr *without_double_sign(Unit *unit, const Expr *sum)
+const Expr *print_without_double_sign(Unit *unit, const Expr *sum)
 {
     const Expr *product = sum->operands[1];
     if (sum->kind != EXPR_ADD || product->kind != EXPR_MULTIPLY)
@@ -201,7 +200,7 @@ static const Expr *without_double_sign(Unit *unit, const Expr *sum)
 
 static Piece binary_piece(Printer *printer, const Expr *expr)
 {
-    expr = without_double_sign(printer->unit, expr);
+    expr = print_without_double_sign(printer->unit, expr);
     const Expr *left = beside(expr->operands[0], expr->operands[1]),
                *right = beside(expr->operands[1], expr->operands[0]);
     int level = operators[expr->kind].left;

@@ -1,5 +1,6 @@
 /* Whole functions and files. */
 #include "core/lower/passes.h"
+#include "core/print/fortran/fortran.h"
 #include "core/print/printer.h"
 #include "core/schedule/edit.h"
 
@@ -182,6 +183,11 @@ Source print_program(Unit *unit, const Program *program, const char *entry)
 {
     if (program->target->family == FAMILY_FPGA)
         return print_design(unit, program, entry);
+    if (program->target->language == LANGUAGE_FORTRAN) {
+        Source function =
+            fortran_function(unit, program, fortran_identifier(&unit->arena, entry), entry);
+        return (Source){.code = fortran_module(&unit->arena, entry, &function, 1)};
+    }
     Source source = {0};
     Text code = {.arena = &unit->arena};
     bool on_device = program->target->family == FAMILY_GPU;

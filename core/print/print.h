@@ -12,7 +12,8 @@ typedef struct {
 } Source;
 
 /* A C function is `int ENTRY(arguments)`, by the calling convention, and returns a RETURN_ value.
- * It builds with or without OpenMP. Device passes are named by print_pass_name. */
+ * It builds with or without OpenMP. Device passes are named by print_pass_name. Fortran is a
+ * whole module, whose function is bound to the same name. */
 Source print_program(Unit *unit, const Program *program, const char *entry);
 
 /* For an FPGA, print_program gives `extern "C" void ENTRY(...)` in HLS C++, or `__kernel void

@@ -69,6 +69,9 @@ const char *printer_element(Printer *printer, const Array *array, const Expr *of
 const char *printer_address(Printer *printer, const Array *array, const Expr *offset);
 bool printer_is_wide(const Printer *printer, const Array *array, const Expr *value);
 
+/* a + -2 * b is exactly a - 2 * b. */
+const Expr *print_without_double_sign(Unit *unit, const Expr *sum);
+
 /* stmt.c. A line that is too long is broken. */
 void printer_line(Printer *printer, const char *format, ...) __attribute__((format(printf, 2, 3)));
 void printer_stmts(Printer *printer, const Stmt *sequence);

@@ -90,7 +90,8 @@ void target_push(lua_State *lua, const Target *target)
     static const char *const languages[] = {[LANGUAGE_C] = "c",
                                             [LANGUAGE_OPENCL] = "opencl",
                                             [LANGUAGE_CUDA] = "cuda",
-                                            [LANGUAGE_HLS] = "hls"};
+                                            [LANGUAGE_HLS] = "hls",
+[LANGUAGE_FORTRAN] = "fortran"};
     const struct {
         const char *name;
         KnobKind kind;
