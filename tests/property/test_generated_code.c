@@ -1,5 +1,5 @@
 /* The code of random kernels under random schedules gives what the interpreter gives for the plain
- * kernel: for fixed sizes and for any, by GCC, by Clang, on the OpenCL and CUDA devices, and in
+ * kernel: for fixed sizes and for any, by GCC, by Clang, as Fortran, on the OpenCL and CUDA devices, and in
  * Oclgrind, which also finds races; and so do FPGA designs, in simulation. */
 #include "backends/build.h"
 #include "backends/fpga/fpga.h"
@@ -14,6 +14,7 @@
 enum {
     CPU_TRIALS = 40,
     CPU_BATCH = 20,
+    FORTRAN_TRIALS = 20,
     DEVICE_TRIALS = 5,
     SIMULATED_TRIALS = 60,
     HLS_TRIALS = 40,
@@ -58,6 +59,15 @@ static const Code *with_bounds_checked(Unit *unit, const Code *code)
     return checked;
 }
 
+/* Nothing but the standard is allowed, and every subscript is checked. */
+static const Code *with_fortran_checked(Unit *unit, const Code *code)
+{
+    static const char *flags[] = {"-std=f2008", "-ffree-line-length-132", "-fcheck=bounds"};
+    Code *checked = arena_copy(&unit->arena, code, sizeof *code);
+    checked->flags = (NameList){flags, COUNT_OF(flags), COUNT_OF(flags)};
+    return checked;
+}
+
 static void generate(Variant *variant, Tally *tally, uint64_t seed, const Device *device,
                      const char *compiler)
 {
@@ -79,12 +89,15 @@ static void generate(Variant *variant, Tally *tally, uint64_t seed, const Device
             code_emit(&trial->unit.arena, device, &trial->unit, program, trial->sizes[0], compiler);
     if (variant->code && device->target.language == LANGUAGE_HLS)
         variant->code = with_bounds_checked(&trial->unit, variant->code);
+    /* The checks keep loops from becoming vectors, so half go without. */
+    if (variant->code && device->target.language == LANGUAGE_FORTRAN && seed % 2)
+        variant->code = with_fortran_checked(&trial->unit, variant->code);
     tally->lowered += variant->code != NULL;
 }
 
 static bool is_built_ahead(const Target *target)
 {
-    return target->language == LANGUAGE_C || target->language == LANGUAGE_HLS;
+    return target->family == FAMILY_CPU || target->language == LANGUAGE_HLS;
 }
 
 static void run(Runner *runner, const Cache *cache, Variant *variant)
@@ -167,7 +180,9 @@ static void run_batch(Tally *tally, uint64_t first_seed, int count, const void *
     else if (!runner.backend->describe(&arena, &devices, &runner.diagnostic) ||
              (platform->compiler && !device_compiler(&devices.items[0], platform->compiler)))
         return;
-    const Device *device = &devices.items[0];
+    Device *device = &devices.items[0];
+    if (platform->compiler && !strcmp(platform->compiler, FORTRAN_COMPILER))
+        device->target.language = LANGUAGE_FORTRAN;
     Variant *variants = ARENA_NEW(&arena, Variant, count);
     for (int i = 0; i < count; i++)
         generate(&variants[i], tally, first_seed + (uint64_t)i, device, platform->compiler);
@@ -214,6 +229,12 @@ static void by_clang(void **state)
     check_platform((Platform){"clang", "cpu", "clang", NULL}, CPU_TRIALS);
 }
 
+static void as_fortran(void **state)
+{
+    (void)state;
+    check_platform((Platform){"fortran", "cpu", FORTRAN_COMPILER, NULL}, FORTRAN_TRIALS);
+}
+
 static void on_opencl(void **state)
 {
     (void)state;
@@ -247,7 +268,7 @@ static void for_altera(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(by_gcc),      cmocka_unit_test(by_clang),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(by_gcc),      cmocka_unit_test(by_clang), cmocka_unit_test(as_fortran),
                                        cmocka_unit_test(on_opencl),   cmocka_unit_test(on_cuda),
                                        cmocka_unit_test(in_oclgrind), cmocka_unit_test(as_hls),
                                        cmocka_unit_test(for_altera)};

@@ -1,5 +1,5 @@
-/* A Fortran array has one shape, so memory that is seen in several gets offsets, and all other
- * arrays keep their subscripts. Updates become plain stores. */
+/* A Fortran array has one shape, so memory that is seen in several gets offsets, as does an array
+ * that a collapsed loop runs through. All others keep their subscripts. Updates become plain stores. */
 #include "core/lower/vector.h"
 
 enum { MOST_DIMENSIONS = 14 }; /* Fortran's 15, less one for the thread */
@@ -23,26 +23,39 @@ static bool can_be_declared(Unit *unit, const Array *array)
     return expr_is_integer(array->strides[rank - 1], 1);
 }
 
-static void note(Shaper *shaper, const Array *array)
+static bool is_quotient(const Expr *expr, void *unused)
+{
+    (void)unused;
+    return expr->kind == EXPR_FLOOR_DIVIDE;
+}
+
+static bool offset_saves_dividing(Unit *unit, const Array *array, const Expr *const *subscripts)
+{
+    for (int i = 0; i < array->rank; i++)
+        if (expr_find(subscripts[i], is_quotient, NULL))
+            return !expr_find(flat_offset(unit, NULL, array, subscripts), is_quotient, NULL);
+    return false;
+}
+
+static void note(Shaper *shaper, const Array *array, const Expr *const *subscripts)
 {
     const void *known = map_get(&shaper->shapes, array_storage(array));
-    if (known != array)
-        map_put(&shaper->shapes, array_storage(array),
-                !known && can_be_declared(shaper->unit, array) ? (const void *)array
-                                                               : &shaper->shapes);
+    bool keeps = (known ? known == array : can_be_declared(shaper->unit, array)) &&
+                 !offset_saves_dividing(shaper->unit, array, subscripts);
+    map_put(&shaper->shapes, array_storage(array), keeps ? (const void *)array : &shaper->shapes);
 }
 
 static bool note_load(const Expr *expr, void *shaper)
 {
     if (expr_is_load(expr))
-        note(shaper, expr->array);
+        note(shaper, expr->array, expr->operands);
     return false;
 }
 
 static bool note_store(const Stmt *stmt, void *shaper)
 {
     if (stmt->kind == STMT_STORE)
-        note(shaper, stmt->array);
+        note(shaper, stmt->array, stmt->subscripts);
     return false;
 }
 

@@ -10,7 +10,8 @@ static bool moves_with(Unit *unit, const Stmt *store, const Symbol *lane)
     for (int i = 0; i < store->rank; i++)
         if (index_step(unit, store->subscripts[i], lane, &step) && step)
             return true;
-    return false;
+    return index_step(unit, flat_offset(unit, NULL, store->array, store->subscripts), lane, &step) &&
+           step;
 }
 
 static const Stmt *serialise_collisions(Unit *unit, const Stmt *stmt, void *unused)
@@ -25,23 +26,25 @@ static const Stmt *serialise_collisions(Unit *unit, const Stmt *stmt, void *unus
     return stmt;
 }
 
-/* Whether only one and the same lane can make both accesses to an element. */
-static bool lanes_stay_apart(Unit *unit, const Stmt *loop, const Access *first,
-                             const Access *second)
+/* Whether the two indices can be equal only in one and the same lane. */
+static bool differ_across_lanes(Unit *unit, const Stmt *loop, const Expr *first, const Expr *second)
 {
-    int64_t extent = constant_extent(unit, loop);
-    for (int i = 0; first->array == second->array && i < first->array->rank; i++) {
-        int64_t step = 0, distance = 0;
-        if (!expr_is_stable(first->subscripts[i]) ||
-            !index_step(unit, first->subscripts[i], loop->symbol, &step) ||
-            !index_distance(unit, first->subscripts[i], second->subscripts[i], &distance))
-            continue;
-        if (!step ? distance != 0
-                  : !distance || distance % step || distance / step >= extent ||
-                        distance / step <= -extent)
+    int64_t extent = constant_extent(unit, loop), step = 0, distance = 0;
+    if (!expr_is_stable(first) || !index_step(unit, first, loop->symbol, &step) ||
+        !index_distance(unit, first, second, &distance))
+        return false;
+    if (!step)
+        return distance;
+    return !distance || distance % step || distance / step >= extent || distance / step <= -extent;
+}
+
+static bool lanes_stay_apart(Unit *unit, const Stmt *loop, const Stmt *store, const Access *other)
+{
+    for (int i = 0; store->array == other->array && i < store->rank; i++)
+        if (differ_across_lanes(unit, loop, store->subscripts[i], other->subscripts[i]))
             return true;
-    }
-    return false;
+    return differ_across_lanes(unit, loop, flat_offset(unit, NULL, store->array, store->subscripts),
+                               flat_offset(unit, NULL, other->array, other->subscripts));
 }
 
 static bool spares_stores(Unit *unit, const Stmt *loop, const Stmt *storing, const Stmt *other)
@@ -49,10 +52,9 @@ static bool spares_stores(Unit *unit, const Stmt *loop, const Stmt *storing, con
     StmtList stores = stmt_collect(unit, storing, STMT_STORE);
     for (int i = 0; i < stores.count; i++) {
         const Stmt *store = stores.items[i];
-        Access stored = {.array = store->array, .subscripts = store->subscripts};
         AccessList accesses = accesses_collect(unit, NULL, other, array_storage(store->array));
         for (int k = 0; k < accesses.count; k++)
-            if (!lanes_stay_apart(unit, loop, &stored, &accesses.items[k]))
+            if (!lanes_stay_apart(unit, loop, store, &accesses.items[k]))
                 return false;
     }
     return true;

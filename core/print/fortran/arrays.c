@@ -6,10 +6,12 @@
 
 enum { MOST_VALUES_IN_A_STATEMENT = 400 }; /* which has at most 255 lines */
 
+static const Array by_offsets;
+
 static void note(Writer *writer, const Array *array, int subscripts)
 {
     const Array *storage = array_storage(array);
-    const void *shape = subscripts == array->rank ? (const void *)array : writer;
+    const Array *shape = subscripts == array->rank ? array : &by_offsets;
     map_put(&writer->shapes, storage, shape);
     if (storage->kind <= ARRAY_INOUT)
         map_put(&writer->shapes, writer_array(writer, array), shape);
@@ -39,10 +41,10 @@ void writer_find_shapes(Writer *writer)
 static const Array *shape_of(const Writer *writer, const Array *array)
 {
     const Array *storage = array_storage(array);
-    const void *shape = map_get(&writer->shapes, storage->kind <= ARRAY_INOUT
+    const Array *shape = map_get(&writer->shapes, storage->kind <= ARRAY_INOUT
                                                      ? (const void *)writer_array(writer, array)
                                                      : storage);
-    return !shape || !storage->rank ? storage : shape == writer ? NULL : shape;
+    return !shape || !storage->rank ? storage : shape == &by_offsets ? NULL : shape;
 }
 
 static const Expr *with_sizes(const Writer *writer, const Expr *expr)
