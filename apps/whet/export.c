@@ -181,9 +181,9 @@ const Command export_command = {
     .synopsis = "--out DIR",
     .summary = "write tuned kernels as a library that needs nothing of whet",
     .description =
-        "Writes a function for each kernel, with a header and a CMake file. A function holds a\n"
-        "version for each size tuned on this target with these threads, or for --size alone, and\n"
-        "a general version for any other size. For a device it also writes the device's source.\n"
+        "Writes a function for each kernel, with a header, a Fortran module and a CMake file. It\n"
+        "holds a version for each size tuned with this target, threads and language, or for --size\n"
+        "alone, and a general version for any other size. A device's source is written too.\n"
         "The files are built and validated first, at awkward sizes too; if that fails, nothing\n"
         "is written and the status is 1. With several kernels, a size or knob applies where it\n"
         "exists, and KERNEL.NAME restricts it.",

@@ -12,11 +12,10 @@
 static bool check_call(Call *call, int count)
 {
     unsigned unheeded = OPTION_NAME | OPTION_SUFFIX | OPTION_PLAIN | OPTION_ISA;
-    const char *language = call->arguments.language;
     if (count > 1)
         return diagnose(&call->diagnostic, NO_POSITION,
                         "an FPGA project holds one kernel; export each to a folder of its own");
-    if (call->arguments.given & unheeded || (language && *language != 'c'))
+    if (call->arguments.given & unheeded)
         return diagnose(&call->diagnostic, NO_POSITION,
                         "an FPGA project takes no --name, --suffix, --plain or --isa, and its host "
                         "is in C; leave the option out");

@@ -35,6 +35,8 @@ static const char *spaced(Arena *arena, NameList words)
 
 static const char *compiler_of(const ExportPart *part)
 {
+    if (export_part_is_fortran(part))
+        return FORTRAN_COMPILER;
     const Compiler *compiler =
         device_compiler(&part->setup.device, part->versions.items[0].compiler);
     return compiler ? basename(compiler->path) : "cc";
@@ -108,10 +110,11 @@ static void append_cpu_settings(Export *export, Text *text)
                 text_append(text, " %s", flags.items[k]);
         text_append(text, ")\n");
     }
+    const char *language = export_part_is_fortran(first->parts.items) ? "Fortran" : "C";
     text_append(text,
-                "find_package(OpenMP COMPONENTS C)\n"
-                "target_link_libraries(%s PRIVATE m $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_C>)\n",
-                export->name);
+                "find_package(OpenMP COMPONENTS %s)\n"
+                "target_link_libraries(%s PRIVATE m $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_%s>)\n",
+                language, export->name, language);
 }
 
 static void append_device_settings(Export *export, Text *text)
@@ -127,6 +130,27 @@ static void append_device_settings(Export *export, Text *text)
                 device->index);
 }
 
+static void append_module(Export *export, Text *text)
+{
+    const char *name = export->name;
+    text_append(text,
+                "if(CMAKE_Fortran_COMPILER_LOADED)\n"
+                "  target_sources(%s PRIVATE ${CMAKE_CURRENT_LIST_DIR}/%s)\n"
+                "  set_property(TARGET %s PROPERTY Fortran_MODULE_DIRECTORY\n"
+                "    ${CMAKE_CURRENT_BINARY_DIR}/%s_modules)\n"
+                "  target_include_directories(%s PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/%s_modules)\n"
+                "endif()\n",
+                name, export->module, name, name, name, name);
+}
+
+static const char *languages_of(const Export *export)
+{
+    const ExportKernel *first = export->kernels.items;
+    if (!export_part_is_fortran(first->parts.items))
+        return "C";
+    return first->chooser ? "C Fortran" : "Fortran";
+}
+
 const char *building_cmake_target(Export *export)
 {
     const ExportKernel *first = export->kernels.items;
@@ -134,7 +158,7 @@ const char *building_cmake_target(Export *export)
     Text text = {.arena = &export->arena};
     text_append(&text, "%s " WHET_VERSION ". Include this file, and link with %s.\n", project_mark,
                 name);
-    text_append(&text, "add_library(%s STATIC", name);
+    text_append(&text, "enable_language(%s)\nadd_library(%s STATIC", languages_of(export), name);
     append_files(&text, choosers(export));
     for (int i = 0; i < first->parts.count; i++)
         append_files(&text, files_of_set(export, i));
@@ -143,6 +167,7 @@ const char *building_cmake_target(Export *export)
                 "set_property(TARGET %s PROPERTY POSITION_INDEPENDENT_CODE ON)\n",
                 name, name);
     (is_on_cpu(first->parts.items) ? append_cpu_settings : append_device_settings)(export, &text);
+    append_module(export, &text);
     return text_string(&text);
 }
 
@@ -156,7 +181,7 @@ const char *building_cmake_project(Export *export, const char *folder)
     return arena_format(&export->arena,
                         "%s " WHET_VERSION
                         ". The next export replaces it, unless this line is gone.\n"
-                        "cmake_minimum_required(VERSION 3.20)\nproject(%s LANGUAGES C)\n"
+                        "cmake_minimum_required(VERSION 3.20)\nproject(%s LANGUAGES %s)\n"
                         "include(${CMAKE_CURRENT_LIST_DIR}/%s.cmake)\n",
-                        project_mark, export->name, export->name);
+                        project_mark, export->name, languages_of(export), export->name);
 }

@@ -5,6 +5,9 @@
 #include "core/base/text.h"
 
 #include <ctype.h>
+#include <string.h>
+
+enum { FORTRAN_ROOM = 94 };
 
 #define ADD_LINE(...) LIST_PUSH(arena, lines, arena_format(arena, __VA_ARGS__))
 
@@ -43,7 +46,8 @@ NameList comment_on_part(Arena *arena, const ExportPart *part)
     ADD_LINE("Build it with:");
     ADD_LINE("  %s", building_part_command(arena, part));
     if (is_cpu)
-        ADD_LINE("Link with -fopenmp -lm. Without -fopenmp it runs on one thread.");
+        ADD_LINE("Link with -fopenmp %s. Without -fopenmp it runs on one thread.",
+                 export_part_is_fortran(part) ? "and gfortran" : "-lm");
     return lines;
 }
 
@@ -64,5 +68,33 @@ const char *comment_in_c(Arena *arena, NameList lines)
         text_append(&text, "%s%s%s\n", i ? " *" : "/*", *lines.items[i] ? " " : "",
                     harmless(arena, lines.items[i]));
     text_append(&text, " */\n");
+    return text_string(&text);
+}
+
+/* Fortran limits the length of a comment's lines too. */
+static size_t fortran_line_length(const char *rest)
+{
+    size_t length = strlen(rest);
+    if (length <= FORTRAN_ROOM)
+        return length;
+    for (length = FORTRAN_ROOM; length > FORTRAN_ROOM / 2; length--)
+        if (rest[length] == ' ' || rest[length - 1] == ',')
+            break;
+    return length;
+}
+
+const char *comment_in_fortran(Arena *arena, NameList lines)
+{
+    Text text = {.arena = arena};
+    for (int i = 0; i < lines.count; i++) {
+        const char *rest = harmless(arena, lines.items[i]);
+        const char *lead = *rest ? " " : "", *continued = *rest == ' ' ? "     " : " ";
+        do {
+            size_t length = fortran_line_length(rest);
+            text_append(&text, "!%s%.*s\n", lead, (int)length, rest);
+            rest += length + (rest[length] == ' ');
+            lead = continued;
+        } while (*rest);
+    }
     return text_string(&text);
 }

@@ -11,5 +11,6 @@ NameList comment_on_library(Export *export);
 NameList comment_on_part(Arena *arena, const ExportPart *part);
 
 const char *comment_in_c(Arena *arena, NameList lines);
+const char *comment_in_fortran(Arena *arena, NameList lines);
 
 #endif

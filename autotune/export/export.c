@@ -1,6 +1,7 @@
 #include "autotune/export/export.h"
 
 #include "autotune/export/building.h"
+#include "autotune/export/fortran.h"
 #include "autotune/export/naming.h"
 #include "autotune/export/source.h"
 #include "autotune/export/validate.h"
@@ -94,6 +95,7 @@ ExportStatus export_library(Export *export, const Setup *setups, int count, Data
             return status;
     }
     export->files.items[0].text = source_header(export);
+    add_file(export, export->module, "", fortran_of_library(export));
     export->build = building_command(export);
     add_file(export, export->name, ".cmake", building_cmake_target(export));
     const char *project = building_cmake_project(export, folder);

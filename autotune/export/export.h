@@ -29,6 +29,11 @@ typedef struct {
     bool only_built;   /* as this processor lacks the set */
 } ExportPart;
 
+static inline bool export_part_is_fortran(const ExportPart *part)
+{
+    return part->setup.device.target.language == LANGUAGE_FORTRAN;
+}
+
 typedef struct {
     const Setup *setup;
     const char *function, *stem;
@@ -48,6 +53,7 @@ typedef struct {
     ExportOptions options;
     Arena arena;
     const char *name;
+    const char *module; /* the file through which Fortran calls the library */
     LIST(ExportKernel) kernels;
     LIST(ExportFile) files;
     const char *build; /* a command that compiles them */

@@ -1,13 +1,13 @@
 #include "autotune/export/naming.h"
 
 #include "backends/system/library.h"
-#include "core/print/print.h"
-#include "core/schedule/edit.h"
+#include "core/print/fortran/fortran.h"
 
 #include <ctype.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 40 }; /* of a library or a suffix, which become parts of Fortran's names */
+enum { LIBRARY_NAMES = 2 }; /* its module and that module's file, which are claimed first */
 
 /* As CMake's MAKE_C_IDENTIFIER, so that a build knows the files before they exist. */
 static const char *as_identifier(Arena *arena, const char *text, size_t length)
@@ -56,8 +56,9 @@ static void add_part(Arena *arena, ExportKernel *kernel, const InstructionSet *s
     const char *mark = kernel->chooser ? arena_format(arena, "_%s", set->name) : "";
     ExportPart part = {.setup = *kernel->setup,
                        .set = set,
-                       .function = arena_format(arena, "%s%s", kernel->function, mark),
-                       .file = arena_format(arena, "%s%s.c", kernel->stem, mark)};
+                       .function = arena_format(arena, "%s%s", kernel->function, mark)};
+    part.file = arena_format(arena, "%s%s.%s", kernel->stem, mark,
+                             export_part_is_fortran(&part) ? "f90" : "c");
     if (set) {
         part.only_built = !instruction_set_runs(set, &part.setup.device);
         part.flags = instruction_set_flags(arena, set);
@@ -85,26 +86,36 @@ static ExportKernel lay_out_kernel(Export *export, const Setup *setup, Instructi
     return kernel;
 }
 
+/* Fortran ignores case, and so do some file systems. */
 static bool claim(Arena *arena, NameList *taken, const char *name, const Setup *setup)
 {
-    if (name_list_has(*taken, name))
-        return diagnose(setup->diagnostic, setup->kernel->position,
-                        "two kernels of this library would be '%s'; give each kernel once, and "
-                        "with a name and a file name of its own",
-                        name);
+    for (int i = 0; i < taken->count; i++)
+        if (!strcasecmp(taken->items[i], name))
+            return diagnose(setup->diagnostic, setup->kernel->position,
+                            "two %s of this library would be '%s'; give each kernel once, and "
+                            "with a name and a file name of its own",
+                            i < LIBRARY_NAMES ? "parts" : "kernels", name);
     LIST_PUSH(arena, *taken, name);
     return true;
+}
+
+/* A file is claimed as the object that it becomes. */
+static const char *object_of(Arena *arena, const char *file)
+{
+    return arena_format(arena, "%.*s.o", (int)strcspn(file, "."), file);
 }
 
 static bool claim_names(Arena *arena, NameList *taken, const ExportKernel *kernel)
 {
     const Setup *setup = kernel->setup;
+    const char *function = fortran_identifier(arena, kernel->function);
     bool claimed = check_function(arena, setup, kernel->function) &&
-                   (!kernel->chooser || (claim(arena, taken, kernel->function, setup) &&
-                                         claim(arena, taken, kernel->chooser, setup)));
-    for (int i = 0; claimed && i < kernel->parts.count; i++)
+                   claim(arena, taken, function, setup) &&
+                   claim(arena, taken, arena_format(arena, "run_%s", function), setup) &&
+                   claim(arena, taken, arena_format(arena, "%s.o", kernel->stem), setup);
+    for (int i = 0; claimed && kernel->chooser && i < kernel->parts.count; i++)
         claimed = claim(arena, taken, kernel->parts.items[i].function, setup) &&
-                  claim(arena, taken, kernel->parts.items[i].file, setup);
+                  claim(arena, taken, object_of(arena, kernel->parts.items[i].file), setup);
     return claimed;
 }
 
@@ -120,14 +131,17 @@ bool naming_lay_out(Export *export, const Setup *setups, int count)
          !instruction_sets_parse(arena, &setups->device, options->instruction_sets, &sets,
                                  diagnostic)))
         return false;
-    NameList taken = {0};
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         LIST_PUSH(arena, export->kernels, lay_out_kernel(export, &setups[i], sets));
-        if (!claim_names(arena, &taken, &export->kernels.items[i]))
-            return false;
-    }
     export->name = options->name ? options->name
                    : count > 1   ? "kernels"
                                  : export->kernels.items[0].function;
+    export->module = arena_format(arena, "%s_module.f90", export->name);
+    NameList taken = {0};
+    LIST_PUSH(arena, taken, arena_format(arena, "%s_module", export->name));
+    LIST_PUSH(arena, taken, object_of(arena, export->module));
+    for (int i = 0; i < count; i++)
+        if (!claim_names(arena, &taken, &export->kernels.items[i]))
+            return false;
     return true;
 }

@@ -1,6 +1,7 @@
 #include "autotune/export/source.h"
 
 #include "autotune/export/comments.h"
+#include "autotune/export/fortran.h"
 #include "backends/launcher.h"
 #include "core/base/text.h"
 
@@ -151,6 +152,10 @@ PartSource source_of_part(Export *export, ExportKernel *kernel, ExportPart *part
 {
     Arena *arena = &export->arena;
     PartSource source = {0};
+    if (export_part_is_fortran(part)) {
+        source.text = source.whole = fortran_of_part(arena, part);
+        return source;
+    }
     const char *definitions = is_on_cpu(kernel)
                                   ? cpu_definitions(arena, kernel, part)
                                   : launcher_definitions(arena, kernel, part, &source);

@@ -22,6 +22,13 @@ static bool prepare(Validator *validator, const char *text)
     if (validator->host.compiler_count == 0)
         return diagnose(setup->diagnostic, NO_POSITION, "%s", validator->host.missing.text);
 
+    if (export_part_is_fortran(part)) {
+        LIST_PUSH(arena, validator->codes,
+                  code_from_fortran(arena, &validator->host, setup->kernel, text, part->function,
+                                    part->flags));
+        return true;
+    }
+
     /* The user may build it with either compiler; a launcher is too plain for that to matter. */
     int count = setup->device.target.family != FAMILY_CPU ? 1 : validator->host.compiler_count;
     for (int i = 0; i < count; i++)

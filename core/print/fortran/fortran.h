@@ -12,7 +12,7 @@ const char *fortran_identifier(Arena *arena, const char *name);
 Source fortran_function(Unit *unit, const Program *program, const char *name, const char *binding);
 
 /* The function `binding`, which calls the first of the functions whose program serves the sizes.
- * The last program serves all. */
+ * The last program serves all, and is the unit's. */
 Source fortran_dispatcher(Unit *unit, const char *binding, const Program *const *programs,
                           const char *const *functions, int count);
 

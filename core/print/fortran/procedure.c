@@ -7,6 +7,12 @@
 
 enum { CACHE_LINE = 64, MOST_NAMES_IN_A_STATEMENT = 200 };
 
+static bool is_used(const Program *program, const Argument *argument)
+{
+    return argument->kind == ARGUMENT_SIZE ? !program->sizes
+                                           : stmt_uses_argument(program->body, argument);
+}
+
 /* Neighbours of one type share a statement. Sizes come first, as the bounds use them. */
 void writer_declare_arguments(Writer *writer, const char *size_type, const char *passing)
 {
@@ -19,7 +25,8 @@ void writer_declare_arguments(Writer *writer, const char *size_type, const char 
         for (int i = 0; i < writer->kernel->arguments.count; i++) {
             const Argument *argument = &writer->kernel->arguments.items[i];
             const Array *array = argument->array;
-            if (argument->kind != kind)
+            if (argument->kind != kind ||
+(writer->takes_only_used && !is_used(writer->program, argument)))
                 continue;
             const char *type = WRITER_FORMAT(
                 writer, "%s, %s", kind == ARGUMENT_SIZE ? size_type : writer_type(argument->type),
@@ -120,10 +127,14 @@ static NameList name_scratch(Writer *writer)
 
 static const char *with_arguments(Writer *writer, NameList more)
 {
-    return WRITER_FORMAT(writer, "%s%s%s%s", writer_join(writer, writer->argument_names),
-                         writer->argument_names.count ? ", " : "",
-                         has_thread_parts(writer->program) ? "threads, " : "",
-                         writer_join(writer, more));
+    NameList names = {0};
+    for (int i = 0; i < writer->kernel->arguments.count; i++)
+        if (is_used(writer->program, &writer->kernel->arguments.items[i]))
+            UNIT_PUSH(writer->unit, names, writer->argument_names.items[i]);
+    if (has_thread_parts(writer->program))
+        UNIT_PUSH(writer->unit, names, "threads");
+    UNIT_PUSH(writer->unit, names, writer_join(writer, more));
+    return writer_join(writer, names);
 }
 
 /* As dummy arguments, arrays from the heap have shapes that the compiler knows. */
@@ -205,6 +216,7 @@ Source fortran_function(Unit *unit, const Program *program, const char *name, co
     const char *loops = arena_format(&unit->arena, "loops_%s", name);
     write_allocations(&writer, loops);
     Writer inner = writer_new(unit, program->kernel, program, name);
+    inner.takes_only_used = true;
     inner.helpers = &source.definitions;
     source.code = arena_format(&unit->arena, "%s\n%s", close_procedure(&writer, "function", name),
                                write_loops(&inner, loops));

@@ -16,6 +16,7 @@ typedef struct {
     const Program *program; /* NULL for a procedure that only passes the arguments on */
     NameList *helpers;      /* NULL in a declaration, which can call none */
     bool assumes_sizes;     /* array arguments are declared as x(*) */
+    bool takes_only_used;   /* of the arguments, as compilers warn of the others */
     Text text;
     int indent;
     size_t budget; /* nodes that the current expression may still print */
