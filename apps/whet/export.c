@@ -99,6 +99,7 @@ static void print_summary(Call *call, const Export *export)
     for (int i = 0; i < export->files.count; i++)
         printf("wrote %s\n", path_of(call, &export->files.items[i]));
     printf("build it with CMake, or with: %s\n", export->build);
+    printf("a Fortran program also builds %s, and uses its module\n", export->module);
 }
 
 static void note_untuned(Call *call, const ExportKernel *kernel)
@@ -182,15 +183,16 @@ const Command export_command = {
     .summary = "write tuned kernels as a library that needs nothing of whet",
     .description =
         "Writes a function for each kernel, with a header, a Fortran module and a CMake file. It\n"
-        "holds a version for each size tuned with this target, threads and language, or for --size\n"
+        "holds a version for each size tuned with this target, threads and language, or for "
+        "--size\n"
         "alone, and a general version for any other size. A device's source is written too.\n"
         "The files are built and validated first, at awkward sizes too; if that fails, nothing\n"
         "is written and the status is 1. With several kernels, a size or knob applies where it\n"
         "exists, and KERNEL.NAME restricts it.",
     .example = "whet export gemm_f32 gemm_f64 --name products --threads 1 --out generated",
-    .options = OPTIONS_VARIANTS | OPTION_OBJECTIVE | OPTION_OUT | OPTION_NAME |
-               OPTION_SUFFIX | OPTION_PLAIN | OPTION_TUNE | OPTIONS_SEARCH | OPTION_TIMEOUT |
-               OPTION_DB | OPTION_JSON,
+    .options = OPTIONS_VARIANTS | OPTION_OBJECTIVE | OPTION_OUT | OPTION_NAME | OPTION_SUFFIX |
+               OPTION_PLAIN | OPTION_TUNE | OPTIONS_SEARCH | OPTION_TIMEOUT | OPTION_DB |
+               OPTION_JSON,
     .required = OPTION_OUT,
     .run = run_export,
 };

@@ -17,7 +17,8 @@ static const char *module_of_versions(Arena *arena, const ExportPart *part)
         names[i] = versions[i].sizes ? arena_format(arena, "version_%d", i + 1) : "general";
         sources[i + 1] = fortran_function(versions[i].unit, programs[i], names[i], NULL);
     }
-    sources[0] = fortran_dispatcher(versions[count - 1].unit, part->function, programs, names, count);
+    sources[0] =
+        fortran_dispatcher(versions[count - 1].unit, part->function, programs, names, count);
     return fortran_module(arena, part->function, sources, count + 1);
 }
 

@@ -125,9 +125,9 @@ bool setup_open(Setup *setup, const SetupOptions *options, Diagnostic *diagnosti
         return false;
     setup->kernel = kernel_file_signature(setup->file);
     return target_find(options->target, options->threads, &setup->device, diagnostic) &&
-           narrow_device(setup) && settle_clock(setup) && find_source(setup) && settle_language(setup) &&
-           target_suits(&setup->device, setup->kernel, diagnostic) && settle_sizes(setup) &&
-           settle_counters(setup);
+           narrow_device(setup) && settle_clock(setup) && find_source(setup) &&
+           settle_language(setup) && target_suits(&setup->device, setup->kernel, diagnostic) &&
+           settle_sizes(setup) && settle_counters(setup);
 }
 
 void setup_close(Setup *setup)

@@ -84,8 +84,8 @@ static bool is_contiguous(Unit *unit, const Expr *offset, const Stmt *loop)
 const Stmt *transpose_copy(const Lowering *lowering, const Facts *facts, const Stmt *loop)
 {
     Unit *unit = lowering->unit;
-    if (!lowering->target->is_cpu || lowering->target->language == LANGUAGE_FORTRAN || loop->plan.mode != LOOP_UNROLLED ||
-        loop->body->plan.mode != LOOP_VECTOR)
+    if (!lowering->target->is_cpu || lowering->target->language == LANGUAGE_FORTRAN ||
+        loop->plan.mode != LOOP_UNROLLED || loop->body->plan.mode != LOOP_VECTOR)
         return NULL;
     const Stmt *lanes = loop->body, *store = lanes->body;
     if (store->kind != STMT_STORE || store->atomic || store->value->kind != EXPR_LOAD ||

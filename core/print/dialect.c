@@ -32,10 +32,9 @@ static const Form shared_forms[FORM_COUNT] = {
      "    $M first = ($M)(a " order " b);\n"                                                       \
      "    return ($T)((($M)a & first) | (($M)b & ~first));\n"                                      \
      "#else\n"                                                                                     \
-     "    $T result;\n"                                                                            \
      "    for (int i = 0; i < $N; i++)\n"                                                          \
-     "        result[i] = a[i] " order " b[i] ? a[i] : b[i];\n"                                    \
-     "    return result;\n"                                                                        \
+     "        a[i] = a[i] " order " b[i] ? a[i] : b[i];\n"                                         \
+     "    return a;\n"                                                                             \
      "#endif\n"                                                                                    \
      "}"}
 

@@ -91,7 +91,7 @@ void target_push(lua_State *lua, const Target *target)
                                             [LANGUAGE_OPENCL] = "opencl",
                                             [LANGUAGE_CUDA] = "cuda",
                                             [LANGUAGE_HLS] = "hls",
-[LANGUAGE_FORTRAN] = "fortran"};
+                                            [LANGUAGE_FORTRAN] = "fortran"};
     const struct {
         const char *name;
         KnobKind kind;

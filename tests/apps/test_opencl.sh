@@ -19,7 +19,7 @@ expect 0 whet run scale.lua --target opencl:0 --out outputs --json
 holds '.tuned and .validated'
 
 expect 0 whet export scale.lua --target opencl --out device --json
-holds '.files == ["device/scale.h", "device/scale.c", "device/scale.cl"]'
+holds '.files[:3] == ["device/scale.h", "device/scale.c", "device/scale.cl"]'
 expect 0 cc -std=c11 -Wall -Wextra -Werror -I device caller.c device/scale.c -lOpenCL -o caller
 expect 0 ./caller
 

@@ -34,17 +34,15 @@ static const char *before_and_after(Unit *unit, const char *path)
     name += target == &fixture_gpu ? 4 : 0;
     const char *pass = arena_format(&unit->arena, "%.*s", (int)strcspn(name, "-."), name);
     int index = 0;
-    while (lower_pass_name(target, index) &&
-           strcmp(lower_pass_name(target, index), pass) != 0)
+    while (lower_pass_name(target, index) && strcmp(lower_pass_name(target, index), pass) != 0)
         index++;
     assert_non_null(lower_pass_name(target, index));
 
     KernelFile *file = kernel_file_open(path, &unit->diagnostic);
     if (!file)
         fail_msg("%s", unit->diagnostic.text);
-    const char *before =
-        index ? after_pass(unit, file, target, lower_pass_name(target, index - 1))
-              : dump_stmt(unit, kernel_file_signature(file)->body);
+    const char *before = index ? after_pass(unit, file, target, lower_pass_name(target, index - 1))
+                               : dump_stmt(unit, kernel_file_signature(file)->body);
     const char *after = after_pass(unit, file, target, pass);
     kernel_file_close(file);
     if (!strcmp(before, after))

@@ -1,6 +1,6 @@
 /* The code of random kernels under random schedules gives what the interpreter gives for the plain
- * kernel: for fixed sizes and for any, by GCC, by Clang, as Fortran, on the OpenCL and CUDA devices, and in
- * Oclgrind, which also finds races; and so do FPGA designs, in simulation. */
+ * kernel: for fixed sizes and for any, by GCC, by Clang, as Fortran, on the OpenCL and CUDA
+ * devices, and in Oclgrind, which also finds races; and so do FPGA designs, in simulation. */
 #include "backends/build.h"
 #include "backends/fpga/fpga.h"
 #include "dsl/board_file.h"
@@ -268,9 +268,9 @@ static void for_altera(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(by_gcc),      cmocka_unit_test(by_clang), cmocka_unit_test(as_fortran),
-                                       cmocka_unit_test(on_opencl),   cmocka_unit_test(on_cuda),
-                                       cmocka_unit_test(in_oclgrind), cmocka_unit_test(as_hls),
-                                       cmocka_unit_test(for_altera)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(by_gcc),     cmocka_unit_test(by_clang),
+                                       cmocka_unit_test(as_fortran), cmocka_unit_test(on_opencl),
+                                       cmocka_unit_test(on_cuda),    cmocka_unit_test(in_oclgrind),
+                                       cmocka_unit_test(as_hls),     cmocka_unit_test(for_altera)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

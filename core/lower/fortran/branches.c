@@ -34,9 +34,8 @@ static bool may_read_outside(const Expr *expr, void *context)
 
 static bool may_fault(Unit *unit, const Scope *scope, const Expr *expr)
 {
-    return !evaluated(scope, expr) &&
-           (expr_may_divide_by_zero(expr) ||
-            expr_find(expr, may_read_outside, &(Question){unit, scope}));
+    return !evaluated(scope, expr) && (expr_may_divide_by_zero(expr) ||
+                                       expr_find(expr, may_read_outside, &(Question){unit, scope}));
 }
 
 static bool is_choice(const Expr *expr, void *unused)
@@ -114,10 +113,11 @@ static const Stmt *branch_in_while(Unit *unit, const Scope *start, const Stmt *l
     Scope scope = {.facts = start->facts, .position = loop->position, .branches = start->branches};
     const Array *goes_on = declare(unit, &scope, TYPE_BOOL, "goes_on");
     const Stmt *test = assign(unit, &scope, expr_bool(unit, true), goes_on, loop->condition);
-    return after_preparing(unit, &scope,
-                           stmt_pair(unit, test,
-                                     stmt_while(unit, loop->position, expr_load(unit, goes_on, NULL),
-                                                stmt_pair(unit, loop->body, test))));
+    return after_preparing(
+        unit, &scope,
+        stmt_pair(unit, test,
+                  stmt_while(unit, loop->position, expr_load(unit, goes_on, NULL),
+                             stmt_pair(unit, loop->body, test))));
 }
 
 static const Stmt *branch_within(Unit *unit, const Facts *facts, const Stmt *stmt, void *branches)

@@ -1,5 +1,6 @@
 /* A Fortran array has one shape, so memory that is seen in several gets offsets, as does an array
- * that a collapsed loop runs through. All others keep their subscripts. Updates become plain stores. */
+ * that a collapsed loop runs through. All others keep their subscripts. Updates become plain
+ * stores. */
 #include "core/lower/vector.h"
 
 enum { MOST_DIMENSIONS = 14 }; /* Fortran's 15, less one for the thread */

@@ -10,7 +10,8 @@ static bool moves_with(Unit *unit, const Stmt *store, const Symbol *lane)
     for (int i = 0; i < store->rank; i++)
         if (index_step(unit, store->subscripts[i], lane, &step) && step)
             return true;
-    return index_step(unit, flat_offset(unit, NULL, store->array, store->subscripts), lane, &step) &&
+    return index_step(unit, flat_offset(unit, NULL, store->array, store->subscripts), lane,
+                      &step) &&
            step;
 }
 

@@ -41,9 +41,9 @@ void writer_find_shapes(Writer *writer)
 static const Array *shape_of(const Writer *writer, const Array *array)
 {
     const Array *storage = array_storage(array);
-    const Array *shape = map_get(&writer->shapes, storage->kind <= ARRAY_INOUT
-                                                     ? (const void *)writer_array(writer, array)
-                                                     : storage);
+    const Array *shape =
+        map_get(&writer->shapes,
+                storage->kind <= ARRAY_INOUT ? (const void *)writer_array(writer, array) : storage);
     return !shape || !storage->rank ? storage : shape == &by_offsets ? NULL : shape;
 }
 
@@ -118,8 +118,9 @@ const char *writer_element(Writer *writer, const Array *array, const Expr *const
                                                ? subscripts[i]
                                                : index_add(unit, subscripts[i], first)));
     }
-    return WRITER_FORMAT(writer, "%s%s", writer_array(writer, array),
-                         in_brackets(writer, parts, map_get(&writer->threads, array_storage(array))));
+    return WRITER_FORMAT(
+        writer, "%s%s", writer_array(writer, array),
+        in_brackets(writer, parts, map_get(&writer->threads, array_storage(array))));
 }
 
 static const char *table_values(Writer *writer, const Array *table, int64_t first, int64_t end)
@@ -138,7 +139,8 @@ static const char *table_contents(Writer *writer, const Array *table)
         return table_values(writer, table, 0, count);
     NameList parts = {0};
     for (int64_t first = 0, end = 0; first < count; first = end) {
-        end = count - first > MOST_VALUES_IN_A_STATEMENT ? first + MOST_VALUES_IN_A_STATEMENT : count;
+        end =
+            count - first > MOST_VALUES_IN_A_STATEMENT ? first + MOST_VALUES_IN_A_STATEMENT : count;
         const char *part = writer_name(writer, NULL, table->name, true, NULL, NULL);
         writer_line(writer, "%s, parameter :: %s(%" PRId64 ") = [%s]", writer_type(table->type),
                     part, end - first, table_values(writer, table, first, end));

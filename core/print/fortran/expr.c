@@ -67,8 +67,8 @@ static Piece integer_piece(Writer *writer, Type type, int64_t bits, bool exact)
     int64_t value = type_wrap(holder, bits);
     if (value == type_lowest(holder))
         return PIECE(PRIMARY, "ibset(0_%s, %d)", fortran_kind(type), 8 * type_bytes(type) - 1);
-    bool is_bare =
-        holder == TYPE_I32 || (!exact && holder == TYPE_I64 && value > INT32_MIN && value <= INT32_MAX);
+    bool is_bare = holder == TYPE_I32 ||
+                   (!exact && holder == TYPE_I64 && value > INT32_MIN && value <= INT32_MAX);
     return PIECE(value < 0 ? SUM : PRIMARY, "%" PRId64 "%s%s", value, is_bare ? "" : "_",
                  is_bare ? "" : fortran_kind(type));
 }
@@ -104,9 +104,9 @@ static Piece real_piece(Writer *writer, const Expr *expr)
     int64_t bits = 0;
     memcpy(&bits, expr->type == TYPE_F32 ? (const void *)&single : &expr->real,
            (size_t)type_bytes(expr->type));
-    return PIECE(PRIMARY, "transfer(%s, 1.0_%s)",
-                 integer_piece(writer, expr->type == TYPE_F32 ? TYPE_I32 : TYPE_I64, bits, true).text,
-                 kind);
+    return PIECE(
+        PRIMARY, "transfer(%s, 1.0_%s)",
+        integer_piece(writer, expr->type == TYPE_F32 ? TYPE_I32 : TYPE_I64, bits, true).text, kind);
 }
 
 static Piece converted(Writer *writer, Type type, Piece piece)
@@ -139,10 +139,11 @@ static Piece cast_piece(Writer *writer, const Expr *cast)
         return helped(writer, HELPER_FROM_UNSIGNED, cast);
     if (type_is_real(from) && to == TYPE_U64)
         return call_of(writer, writer_helper(writer, HELPER_TO_UNSIGNED, from), cast);
-    if ((type_is_real(to) && type_is_unsigned(from)) || (type_is_real(from) && type_is_unsigned(to)))
-        return converted(writer, to,
-                         widened(writer, to == TYPE_U32 || from == TYPE_U32 ? TYPE_I64 : TYPE_I32,
-                                 value));
+    if ((type_is_real(to) && type_is_unsigned(from)) ||
+        (type_is_real(from) && type_is_unsigned(to)))
+        return converted(
+            writer, to,
+            widened(writer, to == TYPE_U32 || from == TYPE_U32 ? TYPE_I64 : TYPE_I32, value));
     if (!strcmp(fortran_kind(to), fortran_kind(from)))
         return piece_of(writer, value);
     return type_bytes(to) > type_bytes(from) ? widened(writer, to, value)
@@ -184,7 +185,7 @@ static Piece shift_piece(Writer *writer, const Expr *shift)
     count = expr_binary(unit, EXPR_BIT_AND, count,
                         expr_integer(unit, count->type, 8 * type_bytes(shift->type) - 1));
     return PIECE(PRIMARY, "shift%c(%s, %s)",
-                 shift->kind == EXPR_SHIFT_LEFT   ? 'l'
+                 shift->kind == EXPR_SHIFT_LEFT  ? 'l'
                  : type_is_unsigned(shift->type) ? 'r'
                                                  : 'a',
                  argument(writer, shift->operands[0]), piece_of(writer, count).text);
@@ -207,8 +208,8 @@ static Piece operator_piece(Writer *writer, const Expr *expr)
 
 static Piece logical_piece(Writer *writer, const Expr *expr)
 {
-    static const char *const symbols[EXPR_KIND_COUNT] = {[EXPR_EQUAL] = ".eqv.",
-                                                         [EXPR_NOT_EQUAL] = ".neqv."};
+    static const char *const symbols[EXPR_KIND_COUNT] = {
+        [EXPR_EQUAL] = ".eqv.", [EXPR_NOT_EQUAL] = ".neqv."};
     if (!symbols[expr->kind])
         return operator_piece(writer, expr);
     return PIECE(EQUIVALENCE, "%s %s %s", at_level(writer, expr->operands[0], PRIMARY),

@@ -28,27 +28,30 @@ static const struct {
                                 BINARY("    c = a\n"
                                        "    if (b > 0) c = a - shiftl(shiftr(a, 1) / b, 1) * b\n"
                                        "    if (ble(b, c)) c = c - b\n")},
-    [HELPER_FROM_UNSIGNED] = {"u64_to",
-                              UNARY("$T", "integer(i64)",
-                                    "    c = real(a, $K)\n"
-                                    "    if (a < 0) c = 2 * real(ior(shiftr(a, 1), iand(a, 1_i64)), $K)\n")},
+    [HELPER_FROM_UNSIGNED] =
+        {"u64_to", UNARY("$T", "integer(i64)",
+                         "    c = real(a, $K)\n"
+                         "    if (a < 0) c = 2 * real(ior(shiftr(a, 1), iand(a, 1_i64)), $K)\n")},
     [HELPER_TO_UNSIGNED] = {"u64_of",
                             UNARY("integer(i64)", "$T",
                                   "    c = int(merge(a, a - 2.0_$K**64, a < 2.0_$K**63), i64)\n")},
-    [HELPER_FLOOR] = {"floor", UNARY("$T", "$T", "    c = merge(aint(a) - 1, aint(a), aint(a) > a)\n")},
+    [HELPER_FLOOR] = {"floor",
+                      UNARY("$T", "$T", "    c = merge(aint(a) - 1, aint(a), aint(a) > a)\n")},
     [HELPER_CEILING] = {"ceiling",
                         UNARY("$T", "$T", "    c = merge(aint(a) + 1, aint(a), aint(a) < a)\n")},
-    [HELPER_LOG2] = {"log2", UNARY("$T", "$T",
-                                   "    c = log(a) / log(2.0_$K)\n"
-                                   "    ! Exact at the powers of two.\n"
-                                   "    if (a > 0 .and. fraction(a) <= 0.5_$K) c = exponent(a) - 1\n")},
-    [HELPER_ALIGN] = {"aligned",
-                      "  ! The first element that starts a cache line.\n"
-                      "  integer(i64) function $N(array, bytes) result(first)\n"
-                      "    $T, intent(in), target :: array(0:*)\n"
-                      "    integer, intent(in) :: bytes\n"
-                      "    first = modulo(-transfer(c_loc(array(0)), 0_c_intptr_t), 64_c_intptr_t) / bytes\n"
-                      "  end function $N\n"},
+    [HELPER_LOG2] = {"log2",
+                     UNARY("$T", "$T",
+                           "    c = log(a) / log(2.0_$K)\n"
+                           "    ! Exact at the powers of two.\n"
+                           "    if (a > 0 .and. fraction(a) <= 0.5_$K) c = exponent(a) - 1\n")},
+    [HELPER_ALIGN] =
+        {"aligned",
+         "  ! The first element that starts a cache line.\n"
+         "  integer(i64) function $N(array, bytes) result(first)\n"
+         "    $T, intent(in), target :: array(0:*)\n"
+         "    integer, intent(in) :: bytes\n"
+         "    first = modulo(-transfer(c_loc(array(0)), 0_c_intptr_t), 64_c_intptr_t) / bytes\n"
+         "  end function $N\n"},
 };
 
 const char *fortran_kind(Type type)

@@ -28,7 +28,8 @@ static void use_mentioned(Writer *writer, const char *lead, const char *const *i
 {
     NameList used = {0};
     for (int i = 0; i < count; i++)
-        if (mentions(code, WRITER_FORMAT(writer, "%.*s", (int)strcspn(imports[i], " "), imports[i])))
+        if (mentions(code,
+                     WRITER_FORMAT(writer, "%.*s", (int)strcspn(imports[i], " "), imports[i])))
             UNIT_PUSH(writer->unit, used, imports[i]);
     if (used.count)
         writer_line(writer, "%s, only: %s", lead, writer_join(writer, used));
@@ -36,10 +37,15 @@ static void use_mentioned(Writer *writer, const char *lead, const char *const *i
 
 static void use_kinds(Writer *writer, const char *code)
 {
-    static const char *const imports[] = {
-        "c_int",           "c_intptr_t",       "c_loc",
-        "i8 => c_int8_t",  "i16 => c_int16_t", "i32 => c_int32_t",
-        "i64 => c_int64_t", "f32 => c_float",  "f64 => c_double"};
+    static const char *const imports[] = {"c_int",
+                                          "c_intptr_t",
+                                          "c_loc",
+                                          "i8 => c_int8_t",
+                                          "i16 => c_int16_t",
+                                          "i32 => c_int32_t",
+                                          "i64 => c_int64_t",
+                                          "f32 => c_float",
+                                          "f64 => c_double"};
     use_mentioned(writer, "use, intrinsic :: iso_c_binding", imports, COUNT_OF(imports), code);
 }
 

@@ -12,15 +12,18 @@ static const char reserved_words[] =
     " shiftr sin sinh sqrt tan tanh transfer i8 i16 i32 i64 f32 f64 status stat threads loops"
     " general error_unit omp_lib iso_c_binding iso_fortran_env ";
 
-static const char *const reserved_prefixes[] = {"whet_",  "omp_",     "version_", "c_int",  "c_loc",
-                                                "c_ptr",  "c_float",  "c_double", "loops_"};
+static const char *const reserved_prefixes[] = {"whet_", "omp_",    "version_", "c_int", "c_loc",
+                                                "c_ptr", "c_float", "c_double", "loops_"};
 
 static const char *as_stem(Arena *arena, const char *wish)
 {
     bool clashes = !isalpha((unsigned char)*wish) || (unsigned char)*wish > 127;
     for (int i = 0; i < COUNT_OF(reserved_prefixes); i++)
         clashes |= !strncasecmp(wish, reserved_prefixes[i], strlen(reserved_prefixes[i]));
-    char *stem = arena_format(arena, "%s%.*s", !clashes ? "" : *wish == '_' ? "v" : "v_",
+    char *stem = arena_format(arena, "%s%.*s",
+                              !clashes       ? ""
+                              : *wish == '_' ? "v"
+                                             : "v_",
                               LONGEST_STEM, wish);
     for (char *letter = stem; *letter; letter++)
         if ((unsigned char)*letter > 127 || !isalnum((unsigned char)*letter))

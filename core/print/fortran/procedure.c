@@ -26,7 +26,7 @@ void writer_declare_arguments(Writer *writer, const char *size_type, const char 
             const Argument *argument = &writer->kernel->arguments.items[i];
             const Array *array = argument->array;
             if (argument->kind != kind ||
-(writer->takes_only_used && !is_used(writer->program, argument)))
+                (writer->takes_only_used && !is_used(writer->program, argument)))
                 continue;
             const char *type = WRITER_FORMAT(
                 writer, "%s, %s", kind == ARGUMENT_SIZE ? size_type : writer_type(argument->type),
@@ -57,7 +57,8 @@ static void declare_variables(Writer *writer)
                 !*other->bounds != !*first->bounds)
                 continue;
             declared[k] = true;
-            UNIT_PUSH(writer->unit, names, WRITER_FORMAT(writer, "%s%s", other->name, other->bounds));
+            UNIT_PUSH(writer->unit, names,
+                      WRITER_FORMAT(writer, "%s%s", other->name, other->bounds));
         }
         if (names.count)
             writer_line(writer, "%s :: %s", first->type, writer_join(writer, names));
@@ -167,8 +168,9 @@ static const char *allocate(Writer *writer, const Scratch *scratch, const char *
         expr_binary(unit, EXPR_MAX, array_elements(unit, scratch->array), expr_index(unit, 1)));
     writer_line(writer, "allocate(%s(0:%s%s + %d), stat=stat)", name,
                 scratch->per_thread ? "threads * " : "",
-                expr_is_constant(elements) ? writer_argument(writer, elements)
-                                           : WRITER_FORMAT(writer, "(%s)", writer_expr(writer, elements)),
+                expr_is_constant(elements)
+                    ? writer_argument(writer, elements)
+                    : WRITER_FORMAT(writer, "(%s)", writer_expr(writer, elements)),
                 CACHE_LINE / type_bytes(type));
     writer_line(writer, "if (stat /= 0) return");
     if (scratch->zeroed)

@@ -25,10 +25,10 @@ typedef struct {
     LIST(Variable) variables;
     NameList locals; /* the variables of the blocks so far, but for counters */
     NameList argument_names;
-    Map names;            /* of symbols and arrays */
-    Map shapes;           /* by storage: the array whose shape it has, if it keeps subscripts */
-    Map threads;          /* by array with a part for each thread: the subscript for that */
-    const char *thread;   /* the number of the thread that runs the current statement */
+    Map names;          /* of symbols and arrays */
+    Map shapes;         /* by storage: the array whose shape it has, if it keeps subscripts */
+    Map threads;        /* by array with a part for each thread: the subscript for that */
+    const char *thread; /* the number of the thread that runs the current statement */
 } Writer;
 
 #define WRITER_FORMAT(writer, ...) arena_format(&(writer)->unit->arena, __VA_ARGS__)
