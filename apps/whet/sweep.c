@@ -240,7 +240,7 @@ const Command sweep_command = {
         "KERNEL.NAME restricts it, and the budget is for each combination. A target that fails\n"
         "does not stop the others; the status is then the worst that `tune` would have given.",
     .example = "whet sweep gemm_f32 magic_per --target fpga:u280,fpga:zcu102,cpu",
-    .options = OPTIONS_VARIANTS | OPTIONS_SEARCH | OPTION_SHORTLIST | OPTION_TIMEOUT | OPTION_DB |
-               OPTION_JSON,
+    .options = OPTIONS_VARIANTS | OPTIONS_SEARCH | OPTIONS_COUNTING | OPTION_SHORTLIST |
+               OPTION_TIMEOUT | OPTION_DB | OPTION_JSON,
     .run = run_sweep,
 };

@@ -44,7 +44,7 @@ static bool is_near(const Region *region, uintptr_t address)
            address - ((uintptr_t)region->pages - GUARD_BYTES) < region->bytes + 2 * GUARD_BYTES;
 }
 
-/* Answers in the faulting call's place if the address tells of an array, and otherwise dies. */
+/* Answers in the faulting call's place if there is something to tell, and otherwise dies. */
 static void explain_fault(int number, siginfo_t *fault, void *context)
 {
     static atomic_flag taken = ATOMIC_FLAG_INIT;
@@ -59,6 +59,14 @@ static void explain_fault(int number, siginfo_t *fault, void *context)
         Reply reply = {0};
         judge_stray(&watched->problem.slots[i], (int64_t)(address - (uintptr_t)region->array),
                     access_verb(context), &reply.outcome);
+        protocol_send(WORKER_SOCKET, &reply, sizeof reply);
+        _exit(1);
+    }
+    if (fault->si_code == SI_KERNEL) {
+        Reply reply = {0};
+        outcome_fail(&reply.outcome, STATUS_CRASHED,
+                     "it was killed by SIGSEGV for a wild pointer, or for a vector access that "
+                     "needs an aligned one; existing source can ask for that with `align`");
         protocol_send(WORKER_SOCKET, &reply, sizeof reply);
         _exit(1);
     }

@@ -71,6 +71,17 @@ holds '.best.counters | .PAPI_TOT_INS == 10 and .PAPI_TOT_CYC == null'
 expect 0 "${papi[@]}" --counters PAPI_TOT_CYC
 holds '.best.counters | .PAPI_TOT_INS == 10 and .PAPI_TOT_CYC == 10'
 
+# An in-place kernel's calls are counted between copies of its data.
+cat >twice.lua <<'END'
+local whet = require "whet"
+local k = whet.kernel "twice"
+k:inout("y", whet.f32, {9})
+k:native("c", {file = "costly.c", source = "void twice(float *y) { scale(9, 2, y, y); }"})
+return k
+END
+expect 0 whet tune twice.lua --counters energy --json
+holds '.best.counters.energy == 0.00301'
+
 faults=perf::PAGE-FAULTS
 expect 0 whet tune k.lua --knob HASTE=1 --counters $faults --json
 jq -e .missing out >/dev/null && skip "Linux counts no page faults here"

@@ -158,6 +158,12 @@ END
 expect 0 whet check sum.lua --json
 holds '[.variants[].knobs | [.WIDTH, .UNUSED]] == [[8, 4]]'
 
+if [[ $(uname -m) == x86_64 ]]; then
+  sed -i '/align = /d; s/(long)x % 32/0; *work = *(const volatile lanes *)x/' sum.lua
+  expect 1 whet check sum.lua
+  has out 'can ask for that with .align.'
+fi
+
 # mistake FIELDS MESSAGE
 mistake() {
   kernel bad.lua '' "$1"

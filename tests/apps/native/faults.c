@@ -40,8 +40,9 @@ static void misbehave(enum Fault fault, long n, float *x, float *y)
         exit(0);
     if (fault == overflows_the_stack)
         y[0] = (float)descend(&(char){0}, 0);
-    while (fault == hangs)
-        pause();
+    if (fault == hangs)
+        for (;;)
+            pause();
     for (int line = 0; fault == floods || (fault == chatters && line < 1000);
          line = line % 1000 + 1)
         puts("a line that nobody reads");

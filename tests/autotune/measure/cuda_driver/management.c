@@ -3,6 +3,11 @@
 #include <string.h>
 #include <time.h>
 
+int nvmlInit_v2(void);
+const char *nvmlErrorString(int error);
+int nvmlDeviceGetHandleByUUID(const char *uuid, void **device);
+int nvmlDeviceGetTotalEnergyConsumption(void *device, unsigned long long *millijoules);
+
 int nvmlInit_v2(void)
 {
     return 0;
