@@ -1,5 +1,4 @@
-file(GLOB applications CONFIGURE_DEPENDS */CMakeLists.txt)
-foreach(application ${applications})
-  get_filename_component(folder ${application} DIRECTORY)
-  add_subdirectory(${folder})
+# The example applications are projects of their own, which the script `run` builds.
+foreach(program bench whet worker)
+  add_subdirectory(${program})
 endforeach()

@@ -1,0 +1,30 @@
+# A project of its own, as a user of whet would write it. `./run specfem` builds and starts it.
+cmake_minimum_required(VERSION 3.20)
+project(specfem C)
+include(../../cmake/whet.cmake)
+
+set(WHET_TARGET cpu CACHE STRING "Where the steps run: cpu, or opencl[:N]")
+set(WHET_BUDGET 10s CACHE STRING "For tuning each kernel; 0 takes the schedules' first guesses")
+set(ELEMENTS 20 CACHE STRING "Along each edge of the block that the kernels are tuned for")
+set(CMAKE_C_STANDARD 11)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+add_executable(specfem block.c main.c physics.c stepper_cpu.c support.c)
+target_compile_definitions(specfem PRIVATE ELEMENTS=${ELEMENTS})
+if(WHET_TARGET MATCHES "^opencl(:([0-9]+))?$")
+  math(EXPR device "0${CMAKE_MATCH_2}")
+  target_sources(specfem PRIVATE stepper_opencl.c)
+  target_compile_definitions(specfem PRIVATE OPENCL_DEVICE=${device})
+elseif(NOT WHET_TARGET STREQUAL "cpu")
+  message(FATAL_ERROR "specfem runs on cpu or opencl[:N], and not on '${WHET_TARGET}'")
+endif()
+
+math(EXPR nspec "${ELEMENTS} * ${ELEMENTS} * ${ELEMENTS}")
+math(EXPR nglob "(4 * ${ELEMENTS} + 1) * (4 * ${ELEMENTS} + 1) * (4 * ${ELEMENTS} + 1)")
+set(kernels KERNELS newmark_predict sem_elastic newmark_correct.lua
+            SIZES nspec=${nspec} nglob=${nglob})
+whet_add_kernel(tuned ${kernels} TARGET ${WHET_TARGET} TUNE ${WHET_BUDGET})
+whet_add_kernel(plain ${kernels} PLAIN)
+target_link_libraries(specfem PRIVATE tuned plain m)
