@@ -27,10 +27,10 @@ typedef struct {
 } Options;
 
 typedef struct {
-    int samples;                /* the first is at time 0, and one follows each step */
-    int clean_samples;          /* before the first echo's peak is half a period away */
-    double *displacement;       /* of the receiver, away from the source */
-    double *exact;              /* without echoes */
+    int samples;                 /* the first is at time 0, and one follows each step */
+    int clean_samples;           /* before the first echo's peak is half a period away */
+    double *displacement;        /* of the receiver, away from the source */
+    double *exact;               /* without echoes */
     double energy, energy_drift; /* when the source ends; the largest change since, as a share */
 } Record;
 
@@ -110,8 +110,10 @@ static Record simulate(const Block *block, Fields fields, Stepper *stepper)
 
 static void write_seismogram(FILE *file, const char *path, const Block *block, const Record *record)
 {
-    fprintf(file, "# time (s), the displacement %.0f m from the source (m), and the exact one in "
-                  "rock without faces\n", block->distance);
+    fprintf(file,
+            "# time (s), the displacement %.0f m from the source (m), and the exact one in "
+            "rock without faces\n",
+            block->distance);
     for (int i = 0; i < record->samples; i++)
         fprintf(file, "%.5f % .5e % .5e\n", i * (double)block->dt, record->displacement[i],
                 record->exact[i]);

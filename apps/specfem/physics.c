@@ -9,8 +9,9 @@ static const double PEAK_FORCE = 1e10;
 double source_force(double time)
 {
     double phase = M_PI * (time - SOURCE_PEAK) / PERIOD;
-    return time > 0 && time < SOURCE_END ? PEAK_FORCE * (1 - 2 * phase * phase) * exp(-phase * phase)
-                                         : 0;
+    return time > 0 && time < SOURCE_END
+               ? PEAK_FORCE * (1 - 2 * phase * phase) * exp(-phase * phase)
+               : 0;
 }
 
 /* Stokes's solution (Aki and Richards, Quantitative Seismology, section 4.2). On this line it has

@@ -82,6 +82,7 @@ static const Form c_forms[FORM_COUNT] = {
         "#endif\n"
         "}"},
     [FORM_LOAD_PART] = {"load_part_$S($0, $1)",
+        "#pragma GCC diagnostic ignored \"-Warray-bounds\" /* the mask spares what lies beyond */\n"
         "/* The first `count` lanes, and zeros. */\n"
         "$F $T load_part_$S(const $E *from, int64_t count)\n"
         "{\n"
