@@ -143,10 +143,12 @@ static bool is_stmt(const Stmt *stmt, void *wanted)
 
 /* Stores at equal distances in one body, as a Lua `for` makes them, act as one in a further loop.
  */
-static bool roll_stores(Unit *unit, AccessList stores, Access *rolled)
+static bool roll_stores(Unit *unit, AccessList stores, bool backwards, Access *rolled)
 {
     const Access *first = &stores.items[0];
     const Symbol *counter = nest_counter(unit, "store");
+    const Expr *turn = expr_symbol(unit, counter);
+    turn = backwards ? index_subtract(unit, expr_index(unit, stores.count - 1), turn) : turn;
     const Expr **subscripts = UNIT_NEW(unit, const Expr *, first->array->rank);
     for (int i = 0; i < first->array->rank; i++) {
         const Expr *step =
@@ -161,8 +163,7 @@ static bool roll_stores(Unit *unit, AccessList stores, Access *rolled)
                     index_times(unit, step, j))
                 return false;
         }
-        subscripts[i] = index_add(unit, first->subscripts[i],
-                                  index_multiply(unit, step, expr_symbol(unit, counter)));
+        subscripts[i] = index_add(unit, first->subscripts[i], index_multiply(unit, step, turn));
     }
     *rolled = *first;
     rolled->subscripts = subscripts;
@@ -171,6 +172,15 @@ static bool roll_stores(Unit *unit, AccessList stores, Access *rolled)
               stmt_loop(unit, NO_POSITION, counter, expr_index(unit, 0),
                         expr_index(unit, stores.count), first->stmt));
     return true;
+}
+
+static bool is_covered_by_all(const Box *box, bool backwards)
+{
+    Unit *unit = box->staging->schedule->unit;
+    AccessList stores = box->staging->accesses;
+    Access rolled = {0};
+    return stores.count > 1 && roll_stores(unit, stores, backwards, &rolled) &&
+           region_is_covered(unit, &box->region, &rolled);
 }
 
 static bool is_overwritten(const Box *box, const Expr *const *coordinates, ExprList common)
@@ -182,10 +192,8 @@ static bool is_overwritten(const Box *box, const Expr *const *coordinates, ExprL
     if (store->load || store->stmt->update != UPDATE_NONE || store->conditional ||
         guards_by_element(box, store, coordinates, &exact).count != common.count || !exact)
         return false;
-    Access rolled = {0};
     if (!region_is_covered(unit, &box->region, store))
-        return staging->accesses.count > 1 && roll_stores(unit, staging->accesses, &rolled) &&
-               region_is_covered(unit, &box->region, &rolled);
+        return is_covered_by_all(box, false) || is_covered_by_all(box, true);
     /* What runs between its iterations may touch only the element that was just stored. */
     for (int i = 1; store->loops.count && i < staging->accesses.count; i++) {
         const Access *other = &staging->accesses.items[i];

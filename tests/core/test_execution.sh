@@ -11,9 +11,10 @@ for kernel in "$TEST_SOURCE_DIR"/tests/core/cases/*.lua; do
   case ${kernel##*/} in
   case.lua) continue ;;
   gpu-*) target=opencl ;;
+  fpga-*) target=fpga:u280 ;;
   *) target=cpu ;;
   esac
-  [[ $target == cpu ]] || ((has_opencl)) || continue
+  [[ $target != opencl ]] || ((has_opencl)) || continue
   chosen=("${awkward[turn++ % 2]}")
   [[ -z ${WHET_TEST_FULL:-} ]] || chosen=("${awkward[@]}")
   for sizes in "${chosen[@]}"; do

@@ -1,5 +1,5 @@
-/* The IR before and after each primitive and pass. cases/[gpu-]PASS[-WHAT].lua goes with the text
- * of the same name; WHET_UPDATE=1 writes those afresh, to be read before they are committed.
+/* The IR before and after each primitive and pass. cases/[gpu-|fpga-]PASS[-WHAT].lua goes with the
+ * text of the same name; WHET_UPDATE=1 writes those afresh, to be read before they are committed.
  * test_execution.sh runs the same cases. */
 #include "core/ir/dump.h"
 #include "core/lower/lower.h"
@@ -30,8 +30,11 @@ static const char *after_pass(Unit *unit, KernelFile *file, const Target *target
 static const char *before_and_after(Unit *unit, const char *path)
 {
     const char *name = strrchr(path, '/') + 1;
-    const Target *target = strncmp(name, "gpu-", 4) != 0 ? &fixture_cpu : &fixture_gpu;
-    name += target == &fixture_gpu ? 4 : 0;
+    Target board = fixture_board("u280");
+    const Target *target = !strncmp(name, "gpu-", 4)    ? &fixture_gpu
+                           : !strncmp(name, "fpga-", 5) ? &board
+                                                        : &fixture_cpu;
+    name = target == &fixture_cpu ? name : strchr(name, '-') + 1;
     const char *pass = arena_format(&unit->arena, "%.*s", (int)strcspn(name, "-."), name);
     int index = 0;
     while (lower_pass_name(target, index) && strcmp(lower_pass_name(target, index), pass) != 0)

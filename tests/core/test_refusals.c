@@ -134,17 +134,58 @@ static const Refusal on_gpu[] = {
      "s:bind('i', 'item.x')", "differs from item to item", 1},
 };
 
+#define UNITS "local unit = s:split('j', {parts = 2}) "
+
+static const Refusal on_fpga[] = {
+    {COPY, "", "s:parallel('i')", "in an fpga schedule use replicate", 2},
+    {GRID, "s:pipeline('i')", "s:pipeline('j')", "pipeline only the inner one", 2},
+    {RAGGED, "", "s:pipeline('j')", "loop 'i' has no fixed length", 2},
+    {"local v = whet.var(f64, 9) " I("whet.repeat_while(function() return whet.lt(1, v.v) end, "
+                                     "function() v.v = v.v / 2 end) y[i] = v.v"),
+     "", "s:pipeline('i')", "has no known length", 2},
+    {COPY, "s:unroll('i')", "s:pipeline('i')", "it is already unrolled", 2},
+    {COPY, "s:pipeline('i')", "s:split('i', 2)", "it is already pipelined; do this first", 2},
+    {SUM, "", "s:pipeline('i', {reduce = 'atomic'})", "a pipeline has no atomic method", 2},
+    {I("a[p[i]] = a[p[i]] + x[i]"), "", "s:pipeline('i', {reduce = 'private'})",
+     "cannot keep partial sums of 'a'", 2},
+    {GRID, "s:dataflow('j')", "s:dataflow('i')", "keep dataflow on the outer one", 2},
+    {COPY, "", "s:dataflow('i')", "dataflow finds nothing to run beside the loop", 2},
+    {GRID, "", "s:replicate('j')", "takes a fixed number of iterations", 2},
+    {TWO_STEPS, "local unit = s:split('j', {parts = 2})", "s:replicate(unit)",
+     "it must hold the whole kernel", 2},
+    {J(I("a[i] = a[i] + w[j][i]")), UNITS, "s:replicate(unit)", "cannot replicate loop", 2},
+    {GRID, UNITS, "s:replicate(unit, {dies = {4}})", "u280 has no die 4", 2},
+    {GRID, "local _, unit = s:split('j', 2) s:reorder(unit, 'j.outer')", "s:replicate(unit)",
+     "each compute unit must write a box of its own", 2},
+    {GRID, UNITS "s:port(w, 'axi', {bank = function(u) return u + 1 end})", "s:replicate(unit)",
+     "call replicate before port", 2},
+    {GRID, UNITS "s:replicate(unit)", "s:port(w, 'ram')", "compute units need axi ports", 2},
+    {COPY, "", "s:port(x, 'axi', {width = 96})", "give a power of two from 64 to 512 bits", 2},
+    {COPY, "", "s:port(x, 'axi', {bank = 35})", "u280 has no bank 35", 2},
+    {COPY, "", "s:port(x, 'axi', {bank = {1, 2}})", "only copies of a known box can be striped", 2},
+    {COPY, "", "s:port(x, 'ram', {width = 128})", "only an axi port has a width", 2},
+    {COPY, "s:port(x, 'axi')", "s:port(x, 'ram')", "has a port already, from line 1", 2},
+    {I("y[i] = x[n - 1 - i]"), "", "s:port(x, 'fifo')", "each element once, in the order", 2},
+    {COPY, "", "s:partition(x, {factor = 2})", "which is in device memory; stage it", 2},
+    {COPY, "", "s:partition(x, {dim = 2})", "'x' has no dimension 2", 2},
+    {J(I("z[j][i] = w[j][i]") "y[j] = w[j][0]"), "local band = s:split('j', 2)",
+     "s:stage(w, band, {buffers = 2, along = 'i'})", "its steps fill_w_tile and work would use 'w'",
+     2},
+    {GRID, "", "s:stage(w, 'j', {slide = 'i'})", "must be the whole body of the serial loop", 2},
+    {COPY, "local tile = s:split('i', 1 << 24)", "s:stage(x, tile)", "use smaller tiles", 2},
+};
+
 static void expect_refusal(const Refusal *refusal, const Target *target)
 {
     static const int64_t sizes[] = {12, 5};
     Unit unit = {0};
     const char *path = scratch_write(
-        "refused.lua", arena_format(&unit.arena,
-                                    "%s k:algorithm(function() %s end) k:schedule('%s', {apply = "
-                                    "function(s) %s\n%s\nend}) return k",
-                                    fixture_declarations, refusal->algorithm,
-                                    target->family == FAMILY_CPU ? "cpu" : "gpu",
-                                    refusal->preparation, refusal->primitive));
+        "refused.lua",
+        arena_format(&unit.arena,
+                     "%s k:algorithm(function() %s end) k:schedule('%s', {apply = "
+                     "function(s) %s\n%s\nend}) return k",
+                     fixture_declarations, refusal->algorithm, family_names[target->family],
+                     refusal->preparation, refusal->primitive));
     KernelFile *file = kernel_file_open(path, &unit.diagnostic);
     if (!file)
         fail_msg("%s", unit.diagnostic.text);
@@ -181,9 +222,24 @@ static void a_gpu_schedule_is_refused_at_its_line(void **state)
         &(Refusal){COPY, "", "s:bind('i', 'group.x')", "f64, which this device lacks", 1}, &single);
 }
 
+static void an_fpga_schedule_is_refused_at_its_line(void **state)
+{
+    (void)state;
+    Target amd = fixture_board("u280"), altera = fixture_board("ia420f");
+    for (int i = 0; i < COUNT_OF(on_fpga); i++)
+        expect_refusal(&on_fpga[i], &amd);
+    expect_refusal(&(Refusal){GRID, UNITS, "s:replicate(unit)", "one single-work-item kernel", 2},
+                   &altera);
+    expect_refusal(&(Refusal){COPY, "", "s:stage(x, nil, {memory = 'uram'})", "has no UltraRAM", 2},
+                   &altera);
+    expect_refusal(&(Refusal){COPY, "", "s:pipeline('i')", "pipeline is for FPGAs", 2},
+                   &fixture_cpu);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_cpu_schedule_is_refused_at_its_line),
-                                       cmocka_unit_test(a_gpu_schedule_is_refused_at_its_line)};
+                                       cmocka_unit_test(a_gpu_schedule_is_refused_at_its_line),
+                                       cmocka_unit_test(an_fpga_schedule_is_refused_at_its_line)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

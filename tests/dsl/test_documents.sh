@@ -18,6 +18,9 @@ for page in language schedules native; do
     name=$(sed -n 's/.*whet.kernel "\(.*\)"/\1/p' "$block")
     cp "$block" "$name.lua"
     expect 0 whet check "$name.lua" --budget 1
+    if grep -q 'k:schedule("fpga"' "$block"; then
+      expect 0 whet check "$name.lua" --budget 1 --target fpga:u280
+    fi
   done
 done
 

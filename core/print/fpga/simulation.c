@@ -141,7 +141,7 @@ static const char stream_text[] =
     "    {\n"
     "        delete[] words;\n"
     "        if (count) {\n"
-    "            fprintf(stderr, \"%s still holds %d words, which nothing read\\n\", name, count);\n"
+    "            fprintf(stderr, \"%s still holds %d word(s), which nothing read\\n\", name, count);\n"
     "            abort();\n"
     "        }\n"
     "    }\n"

@@ -193,6 +193,7 @@
 ---@alias whet.Loop whet.LoopHandle|whet.Value|string
 ---@alias whet.Data whet.Array|string
 ---@alias whet.Memory "private"|"registers"|"stack"|"local"|"shared"|"global"|"heap"|"automatic"
+---| "bram"|"uram"|"lutram"
 ---@alias whet.Method "private"|"atomic"|"serial"|"colour"|"owner"
 ---@alias whet.Reduce {reduce?: whet.Method|table<whet.Data, whet.Method>, dynamic?: boolean}
 
@@ -203,7 +204,12 @@
 ---@field pad? integer
 ---@field along? whet.Loop
 ---@field buffers? 1|2
----@field slide? boolean
+---@field slide? boolean|whet.Loop
+---@field halo? boolean
+
+---@alias whet.Banks integer|integer[]|(fun(unit: integer): integer|integer[])
+---@alias whet.Port {width?: integer, bank?: whet.Banks, ports?: 1|2}
+---@alias whet.Partition {dim?: integer, kind?: "cyclic"|"block"|"complete", factor?: integer}
 
 ---@class whet.Schedule
 ---@field split fun(self, loop: whet.Loop, size: integer|table): whet.LoopHandle, whet.LoopHandle
@@ -223,6 +229,11 @@
 ---@field vectorize fun(self, loop: whet.Loop, options?: whet.Reduce)
 ---@field parallel fun(self, loop: whet.Loop, options?: whet.Reduce)
 ---@field bind fun(self, loop: whet.Loop, axis: string, options?: whet.Reduce)
+---@field pipeline fun(self, loop: whet.Loop, ii?: integer|false|whet.Reduce, options?: whet.Reduce)
+---@field partition fun(self, array: whet.Data, how?: whet.Partition)
+---@field port fun(self, array: whet.Data, kind: "axi"|"ram"|"fifo", how?: whet.Port)
+---@field dataflow fun(self, loop: whet.Loop)
+---@field replicate fun(self, loop: whet.Loop, how?: {dies: integer|integer[]})
 ---@field assume fun(self, fact: whet.Value|{independent: whet.Loop, array?: whet.Data})
 ---@field scope fun(self, name: string): whet.Schedule
 ---@field loop fun(self, loop: whet.Loop): whet.LoopHandle

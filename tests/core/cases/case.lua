@@ -19,6 +19,7 @@ return function(case)
   }
   for name in formula.arrays:gmatch "%a+" do t[name] = declare[name]() end
   k:algorithm(function() formula.algorithm(t, whet.loop, whet) end)
-  k:schedule(case.gpu and "gpu" or "cpu", {apply = case.gpu or case.cpu})
+  local family = case.gpu and "gpu" or case.fpga and "fpga" or "cpu"
+  k:schedule(family, {apply = case[family]})
   return k
 end

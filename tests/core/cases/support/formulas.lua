@@ -110,4 +110,32 @@ formulas.padded = {
   end,
 }
 
+formulas.marked_rows = {
+  arrays = "w z",
+  algorithm = function(t, loop)
+    formulas.scaled_rows.algorithm(t, loop)
+    t.z[0][0] = t.z[0][t.n - 1] + 1
+  end,
+}
+
+formulas.five_points = {
+  arrays = "w z",
+  algorithm = function(t, loop)
+    for j in loop("j", 1, t.m - 1) do
+      for i in loop("i", 1, t.n - 1) do
+        t.z[j][i] = t.w[j - 1][i] + t.w[j][i - 1] + t.w[j][i] + t.w[j][i + 1] + t.w[j + 1][i]
+      end
+    end
+  end,
+}
+
+formulas.eliminated = {
+  arrays = "a",
+  algorithm = function(t, loop)
+    for step in loop("step", 1, t.n) do
+      for i in loop("i", step, t.n) do t.a[i] = t.a[i] - t.a[0] end
+    end
+  end,
+}
+
 return formulas

@@ -1,0 +1,6 @@
+return require "case" {
+  formula = "two_steps",
+  fpga = function(s)
+    s:port("half", "axi")
+  end,
+}

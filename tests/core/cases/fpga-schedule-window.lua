@@ -1,0 +1,6 @@
+return require "case" {
+  formula = "five_points",
+  fpga = function(s)
+    s:stage("w", "i", {slide = "j"})
+  end,
+}
