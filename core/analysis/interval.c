@@ -95,6 +95,8 @@ static Interval combine(const Expr *expr, Interval left, Interval right)
         return multiply(left, right);
     case EXPR_FLOOR_DIVIDE:
         return divide(left, right);
+    case EXPR_DIVIDE:
+        return left.low >= 0 ? divide(left, right) : unbounded;
     case EXPR_MODULO:
         return right.low > 0 ? (Interval){0, add_bounds(right.high, -1, INT64_MAX)} : unbounded;
     case EXPR_MIN:

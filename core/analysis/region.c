@@ -134,6 +134,10 @@ static bool covers_span(Unit *unit, const Span *span, const Expr *subscript, Stm
                         bool *used)
 {
     const Expr *weight = expr_index(unit, 1), *rest = index_subtract(unit, subscript, span->first);
+    for (int i = loops.count - 1; i >= 0; i--)
+        if (expr_is_integer(loop_extent(unit, loops.items[i]), 1))
+            rest = index_normal(
+                unit, expr_substitute(unit, rest, loops.items[i]->symbol, loops.items[i]->first));
     for (int i = 0; i < loops.count; i++) {
         const Stmt *loop = loops.items[i];
         const Expr *digit = index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first);

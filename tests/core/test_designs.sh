@@ -12,6 +12,7 @@ has out 'INTERFACE s_axilite port=return'
 has out 'ARRAY_PARTITION variable=c_tile dim=1 cyclic factor=4$'
 has out 'ARRAY_RESHAPE variable=c_tile dim=2 cyclic factor=16$'
 has out 'DEPENDENCE variable=c_tile inter RAW distance=32 true'
+has out 'STABLE variable=c_tile'
 has out 'hls::stream<hls::vector<float, 16>, [0-9]+> a_stream'
 [[ $(grep -c 'HLS DATAFLOW' out) == 2 ]] || fail "not one region for the ports and one for the tiles"
 
@@ -24,6 +25,9 @@ lacks out 'HLS|get_global_id'
 expect 0 whet show laplace --target fpga:u280 --size width=640,height=64 --knob units=1,bits=512
 has out 'ARRAY_PARTITION variable=src_window dim=0 complete'
 has out 'ARRAY_RESHAPE variable=src_lines dim=2 cyclic factor=64'
+
+expect 0 whet show polybench_lu --target fpga:u280 --size n=100 --knob level=plain
+has out 'LOOP_TRIPCOUNT min=0 max=99 avg=50'
 
 cat >directed.lua <<'END'
 local whet = require "whet"

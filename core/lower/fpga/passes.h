@@ -22,6 +22,9 @@ const Stmt *accesses_flatten(Unit *unit, const Stmt *stmt, const Array *storage,
 /* The loop that is all of a body, declarations aside; or NULL. */
 const Stmt *only_loop(const Stmt *body);
 
+/* `facts`, and the range of the unit's number. */
+const Facts *unit_facts(Unit *unit, const Design *design, const Facts *facts);
+
 /* A loop that the tool writes out. */
 const Stmt *unrolled_loop(Unit *unit, const Symbol *counter, int64_t extent, const Stmt *body);
 

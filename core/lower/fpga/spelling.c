@@ -31,11 +31,7 @@ const Program *spell_out_design(Unit *unit, const Program *program)
     Program *spelt = arena_copy(&unit->arena, program, sizeof *program);
     Lowering lowering = {.unit = unit, .target = program->target, .program = spelt};
     const Design *design = program->design;
-    if (design->unit)
-        lowering.facts =
-            facts_in_body(unit, NULL,
-                          stmt_loop(unit, NO_POSITION, design->unit, expr_index(unit, 0),
-                                    expr_index(unit, design->units), program->body));
+    lowering.facts = unit_facts(unit, design, NULL);
     const Stmt *body = stmt_rewrite(unit, program->body, spell_out_update, NULL);
     body = stmt_rewrite_arrays(unit, body, as_variable, &(Map){.arena = &unit->arena});
     check_device_limits(&lowering, body);

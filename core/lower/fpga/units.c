@@ -109,6 +109,15 @@ static const Stmt *settle_within(Unit *unit, const Facts *facts, const Stmt *stm
     return divides ? open_region(unit, &loop, stmt_new(unit, &loop)) : stmt_new(unit, &loop);
 }
 
+const Facts *unit_facts(Unit *unit, const Design *design, const Facts *facts)
+{
+    if (!design->unit)
+        return facts;
+    return facts_in_body(unit, facts,
+                         stmt_loop(unit, NO_POSITION, design->unit, expr_index(unit, 0),
+                                   expr_index(unit, design->units), stmt_empty(unit)));
+}
+
 static const Stmt *take_one_unit(Lowering *lowering, const Stmt *units)
 {
     Unit *unit = lowering->unit;
@@ -116,9 +125,7 @@ static const Stmt *take_one_unit(Lowering *lowering, const Stmt *units)
     const Expr *number = expr_index(unit, 0);
     if (design->units > 1) {
         design->unit = symbol_new(unit, SYMBOL_LOOP, TYPE_INDEX, "unit");
-        lowering->facts = facts_in_body(unit, lowering->facts,
-                                        stmt_loop(unit, units->position, design->unit, number,
-                                                  expr_index(unit, design->units), units->body));
+        lowering->facts = unit_facts(unit, design, lowering->facts);
         number = expr_symbol(unit, design->unit);
     }
     const Stmt *body =

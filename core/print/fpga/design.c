@@ -232,6 +232,7 @@ Source print_design(Unit *unit, const Program *program, const char *entry)
                          .design = program->design,
                          .is_hls = program->target->language == LANGUAGE_HLS,
                          .functions = {.arena = &unit->arena}};
+    hardware.facts = unit_facts(unit, program->design, NULL);
     printer.hardware = &hardware;
     printer_define(&printer, printer.dialect->prelude);
     name_parameters(&printer);

@@ -126,12 +126,44 @@ static void print_spacing(Printer *printer, const Spacing *spacing)
         printer_line(printer, "#pragma HLS DEPENDENCE variable=%s inter false", name);
 }
 
+/* Each array from outside belongs to one process, or is only read. Unless told so, the tool holds
+ * all the processes back until that one is ready, and no iterations overlap. */
+static void print_stable_arrays(Printer *printer, const Stmt *loop)
+{
+    const Hardware *hardware = printer->hardware;
+    for (int i = 0; i < hardware->visible.count; i++) {
+        const Array *array = hardware->visible.items[i].array;
+        if (!array || array->kind == ARRAY_STREAM || !stmt_touches(loop, array))
+            continue;
+        const Port *port = design_port(hardware->design, array);
+        for (int stripe = 0; stripe < (port ? port->stripes : 1); stripe++)
+            printer_line(printer, "#pragma HLS STABLE variable=%s",
+                         port ? hardware_port_name(printer, port, stripe)
+                              : printer_array(printer, array));
+    }
+}
+
+/* Without this, a report gives no cycles for a loop whose length varies. */
+static void print_trip_count(Printer *printer, const Stmt *loop)
+{
+    Interval trips = facts_interval(printer->hardware->facts, loop_extent(printer->unit, loop));
+    int64_t least = trips.low > 0 ? trips.low : 0;
+    if (!loop->first->has_load && !loop->end->has_load && least < trips.high &&
+        trips.high < INT32_MAX)
+        printer_line(printer,
+                     "#pragma HLS LOOP_TRIPCOUNT min=%" PRId64 " max=%" PRId64 " avg=%" PRId64,
+                     least, trips.high, (least + trips.high + 1) / 2);
+}
+
 void directives_in_loop(Printer *printer, const Stmt *loop)
 {
     const Hardware *hardware = printer->hardware;
     const LoopPlan *plan = &loop->plan;
     if (!hardware->is_hls)
         return;
+    print_trip_count(printer, loop);
+    if (plan->dataflow)
+        print_stable_arrays(printer, loop);
     if (plan->pipeline > 0)
         printer_line(printer, "#pragma HLS PIPELINE II=%d", plan->pipeline);
     else if (plan->pipeline == PIPELINE_OFF)

@@ -2,6 +2,7 @@
 #ifndef WHET_CORE_PRINT_HARDWARE_H
 #define WHET_CORE_PRINT_HARDWARE_H
 
+#include "core/analysis/facts.h"
 #include "core/lower/fpga/design.h"
 #include "core/print/printer.h"
 
@@ -19,9 +20,10 @@ struct Hardware {
     LIST(Visible) visible;
     Text functions; /* those that are finished */
     NameList labels, function_names;
-    bool is_flattened; /* the loop around the place, into the next */
-    int loops_around;  /* in this function */
-    const Stmt *alone; /* the statement that is this function's whole body */
+    const Facts *facts; /* of the loops around the place */
+    bool is_flattened;  /* the loop around the place, into the next */
+    int loops_around;   /* in this function */
+    const Stmt *alone;  /* the statement that is this function's whole body */
 };
 
 /* design.c */

@@ -176,7 +176,10 @@ static void print_loop(Printer *printer, const Stmt *loop)
     hardware->is_flattened = loop->plan.flattened;
     hardware->loops_around++;
     hardware->alone = loop->plan.dataflow ? loop->body : hardware->alone;
+    const Facts *outside = hardware->facts;
+    hardware->facts = facts_in_body(printer->unit, outside, loop);
     printer_stmts(printer, loop->body);
+    hardware->facts = outside;
     hardware->loops_around--;
     hardware->is_flattened = was_flattened;
     printer->indent--;
