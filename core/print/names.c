@@ -51,15 +51,21 @@ static bool is_vector_type(const char *name)
 
 bool print_is_reserved(Arena *arena, const char *name)
 {
-    size_t length = strlen(name);
     for (int i = 0; i < MATH_COUNT; i++) {
         size_t stem = strlen(math_name((MathFunction)i));
         if (!strncmp(name, math_name((MathFunction)i), stem) &&
             (!name[stem] || !strcmp(name + stem, "f")))
             return true;
     }
-    return strstr(reserved_words, arena_format(arena, " %s ", name)) || is_vector_type(name) ||
-           (length > 2 && !strcmp(name + length - 2, "_t"));
+    return strstr(reserved_words, arena_format(arena, " %s ", name)) || is_vector_type(name);
+}
+
+/* Any header may have a type whose name ends so. A kernel keeps such a name, as magic_per_t does:
+ * a clash there fails the build, and hides nothing. */
+static bool is_unfit_for_variable(Arena *arena, const char *name)
+{
+    size_t length = strlen(name);
+    return print_is_reserved(arena, name) || (length > 2 && !strcmp(name + length - 2, "_t"));
 }
 
 static const char *as_identifier(Arena *arena, const char *wish)
@@ -79,7 +85,7 @@ static bool is_taken(const Printer *printer, const char *name)
     for (int i = printer->scope.count - 1; i >= 0; i--)
         if (!strcmp(printer->scope.items[i].name, name))
             return true;
-    return print_is_reserved(&printer->unit->arena, name);
+    return is_unfit_for_variable(&printer->unit->arena, name);
 }
 
 const char *printer_declare(Printer *printer, const void *object, const char *wish, bool numbered)
@@ -91,7 +97,7 @@ const char *printer_declare(Printer *printer, const void *object, const char *wi
             entry.number = printer->scope.items[i].number;
     entry.name = entry.stem;
     const char *joint = isdigit((unsigned char)entry.stem[strlen(entry.stem) - 1]) ||
-                                print_is_reserved(arena, entry.stem)
+                                is_unfit_for_variable(arena, entry.stem)
                             ? "_"
                             : "";
     if (numbered || is_taken(printer, entry.name))
