@@ -3,17 +3,9 @@
 # shellcheck source=tests/support/support.sh
 source "$TEST_SOURCE_DIR/tests/support/support.sh"
 
-# Writes the page's fenced blocks, in order, to PAGE/NN.LANGUAGE.
-extract() {
-  mkdir "$1"
-  awk -v page="$1" '/^```/ { file = file ? "" : sprintf("%s/%02d.%s", page, ++count, substr($0, 4))
-                             next }
-                    file { print > file }' "$TEST_SOURCE_DIR/docs/$1.md"
-}
-
 # Each example of these pages is a whole kernel, which later ones may require by its name.
 for page in language schedules native; do
-  extract $page
+  extract_examples $page
   for block in "$page"/*.lua; do
     name=$(sed -n 's/.*whet.kernel "\(.*\)"/\1/p' "$block")
     cp "$block" "$name.lua"
@@ -24,7 +16,7 @@ for page in language schedules native; do
   done
 done
 
-extract tutorial
+extract_examples tutorial
 for block in tutorial/*; do
   heading=$(head -n 1 "$block")
   file=${heading##* }

@@ -41,3 +41,11 @@ lacks() {
 holds() {
   jq -e "$1" "$scratch/out" >/dev/null || fail "the output does not satisfy: $1"
 }
+
+# extract_examples PAGE: writes the fenced blocks of docs/PAGE.md, in order, to PAGE/NN.LANGUAGE.
+extract_examples() {
+  mkdir "$1"
+  awk -v page="$1" '/^```/ { file = file ? "" : sprintf("%s/%02d.%s", page, ++count, substr($0, 4))
+                             next }
+                    file { print > file }' "$TEST_SOURCE_DIR/docs/$1.md"
+}
