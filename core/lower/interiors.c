@@ -161,7 +161,8 @@ static const Stmt *specialise_within(Unit *unit, const Facts *facts, const Stmt 
     /* A GPU's groups are its tiles, and all of a group's items take one way. */
     for (const Facts *link = facts; link && !((Lowering *)lowering)->target->is_cpu;
          link = link->outer)
-        if (link->loop && link->loop->plan.mode == LOOP_BOUND)
+        if (link->loop && link->loop->plan.mode == LOOP_BOUND &&
+            link->loop->plan.axis < AXIS_ITEM_X)
             UNIT_PUSH(unit, hoping.nearest, link->loop->symbol);
     gather_hopes(&hoping, stmt);
     const Expr *interior = simplify_expr(unit, facts, condition_join(unit, hoping.hopes));

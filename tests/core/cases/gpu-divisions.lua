@@ -1,0 +1,6 @@
+return require "case" {
+  formula = "periodic",
+  gpu = function(s)
+    s:bind("i", "group.x")
+  end,
+}
