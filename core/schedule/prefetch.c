@@ -6,6 +6,9 @@
 /* More hints than this in a row stay a loop. */
 enum { UNROLLED_HINTS = 16 };
 
+/* A processor follows each page by itself, so it fetches faster from several at once. */
+enum { STREAMS = 4, PAGE_BYTES = 4096 };
+
 typedef struct {
     Schedule *schedule;
     const char *name;
@@ -18,6 +21,24 @@ typedef struct {
     const Expr *count;
     const Stmt *hint;
 } Prefetch;
+
+/* The hints for a large region take its quarters in turn. */
+static void form_streams(Prefetch *prefetch)
+{
+    Unit *unit = prefetch->schedule->unit;
+    int line_bytes = prefetch->schedule->target->cache_line;
+    const Expr *line = expr_symbol(unit, prefetch->line), *streams = expr_index(unit, STREAMS),
+               *length = index_ceiling_divide(unit, prefetch->count, STREAMS),
+               *is_large = condition_at_most(unit, expr_index(unit, 2 * STREAMS * PAGE_BYTES),
+                                             index_times(unit, prefetch->count, line_bytes));
+    const Expr *dealt =
+        index_add(unit, index_multiply(unit, expr_binary(unit, EXPR_MODULO, line, streams), length),
+                  expr_binary(unit, EXPR_FLOOR_DIVIDE, line, streams));
+    prefetch->hint = stmt_substitute(unit, prefetch->hint, prefetch->line,
+                                     expr_select(unit, is_large, dealt, line));
+    prefetch->count =
+        expr_select(unit, is_large, index_times(unit, length, STREAMS), prefetch->count);
+}
 
 /* Rows that are touched in full follow one another in memory, and so count as one. */
 static void plan_hints(Prefetch *prefetch, const Facts *facts, const Array *array,
@@ -64,6 +85,7 @@ static void plan_hints(Prefetch *prefetch, const Facts *facts, const Array *arra
                                             .array = flat,
                                             .rank = 1,
                                             .subscripts = &offset});
+    form_streams(prefetch);
 }
 
 static const Stmt *hint_loop(const Prefetch *prefetch, const Expr *first, const Expr *count)
