@@ -191,7 +191,7 @@ static const Form opencl_forms[FORM_COUNT] = {
     [FORM_PREFETCH] = {"prefetch_line((size_t)$0)",
         "$F void prefetch_line(size_t address)\n"
         "{\n"
-        "#ifdef __clang__\n"
+        "#if defined __clang__ && !defined __SPIR__\n"
         "    __builtin_prefetch((const void *)address);\n"
         "#endif\n"
         "}"},

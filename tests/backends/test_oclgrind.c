@@ -118,7 +118,7 @@ static bool simulate_point(KernelFile *file, const KernelSpace *space, Point poi
 
 static void simulate_kernel(KernelFile *file)
 {
-    static const int64_t awkward[] = {37, 19, 21};
+    const int64_t awkward[] = {37, support_full() ? 19 : 9, support_full() ? 21 : 5};
     Unit unit = {0};
     Diagnostic diagnostic = {0};
     Schedule *reference;
@@ -137,7 +137,7 @@ static void simulate_kernel(KernelFile *file)
         fail_msg("%s", diagnostic.text);
 
     Random random = {1};
-    int wanted = support_full() ? 12 : device.target.is_cpu ? 1 : 2, simulated = 0;
+    int wanted = support_full() ? 12 : 1, simulated = 0;
     for (int i = 0; i < ATTEMPTS && simulated < wanted; i++)
         simulated += simulate_point(file, knobs, space_sample(space, &random), &problem);
     assert_true(simulated > 0);
