@@ -7,11 +7,12 @@ local f64, loop = whet.f64, whet.loop
 --- Declares the sizes, `x` and `hgrid`. Axis 1 is the contiguous one.
 ---@param name string
 ---@param boundaries ("periodic"|"free")[] of each axis; past a free end x is 0
+---@param has_energies boolean whether the sweeps will also sum over the grid
 ---@return whet.Kernel
 ---@return whet.Number[] shape of the grid
 ---@return whet.Array x
 ---@return fun(body: fun(axis, i3, i2, i1, kx)) sweep Gives `body` each K x at each point.
-return function(name, boundaries)
+return function(name, boundaries, has_energies)
   local k = whet.kernel(name)
   local n = {k:size("n1", 124), k:size("n2", 132), k:size("n3", 130)}
   local shape = {n[3], n[2], n[1]}
@@ -45,6 +46,6 @@ return function(name, boundaries)
     end
   end
 
-  for family, schedule in pairs(schedules) do k:schedule(family, schedule) end
+  for family, schedule in pairs(schedules(has_energies)) do k:schedule(family, schedule) end
   return k, shape, x, sweep
 end

@@ -2,7 +2,8 @@
 local whet = require "whet"
 local kinetic = require "bigdft.kinetic"
 
-local k, shape, x, sweep = kinetic("kinetic_per_energy", {"periodic", "periodic", "periodic"})
+local boundaries = {"periodic", "periodic", "periodic"}
+local k, shape, x, sweep = kinetic("kinetic_per_energy", boundaries, true)
 local y = k:inout("y", whet.f64, shape)
 local ekin = k:output("ekin", whet.f64, {3})
 
@@ -14,5 +15,4 @@ k:algorithm(function()
   end)
 end)
 
-k:schedule("fpga", require "bigdft.kinetic_design" (true))
 return k

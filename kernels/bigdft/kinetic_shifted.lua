@@ -6,7 +6,7 @@ local kinetic = require "bigdft.kinetic"
 ---@param boundaries ("periodic"|"free")[]
 ---@return whet.Kernel
 return function(name, boundaries)
-  local k, shape, x, sweep = kinetic(name, boundaries)
+  local k, shape, x, sweep = kinetic(name, boundaries, false)
   local c = k:scalar("c", whet.f64, 0.5)
   local y = k:output("y", whet.f64, shape)
 
@@ -16,6 +16,5 @@ return function(name, boundaries)
     end)
   end)
 
-  k:schedule("fpga", require "bigdft.kinetic_design" (false))
   return k
 end

@@ -23,15 +23,21 @@ k:algorithm(function()
   pass("axis3", n3, n1 * n2, work, y)
 end)
 
+local function sizes_along(axis, sizes)
+  local n = sizes["n" .. axis]
+  return {n = n, ndat = sizes.n1 * sizes.n2 * sizes.n3 // math.max(n, 1)}
+end
+
 -- The passes have nearly one shape, so they share the knobs of the first.
 for _, family in ipairs {"cpu", "gpu"} do
   local part = magic_per:schedule(family)
-  local function first(sizes) return {n = sizes.n1, ndat = sizes.n2 * sizes.n3} end
   k:schedule(family, {
-    knobs = function(target, sizes) return part.knobs(target, first(sizes)) end,
-    start = function(target, sizes) return part.start(target, first(sizes)) end,
+    knobs = function(target, sizes) return part.knobs(target, sizes_along(1, sizes)) end,
+    start = function(target, sizes) return part.start(target, sizes_along(1, sizes)) end,
     apply = function(s, knob, target, sizes)
-      for axis = 1, 3 do part.apply(s:scope("axis" .. axis), knob, target, first(sizes)) end
+      for axis = 1, 3 do
+        part.apply(s:scope("axis" .. axis), knob, target, sizes_along(axis, sizes))
+      end
     end,
   })
 end
