@@ -21,8 +21,13 @@ agrees() {
   done
 }
 
-agrees laplace 4 0 0
-agrees magic_per 4 0 0
+agrees laplace 2 1 1
+for kernel in magic_per synthesis_grow kinetic_slab; do
+  agrees $kernel 1 1 1
+done
+for kernel in magic_{per_t,grow,shrink} analysis_{per,shrink} synthesis_per magic3d_per kinetic_per{,_energy}; do
+  agrees "$kernel" 1 0 1
+done
 agrees sem_elastic 1 1 1
 agrees sem_acoustic 2 1 1
 agrees newmark_predict 2 1 1
