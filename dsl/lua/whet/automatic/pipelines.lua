@@ -10,6 +10,7 @@ local pipelines = {}
 pipelines.TURNED_LANES = 4
 
 local STREAM = {true, false, first = true, second = false, reshapes = true}
+local ADDER_CYCLES, JOINING_CYCLES = 10, 100 -- of one sum, and around a pipeline with partial sums
 local ROWS_IN_FLIGHT = 64 -- which hide the latency of a recurrence, even through a divider
 
 --- What the nests of a kernel share.
@@ -268,6 +269,28 @@ function Plan:band(loop)
   end)
 end
 
+--- A short sum would spend its time on filling a pipeline and joining partial sums. Here many of
+--- them advance together instead, a term at a time.
+---@param loop whet.Nest
+---@param inner whet.Nest the one loop inside it
+---@return boolean
+function Plan:interleave(loop, inner)
+  local s = self.s
+  if not loop.extent or not inner.extent or s:dependence(inner.name) ~= "reduction"
+    or s:dependence(loop.name) ~= "none" then return false end
+  local lanes = self:lanes_for(loop)
+  local rows = math.min(ROWS_IN_FLIGHT * lanes, loop.extent)
+  local cycles = inner.extent * math.max(1 / lanes, ADDER_CYCLES / rows)
+  return cycles < inner.extent / self:lanes_for(inner) + JOINING_CYCLES
+    and self:try_region(function()
+      local band, row = s:split(loop.name, rows)
+      s:reorder(inner.name, row)
+      self:pipeline(row, lanes)
+      self:stage_all(loop, band, 4)
+      return band
+    end)
+end
+
 --- Square tiles, for arrays that lie across the inner loop. Where that loop is a recurrence, the
 --- pipeline takes a step in each of many rows in turn.
 ---@param loop whet.Nest
@@ -405,7 +428,8 @@ function Plan:schedule_nest(loop)
   local found = products.at(self.s, loop)
   if found and self:product(found) then return end
   if loop.height == 1 then return self:line(loop) end
-  if loop.height == 2 and (#loop.inner == 1 and self:stream(loop, loop.inner[1])
+  local only = #loop.inner == 1 and loop.inner[1]
+  if loop.height == 2 and (only and (self:interleave(loop, only) or self:stream(loop, only))
     or self:turn(loop) or self:band(loop)) then return end
   for _, inner in ipairs(loop.inner) do self:schedule_nest(inner) end
 end
