@@ -27,7 +27,7 @@ bool schedule_partition(Schedule *schedule, PartitionRequest request)
 static bool check_width(Schedule *schedule, const PortRequest *request, const Array *array)
 {
     int element = 8 * type_bytes(array->type), widest = schedule->target->board.port_bits;
-    int bits = request->bits, stripes = request->banks.count ? request->banks.items[0].count : 1;
+    int bits = request->bits, stripes = request->stripes;
     if (bits && (bits < element || bits > widest || (bits & (bits - 1))))
         return REFUSE(schedule,
                       "the width of the port of '%s' is %d; give a power of two from %d to %d bits",
@@ -43,6 +43,14 @@ static bool check_width(Schedule *schedule, const PortRequest *request, const Ar
 static bool check_banks(Schedule *schedule, const PortRequest *request)
 {
     const Board *board = &schedule->target->board;
+    bool has_kind = !request->bank_kind;
+    for (int i = 0; !has_kind && i < board->bank_count; i++)
+        has_kind = !strcmp(bank_kind_names[board->banks[i].kind], request->bank_kind);
+    if (!has_kind)
+        return REFUSE(schedule, "%s has no %s; leave bank out", board->name, request->bank_kind);
+    if (request->banks.count && request->stripes != request->banks.items[0].count)
+        return REFUSE(schedule, "stripes is %d, and bank lists %d; leave stripes out",
+                      request->stripes, request->banks.items[0].count);
     for (int i = 0; i < request->banks.count; i++) {
         NumberList banks = request->banks.items[i];
         if (!banks.count || banks.count != request->banks.items[0].count)
@@ -65,7 +73,7 @@ static bool check_kind(Schedule *schedule, const PortRequest *request, const Arr
         return REFUSE(schedule, "only a ram port has the option ports; leave it out");
     if (request->kind == PORT_AXI)
         return true;
-    if (request->bits || request->banks.count)
+    if (request->bits || request->banks.count || request->bank_kind || request->stripes > 1)
         return REFUSE(schedule, "only an axi port has a width and banks; leave them out, and "
                                 "partition the array to move more at once");
     if (request->ram_ports < 0 || request->ram_ports > 2)
@@ -92,6 +100,8 @@ bool schedule_port(Schedule *schedule, PortRequest request)
         if (!strcmp(schedule->ports.items[i].array, array->name))
             return REFUSE(schedule, "'%s' has a port already, from line %d; keep one", array->name,
                           schedule->ports.items[i].request.line);
+    if (!request.stripes)
+        request.stripes = request.banks.count ? request.banks.items[0].count : 1;
     if (!check_kind(schedule, &request, array) || !check_banks(schedule, &request) ||
         !check_width(schedule, &request, array))
         return false;

@@ -31,6 +31,8 @@ typedef struct {
     /* The banks to stripe over, counted from 0: no list, one for all units, or one for each. */
     LIST(NumberList) banks;
     bool by_unit;
+    int stripes;           /* 0: as many as each list has, or else one */
+    const char *bank_kind; /* without lists, "hbm" or "ddr"; NULL for that of the board's first */
     Position request;
 } PortRequest;
 

@@ -107,12 +107,19 @@ static int port(lua_State *lua)
     Schedule *schedule = binding_begin(lua, 3, "s:port(array, kind, {width =, bank =})");
     PortRequest request = {.array = binding_array(lua, 2)};
     request.kind = read_choice(lua, 3, "the kind of port", kinds);
-    read_options(lua, 4, "s:port", (const char *[]){"width", "bank", "ports", NULL});
+    read_options(lua, 4, "s:port", (const char *[]){"width", "bank", "stripes", "ports", NULL});
     if (read_option(lua, 4, "width"))
         request.bits = read_int(lua, -1, "the width");
     if (read_option(lua, 4, "ports"))
         request.ram_ports = read_int(lua, -1, "the number of ports");
-    if (read_option(lua, 4, "bank"))
+    if (read_option(lua, 4, "stripes")) {
+        read_integer(lua, -1, "the number of stripes", 1);
+        request.stripes = read_int(lua, -1, "the number of stripes");
+    }
+    if (read_option(lua, 4, "bank") && lua_type(lua, -1) == LUA_TSTRING)
+        request.bank_kind =
+            bank_kind_names[read_choice(lua, -1, "the kind of bank", bank_kind_names)];
+    else if (read_option(lua, 4, "bank"))
         read_banks(lua, schedule, &request);
     binding_check(lua, schedule_port(schedule, request));
     return 0;

@@ -27,9 +27,9 @@ end
 return function(has_energies)
   return {
     knobs = function(target)
-      local knobs = fpga.knobs(target, 2, {lanes = LANES, buffers = {1, 2}})
+      local knobs, constraints = fpga.knobs(target, 2, {lanes = LANES, buffers = {1, 2}})
       if has_energies then knobs.units = {1} end
-      return knobs, {fpga.is_distinct}
+      return knobs, constraints
     end,
     start = function(target)
       local room = fpga.multipliers(target, f64) // PRODUCTS // (has_energies and 2 or 1)
@@ -40,7 +40,7 @@ return function(has_energies)
       for axis = 1, 3 do slabs[axis] = sweep_through_window(s:scope("axis" .. axis), axis, knob) end
       if not has_energies then return fpga.connect(s, s:fuse(slabs), {"x", "y"}, knob) end
       for _, slab in ipairs(slabs) do s:dataflow(slab) end
-      for _, array in ipairs {"x", "y"} do s:port(array, "axi", {width = knob.bits}) end
+      fpga.ports(s, {"x", "y"}, knob)
     end,
   }
 end

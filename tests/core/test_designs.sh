@@ -26,6 +26,12 @@ expect 0 whet show laplace --target fpga:u280 --size width=640,height=64 --knob 
 has out 'ARRAY_PARTITION variable=src_window dim=0 complete'
 has out 'ARRAY_RESHAPE variable=src_lines dim=2 cyclic factor=64'
 
+expect 0 whet show laplace --target fpga:u280 --stage link --knob units=2,stripes=2,clock=250
+has out '^sp=laplace_2.dst1:HBM\[7\]'
+has out '^freqHz=250000000:'
+expect 0 whet show laplace --target fpga:u280 --stage link --knob units=2,memory=ddr
+has out '^sp=laplace_2.src:DDR\[1\]'
+
 expect 0 whet show polybench_lu --target fpga:u280 --size n=100 --knob level=plain
 has out 'LOOP_TRIPCOUNT min=0 max=99 avg=50'
 

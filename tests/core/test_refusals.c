@@ -163,6 +163,9 @@ static const Refusal on_fpga[] = {
     {COPY, "", "s:port(x, 'axi', {width = 96})", "give a power of two from 64 to 512 bits", 2},
     {COPY, "", "s:port(x, 'axi', {bank = 35})", "u280 has no bank 35", 2},
     {COPY, "", "s:port(x, 'axi', {bank = {1, 2}})", "only copies of a known box can be striped", 2},
+    {COPY, "", "s:port(x, 'axi', {bank = {1, 2}, stripes = 3})", "stripes is 3, and bank lists 2",
+     2},
+    {COPY, "", "s:port(x, 'axi', {width = 512, stripes = 9})", "more than 4096 bits", 2},
     {COPY, "", "s:port(x, 'ram', {width = 128})", "only an axi port has a width", 2},
     {COPY, "s:port(x, 'axi')", "s:port(x, 'ram')", "has a port already, from line 1", 2},
     {I("y[i] = x[n - 1 - i]"), "", "s:port(x, 'fifo')", "each element once, in the order", 2},
@@ -228,6 +231,8 @@ static void an_fpga_schedule_is_refused_at_its_line(void **state)
     Target amd = fixture_board("u280"), altera = fixture_board("ia420f");
     for (int i = 0; i < COUNT_OF(on_fpga); i++)
         expect_refusal(&on_fpga[i], &amd);
+    expect_refusal(&(Refusal){COPY, "", "s:port(x, 'axi', {bank = 'hbm'})", "has no hbm", 2},
+                   &altera);
     expect_refusal(&(Refusal){GRID, UNITS, "s:replicate(unit)", "one single-work-item kernel", 2},
                    &altera);
     expect_refusal(&(Refusal){COPY, "", "s:stage(x, nil, {memory = 'uram'})", "has no UltraRAM", 2},

@@ -2,7 +2,9 @@
  * memory. With several units, each keeps to the channels nearest its die. */
 #include "core/lower/fpga/passes.h"
 
+#include <limits.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     COST_OF_SHARING = 10,
@@ -16,13 +18,17 @@ static int choose_bank(const Lowering *lowering, const Port *port, int die, cons
     const Board *board = &lowering->target->board;
     int64_t bytes = constant_elements(lowering->unit, port->array) * type_bytes(port->array->type);
     int crossing = lowering->program->design->units > 1 ? COST_OF_CROSSING : 1;
-    int best = 0, lowest = 0;
+    const PortRequest *request = design_port_request(lowering->schedule, port->name);
+    const char *kind = request ? request->bank_kind : NULL;
+    int best = 0, lowest = INT_MAX;
     for (int i = 0; i < board->bank_count; i++) {
         const Bank *bank = &board->banks[i];
-        int cost = COST_OF_SIZE * (bytes > bank->bytes) +
+        if (kind && strcmp(kind, bank_kind_names[bank->kind]) != 0)
+            continue;
+        int cost = COST_OF_SIZE * (bytes / port->stripes > bank->bytes) +
                    COST_OF_KIND * (bank->kind != board->banks[0].kind) +
                    crossing * abs(bank->die - die) + COST_OF_SHARING * masters[i];
-        if (!i || cost < lowest) {
+        if (cost < lowest) {
             best = i;
             lowest = cost;
         }
@@ -50,7 +56,9 @@ void assign_banks(Lowering *lowering)
     }
     for (int number = 0; number < design->units; number++)
         for (int i = 0; i < design->ports.count; i++)
-            if (banks[i])
-                masters[banks[i][number] = choose_bank(lowering, &design->ports.items[i],
-                                                       design->dies[number], masters)]++;
+            for (int j = 0; banks[i] && j < design->ports.items[i].stripes; j++) {
+                const Port *port = &design->ports.items[i];
+                int bank = choose_bank(lowering, port, design->dies[number], masters);
+                masters[banks[i][number * port->stripes + j] = bank]++;
+            }
 }

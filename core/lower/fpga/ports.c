@@ -314,7 +314,7 @@ static const Stmt *connect(Lowering *lowering, const Stmt *body, const Array *st
                  .is_read = stmt_reads(body, storage),
                  .is_written = stmt_writes(body, storage),
                  .lanes = 1,
-                 .stripes = request && request->banks.count ? request->banks.items[0].count : 1,
+                 .stripes = request ? request->stripes : 1,
                  .bits = request && request->bits ? request->bits : 8 * type_bytes(storage->type),
                  .ram_ports = request ? request->ram_ports : 0};
     if (port.stripes * port.bits > 8 * type_bytes(storage->type))

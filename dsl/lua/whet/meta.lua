@@ -207,8 +207,8 @@
 ---@field slide? boolean|whet.Loop
 ---@field halo? boolean
 
----@alias whet.Banks integer|integer[]|(fun(unit: integer): integer|integer[])
----@alias whet.Port {width?: integer, bank?: whet.Banks, ports?: 1|2}
+---@alias whet.Banks "hbm"|"ddr"|integer|integer[]|(fun(unit: integer): integer|integer[])
+---@alias whet.Port {width?: integer, bank?: whet.Banks, stripes?: integer, ports?: 1|2}
 ---@alias whet.Partition {dim?: integer, kind?: "cyclic"|"block"|"complete", factor?: integer}
 
 ---@class whet.Schedule

@@ -161,7 +161,7 @@ local function allot(plan, arrays, resident_blocks)
   plan.units = count_units(plan, ports, demand.products > 0 and 1
     or math.min(words, blocks / (demand.blocks + resident_blocks + 1)))
   if plan.units == 1 and demand.products == 0 and passing > 0 then
-    plan.stripes = count_stripes(plan, (#fpga.banks(target) - ports) / passing + 1,
+    plan.stripes = count_stripes(plan, (fpga.count_banks(target) - ports) / passing + 1,
       math.min(words, (blocks - resident_blocks) / demand.blocks))
   end
 
@@ -184,19 +184,18 @@ end
 ---@param arrays whet.Held[]
 local function connect(plan, arrays)
   local s, bits = plan.s, plan.planner.target.port_bits
-  local banks, taken, steps = fpga.banks(plan.planner.target), 0, {}
+  local steps = {}
   local function add(primitive, ...) steps[#steps + 1] = table.pack(primitive, s, ...) end
   for _, held in ipairs(arrays) do
-    local name, stripes = held.names[1], {}
+    local name = held.names[1]
     if held.home and held.is_temporary then
       add(s.place, held.storage, held.home)
     elseif held.home then
       add(s.stage, name, plan.unit, {memory = held.home == "uram" and "uram" or nil})
     end
-    for i = 1, not held.home and plan.stripes > 1 and plan.stripes or 0 do
-      stripes[i], taken = banks[taken % #banks + 1], taken + 1
+    if not held.home and plan.stripes > 1 then
+      add(s.port, name, "axi", {width = bits, stripes = plan.stripes})
     end
-    if #stripes > 0 then add(s.port, name, "axi", {width = bits, bank = stripes}) end
     if not held.home or not held.is_temporary and held.bytes > BLOCK_BYTES
       and 1000 * held.elements > plan.kernel.work then
       add(s.port, name, "axi", {width = bits}) -- refused after one with stripes

@@ -43,48 +43,71 @@ function fpga.largest(values, limit)
 end
 
 ---@param target whet.Target
----@return integer[] indices Into target.banks, of the kind of memory that the board lists first.
-function fpga.banks(target)
-  local indices = {}
-  for index, bank in ipairs(target.banks) do
-    if bank.kind == target.banks[1].kind then indices[#indices + 1] = index end
+---@param kind? string of memory; by default, that which the board lists first
+---@return integer
+function fpga.count_banks(target, kind)
+  local count = 0
+  for _, bank in ipairs(target.banks) do
+    if bank.kind == (kind or target.banks[1].kind) then count = count + 1 end
   end
-  return indices
+  return count
 end
 
---- Adds the knobs of `fpga.connect` to `knobs`.
+---@class whet.Wiring
+---@field units integer
+---@field dies integer that they are spread over
+---@field bits integer of a port
+---@field stripes integer banks for each port
+---@field memory string their kind
+
+--- Adds the knobs of `fpga.connect`, and the clock, to a schedule's own.
 ---@param target whet.Target
----@param ports integer That one unit has.
----@param knobs table<string, integer[]>
----@return table<string, integer[]>
-function fpga.knobs(target, ports, knobs)
-  local dies, banks = #target.dies, #fpga.banks(target)
-  local most = target.vendor == "amd" and math.max(banks // ports, 2 * dies) or 1
+---@param ports integer that one unit has
+---@param knobs whet.Knobs
+---@param constraints? function[]
+---@return whet.Knobs, function[]
+function fpga.knobs(target, ports, knobs, constraints)
+  local dies, banks, is_amd = #target.dies, fpga.count_banks(target), target.vendor == "amd"
+  local most = is_amd and math.max(banks // ports, 2 * dies) or 1
   knobs.units = only({1, 2, 3, 4, 6, 8, 9, 12, 15, 16}, function(units) return units <= most end)
-  knobs.dies = dies > 1 and {dies, 1} or {1}
+  knobs.dies = {dies, 1}
   knobs.bits = only({target.port_bits, target.port_bits // 2}, function(bits) return bits >= 64 end)
-  return knobs
+  knobs.stripes = only({1, 2, 4}, function(stripes) return is_amd and stripes * ports <= banks end)
+  knobs.memory = {target.banks[1].kind, target.banks[#target.banks].kind}
+  -- Never above the board's, which only a vendor's tool could vouch for.
+  local clock = math.tointeger(target.clock_mhz)
+  knobs.clock = clock and {clock, math.max(clock * 5 // 6, math.min(clock, 100))}
+
+  constraints = constraints or {}
+  constraints[#constraints + 1] = {"units", "dies", function(units, used)
+    return units > 1 or used == dies -- one unit lies on one die anyway
+  end}
+  constraints[#constraints + 1] = function(units, stripes, memory)
+    local count = fpga.count_banks(target, memory)
+    return units * stripes * ports <= count or stripes == 1 and (count == banks or units <= dies)
+  end
+  return knobs, constraints
 end
 
---- One unit lies on one die, whatever the knob `dies` says.
----@param units integer
----@param dies integer
----@param target whet.Target
----@return boolean
-function fpga.is_distinct(units, dies, target)
-  return units > 1 or dies == #target.dies
-end
-
---- Makes `loop` the compute units, spread over `knob.dies`, and gives each a port of `knob.bits`
---- for each array, served by a process of its own. Call it last.
+--- Gives each array a port.
 ---@param s whet.Schedule
----@param loop whet.Loop The outer loop of `s:split(..., {parts = knob.units})`.
----@param arrays whet.Array[] Arguments that have been staged.
----@param knob {dies: integer, bits: integer}
+---@param arrays whet.Data[] arguments that have been staged
+---@param knob whet.Wiring
+function fpga.ports(s, arrays, knob)
+  for _, array in ipairs(arrays) do
+    s:port(array, "axi", {width = knob.bits, stripes = knob.stripes, bank = knob.memory})
+  end
+end
+
+--- Makes `loop` the compute units, each with ports that processes of their own serve. Call it last.
+---@param s whet.Schedule
+---@param loop whet.Loop the outer loop of `s:split(..., {parts = knob.units})`
+---@param arrays whet.Data[] arguments that have been staged
+---@param knob whet.Wiring
 function fpga.connect(s, loop, arrays, knob)
   s:dataflow(loop)
   s:replicate(loop, {dies = knob.dies})
-  for _, array in ipairs(arrays) do s:port(array, "axi", {width = knob.bits}) end
+  fpga.ports(s, arrays, knob)
 end
 
 --- How many multipliers, each with an adder, the smallest die has room for.
@@ -136,13 +159,12 @@ function fpga.product(p)
       return fpga.knobs(target, 3, {
         rows = sides, columns = {4, 8, 16, 32}, height = {32, 64, 128, 192, 384},
         width = {64, 128, 256, 512}, depth = {16, 64}, buffers = {2, 1},
-      }), {
-        fpga.is_distinct,
+      }, {
         function(rows, columns, units, dies)
           return rows * columns * ceiling(units, dies) <= 1.2 * room and (rows <= 4 or columns > 4)
         end,
         function(rows, columns, height, width) return height * width >= 16 * rows * columns end,
-      }
+      })
     end,
     start = function(target)
       local multipliers = fpga.multipliers(target, p.result.type)
@@ -156,7 +178,7 @@ function fpga.product(p)
     end,
     apply = function(s, knob, _, sizes)
       local m, n, k = p.extents(sizes)
-      local word = math.max(knob.bits // (8 * p.result.type.bytes), 1)
+      local word = math.max(knob.stripes * knob.bits // (8 * p.result.type.bytes), 1)
       local loops =
         fpga.tile_product(s, p, knob, {m = m, n = n, k = k, word = word, units = knob.units})
       s:stage(p.result, loops.tile)
@@ -182,19 +204,20 @@ function fpga.stencil(p)
   local bits = 8 * p.sources[1].type.bytes
   return {
     knobs = function(target)
-      local knobs = fpga.knobs(target, #arrays, {})
+      local knobs, constraints = fpga.knobs(target, #arrays, {})
       knobs.bits = only({bits, 32, 64, 128, 256, 512, 1024}, function(width)
         return width >= bits and width <= target.port_bits
       end)
-      return knobs, {fpga.is_distinct}
+      return knobs, constraints
     end,
     start = function(target)
       local units = fpga.knobs(target, #arrays, {}).units
-      return {units = fpga.largest(units, #fpga.banks(target) // #arrays), bits = target.port_bits}
+      units = fpga.largest(units, fpga.count_banks(target) // #arrays)
+      return {units = units, bits = target.port_bits}
     end,
     apply = function(s, knob)
       local columns = #p.columns > 1 and s:collapse(p.columns) or p.columns[1]
-      local word = s:split(columns, knob.bits // bits)
+      local word = s:split(columns, knob.stripes * knob.bits // bits)
       local unit, row = s:split(p.rows, {parts = knob.units})
       for _, result in ipairs(p.results) do s:stage(result, word) end
       for _, source in ipairs(p.sources) do s:stage(source, word, {slide = row}) end
@@ -238,13 +261,12 @@ function fpga.filter(p)
   local function room(target) return fpga.multipliers(target, p.element) / p.taps end
   return {
     knobs = function(target)
-      return fpga.knobs(target, 2, {lanes = widths, lines = {16, 48, 96, 192}, buffers = {2, 1}}), {
-        fpga.is_distinct,
+      return fpga.knobs(target, 2, {lanes = widths, lines = {16, 48, 96, 192}, buffers = {2, 1}}, {
         function(lanes, lines) return lines % lanes == 0 end,
         function(lanes, units, dies)
           return lanes * units == 1 or lanes * ceiling(units, dies) <= 1.2 * room(target)
         end,
-      }
+      })
     end,
     start = function(target)
       local lanes = fpga.largest({1, 2, 4, 8}, room(target))
