@@ -19,7 +19,11 @@ return function(name, boundaries, has_energies)
   local x = k:input("x", f64, shape)
   local hgrid = k:input("hgrid", f64, {3})
   k:flops(174 * n[1] * n[2] * n[3])
-  k:data(function(data) data.hgrid[0], data.hgrid[1], data.hgrid[2] = 0.4, 0.45, 0.5 end)
+  k:data(function(data, sizes)
+    data.hgrid[0], data.hgrid[1], data.hgrid[2] = 0.4, 0.45, 0.5
+    -- One periodic point has no energy, and two sums' rounding errors cannot be compared.
+    if has_energies and sizes.n1 * sizes.n2 * sizes.n3 == 1 then data.x[0][0][0] = 0 end
+  end)
 
   local function along(axis, i3, i2, i1)
     local function shifted(l)
