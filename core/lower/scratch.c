@@ -27,10 +27,14 @@ static void place(Allocator *allocator, const Stmt *declaration)
         }
     }
     int64_t bytes = constant_elements(unit, array) * type_bytes(array->type);
-    int64_t room = array->memory == MEMORY_PRIVATE  ? STACK_BYTES
-                   : array->memory == MEMORY_GLOBAL ? -1
-                   : declaration->zeroed            ? ZEROED_STACK_BYTES
-                                                    : STACK_ARRAY_BYTES;
+    /* Fortran's register tiles are still arrays, which its compiler must see to be local. */
+    const Target *target = allocator->lowering->target;
+    bool is_tile = target->language == LANGUAGE_FORTRAN &&
+                   fits_registers(target, array->type, constant_elements(unit, array));
+    int64_t room = array->memory == MEMORY_PRIVATE   ? STACK_BYTES
+                   : array->memory == MEMORY_GLOBAL  ? -1
+                   : declaration->zeroed && !is_tile ? ZEROED_STACK_BYTES
+                                                     : STACK_ARRAY_BYTES;
     if (bytes >= 0 && bytes <= room && allocator->stack_bytes + bytes <= STACK_BYTES)
         allocator->stack_bytes += bytes;
     else if (bytes > LIMIT_SCRATCH_BYTES)

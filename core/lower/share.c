@@ -4,7 +4,7 @@
 #include "core/lower/passes.h"
 
 /* Deeper expressions are cut, for compilers' sake and for readers'. */
-enum { DEEPEST = 48 };
+enum { DEEPEST = 48, DEEPEST_SUBSCRIPT = 4 };
 
 typedef struct {
     int uses;
@@ -19,7 +19,8 @@ typedef struct {
     Map uses, written;
     int statement;
     bool recounting;
-    const char *owner; /* the array whose offset is being named */
+    bool has_subscripts; /* and not offsets: short sums of counters then read best in place */
+    const char *owner;   /* the array whose offset is being named */
     StmtList result;
 } Sharer;
 
@@ -59,8 +60,18 @@ static bool can_fault(const Expr *expr, void *unused)
            (divides && !expr_is_constant(expr->operands[1]));
 }
 
-static bool is_worth_a_name(const Expr *expr)
+static bool is_more_than_a_sum(const Expr *expr, void *unused)
 {
+    (void)unused;
+    return expr->count && expr->kind != EXPR_ADD && expr->kind != EXPR_SUBTRACT &&
+           expr->kind != EXPR_MULTIPLY;
+}
+
+static bool is_worth_a_name(const Sharer *sharer, const Expr *expr)
+{
+    if (sharer->has_subscripts && expr->type == TYPE_INDEX && expr->depth <= DEEPEST_SUBSCRIPT &&
+        !expr_find(expr, is_more_than_a_sum, NULL))
+        return false;
     if (expr_is_load(expr))
         return !expr->array->lanes && (expr->array->rank || expr->array->kind != ARRAY_TEMPORARY);
     if (expr->kind == EXPR_BROADCAST)
@@ -101,7 +112,7 @@ static const Expr *share(Unit *unit, const Expr *expr, void *context)
     sharer->owner = expr_is_load(expr) ? expr->array->name : owner;
     const Expr *shared = expr_map_operands(unit, expr, share, context);
     sharer->owner = owner;
-    if (((use->uses > 1 && is_worth_a_name(expr)) || shared->depth > DEEPEST) &&
+    if (((use->uses > 1 && is_worth_a_name(sharer, expr)) || shared->depth > DEEPEST) &&
         (use->eager || !expr_find(shared, can_fault, NULL)))
         shared = name_value(sharer, shared, name_for(sharer, expr));
     return use->named = shared;
@@ -154,9 +165,11 @@ static void share_run(Sharer *sharer, const Stmt *sequence, int first, int end)
     }
 }
 
-static const Stmt *share_within(Unit *unit, const Stmt *sequence, void *unused)
+static const Stmt *share_within(Unit *unit, const Stmt *sequence, void *context)
 {
-    Sharer sharer = {.unit = unit};
+    const Lowering *lowering = context;
+    Sharer sharer = {.unit = unit,
+                     .has_subscripts = lowering->target->language == LANGUAGE_FORTRAN};
     for (int first = 0, end = 0; first < stmt_length(sequence); first = end) {
         while (end < stmt_length(sequence) && stmt_at(sequence, end)->array)
             end++;
@@ -164,7 +177,7 @@ static const Stmt *share_within(Unit *unit, const Stmt *sequence, void *unused)
             share_run(&sharer, sequence, first, end);
             continue;
         }
-        Stmt stmt = *stmt_map_children(unit, stmt_at(sequence, end++), share_within, unused);
+        Stmt stmt = *stmt_map_children(unit, stmt_at(sequence, end++), share_within, context);
         sharer.owner = NULL;
         /* C would evaluate the end of a loop again for each iteration. */
         if (stmt.kind == STMT_LOOP && stmt.end->has_load)
@@ -177,5 +190,5 @@ static const Stmt *share_within(Unit *unit, const Stmt *sequence, void *unused)
 
 const Stmt *share_values(Lowering *lowering, const Stmt *body)
 {
-    return share_within(lowering->unit, body, NULL);
+    return share_within(lowering->unit, body, lowering);
 }

@@ -99,6 +99,31 @@ static const Stmt *join_neighbours(Unit *unit, const Stmt *block, void *unused)
     return stmt_block(unit, result.items, result.count);
 }
 
+static bool is_strided(Unit *unit, const Array *array, const Expr *const *subscripts,
+                       const Symbol *lane)
+{
+    int64_t step = 0;
+    return !index_step(unit, flat_offset(unit, NULL, array, subscripts), lane, &step) || step > 1;
+}
+
+/* Compilers fill such vectors an element at a time, which is slower than moving the elements. */
+static const Stmt *serialise_strided_copy(Unit *unit, const Stmt *stmt, void *unused)
+{
+    (void)unused;
+    if (stmt->plan.mode != LOOP_VECTOR)
+        return stmt;
+    StmtList stores = stmt_collect(unit, stmt, STMT_STORE);
+    for (int i = 0; i < stores.count; i++) {
+        const Stmt *store = stores.items[i];
+        const Expr *value = store->value;
+        if (value->kind != EXPR_LOAD ||
+            !(is_strided(unit, store->array, store->subscripts, stmt->symbol) ||
+              is_strided(unit, value->array, value->operands, stmt->symbol)))
+            return stmt;
+    }
+    return stmt_with_mode(unit, stmt, LOOP_SERIAL);
+}
+
 static const Stmt *drop_prefetch(Unit *unit, const Stmt *stmt, void *unused)
 {
     (void)unused;
@@ -110,5 +135,6 @@ const Stmt *form_simd_loops(Lowering *lowering, const Stmt *body)
     Unit *unit = lowering->unit;
     body = drop_unread(unit, stmt_rewrite(unit, body, drop_prefetch, NULL));
     body = merge_guards(unit, stmt_rewrite(unit, body, serialise_collisions, NULL));
-    return merge_guards(unit, stmt_rewrite(unit, body, join_neighbours, NULL));
+    body = merge_guards(unit, stmt_rewrite(unit, body, join_neighbours, NULL));
+    return stmt_rewrite(unit, body, serialise_strided_copy, NULL);
 }
