@@ -24,20 +24,24 @@ const Expr *kernel_evaluate(Unit *unit, const Kernel *kernel, const int64_t *siz
     return expr_replace(unit, expr, &values);
 }
 
+static bool is_argument(const Array *array, const Argument *argument)
+{
+    array = array_storage(array);
+    return argument->array && array->kind <= ARRAY_INOUT &&
+           !strcmp(array->name, argument->array->name);
+}
+
 static bool is_argument_use(const Expr *expr, void *context)
 {
     const Argument *argument = context;
     if (expr->kind == EXPR_SYMBOL)
         return expr->symbol == argument->symbol;
-    return argument->array && expr_is_load(expr) && expr->array->kind <= ARRAY_INOUT &&
-           !strcmp(expr->array->name, argument->array->name);
+    return expr_is_load(expr) && is_argument(expr->array, argument);
 }
 
-static bool is_argument_store(const Stmt *stmt, void *context)
+static bool is_argument_store(const Stmt *stmt, void *argument)
 {
-    const Argument *argument = context;
-    return argument->array && stmt->array && stmt->array->kind <= ARRAY_INOUT &&
-           !strcmp(stmt->array->name, argument->array->name);
+    return stmt->array && is_argument(stmt->array, argument);
 }
 
 bool stmt_uses_argument(const Stmt *stmt, const Argument *argument)

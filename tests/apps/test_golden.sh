@@ -32,6 +32,15 @@ agrees sem_elastic 1 1 1
 agrees sem_acoustic 2 1 1
 agrees newmark_predict 2 1 1
 
+if command -v gfortran >/dev/null; then
+  kernels=(magic3d_per)
+  [[ ${WHET_TEST_FULL:-} != 1 ]] || kernels=("$golden"/*/)
+  for kernel in "${kernels[@]}"; do
+    kernel=$(basename "$kernel")
+    expect 0 whet check "$kernel" --data "$golden/$kernel" --lang fortran --budget 1
+  done
+fi
+
 # What `run` writes serves as expected values.
 mkdir data
 cp "$golden"/laplace/{src,dst}.npy data

@@ -135,7 +135,27 @@ static const Stmt *branch_within(Unit *unit, const Facts *facts, const Stmt *stm
     return after_preparing(unit, &scope, eager);
 }
 
+static bool masks_lanes(const Expr *expr, void *lane)
+{
+    return expr_is_comparison(expr) && !expr->has_load && expr_uses(expr, lane);
+}
+
+static bool branches_by_lane(const Stmt *stmt, void *lane)
+{
+    return stmt->kind == STMT_IF && expr_find(stmt->condition, masks_lanes, lane);
+}
+
+/* Where it can work out which lanes load, GCC 12 loads them all and blends, which may fault. */
+static const Stmt *serialise_masked(Unit *unit, const Stmt *stmt, void *unused)
+{
+    (void)unused;
+    return stmt->plan.mode == LOOP_VECTOR && stmt_find(stmt, branches_by_lane, (void *)stmt->symbol)
+               ? stmt_with_mode(unit, stmt, LOOP_SERIAL)
+               : stmt;
+}
+
 const Stmt *branch_around_faults(Lowering *lowering, const Stmt *body)
 {
-    return branch_within(lowering->unit, lowering->facts, body, &(int){0});
+    body = branch_within(lowering->unit, lowering->facts, body, &(int){0});
+    return stmt_rewrite(lowering->unit, body, serialise_masked, NULL);
 }

@@ -124,6 +124,30 @@ static const Stmt *serialise_strided_copy(Unit *unit, const Stmt *stmt, void *un
     return stmt_with_mode(unit, stmt, LOOP_SERIAL);
 }
 
+/* A tail's loop stops at its last lane. */
+static const Stmt *stop_at_guard(Unit *unit, const Stmt *loop, void *unused)
+{
+    (void)unused;
+    if (loop->plan.mode != LOOP_VECTOR || !loop->body->is_guard ||
+        !expr_is_stable(loop->body->condition) || expr_may_fault(loop->body->condition))
+        return loop;
+    ExprList parts = condition_parts(unit, loop->body->condition), others = {0};
+    const Expr *end = loop->end;
+    for (int i = 0; i < parts.count; i++) {
+        const Expr *margin = condition_margin(unit, parts.items[i]);
+        int64_t step = 0;
+        if (margin && index_step(unit, margin, loop->symbol, &step) && step == -1)
+            end = expr_binary(
+                unit, EXPR_MIN, end,
+                index_plus(unit, expr_substitute(unit, margin, loop->symbol, expr_index(unit, 0)),
+                           1));
+        else
+            UNIT_PUSH(unit, others, parts.items[i]);
+    }
+    return stmt_with_range(unit, loop, loop->first, end,
+                           stmt_guard(unit, condition_join(unit, others), loop->body->body));
+}
+
 static const Stmt *drop_prefetch(Unit *unit, const Stmt *stmt, void *unused)
 {
     (void)unused;
@@ -136,5 +160,6 @@ const Stmt *form_simd_loops(Lowering *lowering, const Stmt *body)
     body = drop_unread(unit, stmt_rewrite(unit, body, drop_prefetch, NULL));
     body = merge_guards(unit, stmt_rewrite(unit, body, serialise_collisions, NULL));
     body = merge_guards(unit, stmt_rewrite(unit, body, join_neighbours, NULL));
-    return stmt_rewrite(unit, body, serialise_strided_copy, NULL);
+    return stmt_rewrite(unit, stmt_rewrite(unit, body, stop_at_guard, NULL), serialise_strided_copy,
+                        NULL);
 }
