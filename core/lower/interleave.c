@@ -121,6 +121,11 @@ static const int *order_terms(const Group *group)
     return order;
 }
 
+static bool is_plain_hint(const Stmt *stmt)
+{
+    return stmt->kind == STMT_PREFETCH && !stmt->subscripts[0]->has_load;
+}
+
 static const Stmt *interleave(const Group *group)
 {
     Unit *unit = group->unit;
@@ -135,8 +140,17 @@ static const Stmt *interleave(const Group *group)
             unit, result,
             stmt_pair(unit, stmt_declare(unit, sums[i]), variable_write(unit, sums[i], first)));
     }
+    /* Prefetches go evenly among the terms, since a burst of them waits for room in the cache. */
+    StmtList hints = {0}, others = {0};
+    for (int i = 0; i < group->length; i++) {
+        const Stmt *stmt = group->statements[i];
+        StmtList *list = is_plain_hint(stmt) ? &hints : &others;
+        UNIT_PUSH(unit, *list, stmt);
+    }
     const int *order = order_terms(group);
-    for (int place = 1; place < group->chains[0].count; place++)
+    for (int place = 1, last = group->chains[0].count - 1, hint = 0; place <= last; place++) {
+        while (hint * last < place * hints.count)
+            UNIT_PUSH(unit, result, hints.items[hint++]);
         for (int i = 0; i < group->count; i++) {
             const Expr *step = group->chains[i].items[order[place]];
             UNIT_PUSH(unit, result,
@@ -144,8 +158,9 @@ static const Stmt *interleave(const Group *group)
                                      expr_binary(unit, step->kind, variable_read(unit, sums[i]),
                                                  step->operands[1])));
         }
-    for (int i = 0; i < group->length; i++)
-        UNIT_PUSH(unit, result, stmt_replace(unit, group->statements[i], &finished));
+    }
+    for (int i = 0; i < others.count; i++)
+        UNIT_PUSH(unit, result, stmt_replace(unit, others.items[i], &finished));
     return stmt_block(unit, result.items, result.count);
 }
 
@@ -201,7 +216,8 @@ static void gather(Group *group, int available, int most)
 {
     for (int i = 0; i < available && group->statements[i]->array && may_share(group, i); i++) {
         ExprList chain = chain_of(group->unit, group->statements[i]);
-        if (!chain.count && group->count && group->chains[0].count >= SHORTEST_INNER_CHAIN)
+        if (is_plain_hint(group->statements[i]) ||
+            (!chain.count && group->count && group->chains[0].count >= SHORTEST_INNER_CHAIN))
             continue;
         if (!chain.count)
             return;
@@ -214,6 +230,28 @@ static void gather(Group *group, int available, int most)
         }
         group->length = i + 1;
     }
+}
+
+static bool is_long_sum(const Stmt *stmt, void *unit)
+{
+    return chain_of(unit, stmt).count;
+}
+
+/* Prefetches before the two versions of a tile go into both, to be among their sums. */
+static const Stmt *sink_hints(Unit *unit, const Stmt *block, void *unused)
+{
+    (void)unused;
+    int count = 0;
+    while (count < block->count && is_plain_hint(block->children[count]))
+        count++;
+    if (!count || count != block->count - 1)
+        return block;
+    const Stmt *tile = block->children[count];
+    if (tile->kind != STMT_IF || !tile->otherwise || !stmt_find(tile->body, is_long_sum, unit))
+        return block;
+    const Stmt *hints = stmt_block(unit, block->children, count);
+    return stmt_if(unit, tile->position, tile->condition, stmt_pair(unit, hints, tile->body),
+                   stmt_pair(unit, hints, tile->otherwise));
 }
 
 static const Stmt *interleave_block(Unit *unit, const Stmt *block, void *context)
@@ -232,7 +270,8 @@ static const Stmt *interleave_block(Unit *unit, const Stmt *block, void *context
 
 const Stmt *interleave_sums(Lowering *lowering, const Stmt *body)
 {
-    return lowering->target->is_cpu
-               ? stmt_rewrite(lowering->unit, body, interleave_block, (void *)lowering->target)
-               : body;
+    if (!lowering->target->is_cpu)
+        return body;
+    body = stmt_rewrite(lowering->unit, body, sink_hints, NULL);
+    return stmt_rewrite(lowering->unit, body, interleave_block, (void *)lowering->target);
 }
