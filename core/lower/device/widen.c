@@ -112,31 +112,27 @@ static const Expr *piece_of_elements(Unit *unit, const Expr *const *values, int 
                                      .operands = words});
 }
 
-/* A stored array's accesses may move only if its stores are to distinct elements, and each loads
- * no element but its own. */
+/* A stored array's accesses may move only if they lie at known distances from one another, and none
+ * touches an element that the run has stored already. */
 static void bar_arrays(Widener *widener, AccessList accesses)
 {
     Unit *unit = widener->unit;
-    Map first_offsets = {.arena = &unit->arena}, stored = {.arena = &unit->arena};
+    Map stored_offsets = {.arena = &unit->arena}, stored = {.arena = &unit->arena};
+    for (int i = 0; i < accesses.count; i++)
+        if (!accesses.items[i].load)
+            map_put(&stored_offsets, accesses.items[i].array, accesses.items[i].subscripts[0]);
     for (int i = 0; i < accesses.count; i++) {
         const Access *access = &accesses.items[i];
-        if (access->load)
+        const Expr *origin = map_get(&stored_offsets, access->array);
+        if (!origin)
             continue;
-        const Expr *first = map_get(&first_offsets, access->array),
-                   *element = vector_load(unit, access->array, access->subscripts[0], 1, NULL);
         int64_t distance = 0;
-        if (access->stmt->atomic || map_get(&stored, element) ||
-            (first && !index_distance(unit, first, access->subscripts[0], &distance)))
+        bool is_known = index_distance(unit, access->subscripts[0], origin, &distance);
+        const Expr *element = vector_load(unit, access->array, expr_index(unit, distance), 1, NULL);
+        if (!is_known || map_get(&stored, element) || (!access->load && access->stmt->atomic))
             map_put(&widener->barred, access->array, access);
-        map_put(&first_offsets, access->array, access->subscripts[0]);
-        map_put(&stored, element, element);
-    }
-    for (int i = 0; i < accesses.count; i++) {
-        const Access *access = &accesses.items[i];
-        if (access->load && map_get(&first_offsets, access->array) &&
-            (access->stmt->array != access->array ||
-             access->stmt->subscripts[0] != access->subscripts[0]))
-            map_put(&widener->barred, access->array, access);
+        if (!access->load)
+            map_put(&stored, element, element);
     }
 }
 
