@@ -38,9 +38,9 @@ static const Loops suite_loops = {.source = source_polybench};
     {kernel "-small", ON_CPU, run_kernel, SMALL_GRID, 1, .rivals = {LIMITS(0.35)}}, \
     CONVOLUTION_ON_GPU(kernel, LARGE_GRID)
 
-/* Blocks of 20 and 40 elements along each edge. */
+/* Blocks of 20 and 30 elements along each edge. */
 #define MESH "nspec=8000,nglob=531441"
-#define LARGE_MESH "nspec=64000,nglob=4173281"
+#define LARGE_MESH "nspec=27000,nglob=1771561"
 #define FORCES(kernel) \
     {kernel "-one", ON_CPU, run_kernel, MESH, 1, {{&peer_loops, 2.5}, LIMITS(0)}, \
      .loops = &force_loops}, \

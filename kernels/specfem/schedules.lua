@@ -123,19 +123,24 @@ local function gpu(forces)
     knobs = function(target)
       if target.is_cpu then return processor_knobs {"owner", "colour", "serial", "atomic"} end
       return {
-        shared = {"atomic", "colour", "serial"}, points = {N, 1}, elements = {5, 1, 2, 10},
+        shared = {"atomic", "colour", "serial"}, points = {N, 1}, elements = {5, 1},
         early = {true, false},
         neighbours = forces.field.rank > 1 and {"components", "nodes"} or {"nodes"},
       }, {
         function(points, elements) return points > 1 or elements == 1 end,
-        function(shared, points, nspec)
-          return shared == "atomic" or (points == 1 and nspec <= MOST_ELEMENTS_IN_ORDER)
+        function(shared, nspec) return shared == "atomic" or nspec <= MOST_ELEMENTS_IN_ORDER end,
+        function(shared, points, early, neighbours)
+          return shared == "atomic" or (points == 1 and not early and neighbours == "nodes")
         end,
       }
     end,
     start = function(target)
       if target.is_cpu then return processor_guesses end
-      return {{shared = "atomic", points = N, elements = 5}, {shared = "atomic", points = 1}}
+      return {
+        {shared = "atomic", points = N, elements = 5, early = true},
+        {shared = "atomic", points = 1, early = true},
+        {shared = "atomic", points = N, elements = 5, early = false},
+      }
     end,
     apply = function(s, knob, target)
       if not target.is_cpu then return for_graphics(s, knob, forces) end
