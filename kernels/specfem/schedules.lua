@@ -15,8 +15,7 @@ local MOVES, SUMS = {"gather", "assemble"}, {"flux", "divergence"}
 -- A dozen arrays at once are more than the hardware follows, and a burst of hints would stall, so
 -- they are spread over the element's phases.
 local function prefetch_element(s, knob, forces, elements)
-  local turns = {"gather.k", "assemble.k"}
-  if knob.vectors == "plane" then turns = {"gather.k", "flux.k", "divergence.k", "assemble.k"} end
+  local turns = {"gather.k", "flux.k", "divergence.k", "assemble.k"}
   for number, array in ipairs(forces.mesh.per_point) do
     local is_followed = knob.follow and array == forces.mesh.ibool
     s:prefetch(array, elements, knob.ahead + (is_followed and 1 or 0), turns[number % #turns + 1])
@@ -27,38 +26,42 @@ local function prefetch_element(s, knob, forces, elements)
   end
 end
 
--- Lanes are neighbouring points of one element, so the sums along i and j become shuffles.
-local function vectorize_element(s, knob, target, forces, elements)
+-- Lanes are neighbouring points of one plane, so the sums along i and j become shuffles.
+local function vectorize_element(s, knob, forces, elements)
   if knob.ahead > 0 then prefetch_element(s, knob, forces, elements) end
+  -- Stores that follow one another into one cache line retire together.
+  if forces.field.rank > 1 then s:reorder("gather.c", "gather.i") end
   for _, name in ipairs(MOVES) do
-    local phase = s:scope(name)
-    if forces.field.rank > 1 then phase:unroll("c") end
-    phase:unroll("i")
+    if forces.field.rank > 1 then s:unroll(name .. ".c") end
+    s:unroll(name .. ".i")
   end
   for _, name in ipairs(SUMS) do
-    local phase = s:scope(name)
-    local points = knob.vectors == "plane" and {"j", "i"} or {"k", "j", "i"}
-    local tile, lane = s:split(phase:collapse(points), target.lanes(whet.f32))
+    local tile, lane = s:split(s:scope(name):collapse("j", "i"), knob.lanes)
     s:unroll(tile)
     s:vectorize(lane)
   end
-  -- Their subscripts are now constants, but they are far too large for the registers.
-  if knob.vectors == "element" then
-    for _, name in ipairs {"flux0", "flux1", "flux2", "force"} do s:place(name, "global") end
+end
+
+-- A plane has 25 points, so the widest vectors leave the most lanes idle.
+local function widths(target)
+  local lanes = math.min(target.lanes(whet.f32), 16)
+  return {math.min(lanes, 8), lanes}
+end
+
+local function processor_knobs(target, methods)
+  return {shared = methods, lanes = widths(target), ahead = {1, 2, 0}, follow = {false, true}},
+    {function(ahead, follow) return ahead > 0 or not follow end}
+end
+
+local function processor_guesses(target)
+  local guesses = {}
+  for _, follow in ipairs {false, true} do
+    for _, lanes in ipairs(widths(target)) do
+      table.insert(guesses, {shared = "owner", lanes = lanes, ahead = 1, follow = follow})
+    end
   end
+  return guesses
 end
-
-local function processor_knobs(methods)
-  return {
-    shared = methods, vectors = {"plane", "element"}, ahead = {1, 2, 0}, follow = {true, false},
-  }, {function(ahead, follow) return ahead > 0 or not follow end}
-end
-
-local processor_guesses = {
-  {shared = "owner", vectors = "plane", ahead = 1, follow = true},
-  {shared = "owner", vectors = "plane", ahead = 1, follow = false},
-  {shared = "owner", vectors = "element", ahead = 1, follow = true},
-}
 
 -- A colour takes whole runs of elements, whose nodes are then still in the cache for one another.
 local function divide_elements(s, knob, target)
@@ -68,13 +71,13 @@ end
 local function cpu(forces)
   return {
     knobs = function(target)
-      return processor_knobs(
+      return processor_knobs(target,
         target.threads == 1 and {"owner"} or {"owner", "private", "colour", "serial", "atomic"})
     end,
     start = processor_guesses,
     apply = function(s, knob, target)
       local runs, elements = divide_elements(s, knob, target)
-      vectorize_element(s, knob, target, forces, elements)
+      vectorize_element(s, knob, forces, elements)
       s:parallel(runs, {reduce = knob.shared})
     end,
   }
@@ -121,7 +124,9 @@ local MOST_ELEMENTS_IN_ORDER = 10000
 local function gpu(forces)
   return {
     knobs = function(target)
-      if target.is_cpu then return processor_knobs {"owner", "colour", "serial", "atomic"} end
+      if target.is_cpu then
+        return processor_knobs(target, {"owner", "colour", "serial", "atomic"})
+      end
       return {
         shared = {"atomic", "colour", "serial"}, points = {N, 1}, elements = {5, 1},
         early = {true, false},
@@ -135,7 +140,7 @@ local function gpu(forces)
       }
     end,
     start = function(target)
-      if target.is_cpu then return processor_guesses end
+      if target.is_cpu then return processor_guesses(target) end
       return {
         {shared = "atomic", points = N, elements = 5, early = true},
         {shared = "atomic", points = 1, early = true},
@@ -145,7 +150,7 @@ local function gpu(forces)
     apply = function(s, knob, target)
       if not target.is_cpu then return for_graphics(s, knob, forces) end
       local runs, elements = divide_elements(s, knob, target)
-      vectorize_element(s, knob, target, forces, elements)
+      vectorize_element(s, knob, forces, elements)
       s:bind(runs, "group.x", {reduce = knob.shared})
     end,
   }

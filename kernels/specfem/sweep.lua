@@ -23,6 +23,7 @@ end
 return function(k, arrays)
   k:schedule("cpu", {
     knobs = processor_knobs,
+    start = function(target) return {values = 2 * target.lanes(whet.f32), ahead = 256} end,
     apply = function(s, knob, target) s:parallel(for_processor(s, knob, target, arrays)) end,
   })
   k:schedule("gpu", {
