@@ -31,6 +31,9 @@ static const Stmt *unroll_by_factor(Unroller *unroller, const Facts *facts, cons
     int64_t factor = loop->plan.unroll, extent = constant_extent(unit, loop);
     if (extent >= 0 && extent <= factor)
         return copies_of(unroller, loop, loop->first, extent);
+    /* Prefetches come a few at a time, and so would seldom fill a turn. */
+    if (extent < 0 && loop->body->kind == STMT_PREFETCH)
+        return stmt_loop(unit, loop->position, loop->symbol, loop->first, loop->end, loop->body);
     const Expr *iterations = simplify_expr(
         unit, facts, expr_binary(unit, EXPR_MAX, loop_extent(unit, loop), expr_index(unit, 0)));
     const Expr *turns = expr_binary(unit, EXPR_FLOOR_DIVIDE, iterations, expr_index(unit, factor));
