@@ -140,7 +140,6 @@ static const Case cases[] = {
     SUITE_PRODUCT("syr2k", "n=1024,m=1024",
                   {"c", "a", "b", "alpha", "beta", true}, {"c", "b", "a", "alpha", "", true}),
     {"polybench_means", ON_CPU | ON_GPU, .run = run_suite_means},
-    {"polybench_u280", ON_CPU, .run = run_suite_on_board, .budget = "30s"},
     {"chain", ON_CPU | ON_GPU, run_kernel, "n=16000000", .file = source_chain, .budget = "30s",
      .baseline = {"fuse=none", "the calls kept apart", 2}},
 
@@ -155,6 +154,7 @@ static const Case cases[] = {
     {"fpga-model",       ON_CPU, .run = run_model_speed},
     {"fpga-sweep",       ON_CPU, .run = run_board_sweep},
     {"fpga-u280",        ON_CPU, .run = run_board_speeds},
+    {"fpga-automatic",   ON_CPU, .run = run_suite_on_board, .budget = "100"},
 };
 /* clang-format on */
 

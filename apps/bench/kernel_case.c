@@ -2,6 +2,7 @@
 #include "apps/bench/contender.h"
 #include "apps/bench/exported.h"
 #include "apps/bench/table.h"
+#include "autotune/measure/lock.h"
 #include "autotune/tuning/words.h"
 
 enum { MOST_CONTENDERS = 32 };
@@ -182,27 +183,37 @@ static bool start_lesser(Contest *contest)
     return contest->lesser;
 }
 
-static bool hold(Contest *contest, const Case *self)
+/* False if a peer's result is not whet's. */
+static bool run_rounds(Contest *contest, const char **witness)
 {
     Bench *bench = contest->bench;
-    const char *tuning = NULL;
-    if (!start_whet(contest, &contest->job, &tuning) || !start_lesser(contest))
-        return false;
-    for (const Rival *rival = self->rivals; rival < self->rivals + MOST_RIVALS; rival++)
+    const Rival *rivals = contest->job.row->rivals;
+    for (const Rival *rival = rivals; rival < rivals + MOST_RIVALS; rival++)
         for (int form = 0; rival->peer && form < rival->peer->forms; form++)
             contest->contenders[contest->count++] =
                 contender_start(bench, &contest->job, rival->peer, form, false);
-    const char *witness = NULL;
-    if (!results_agree(contest, &witness))
+    Lock lock;
+    if (!results_agree(contest, witness) || !lock_open(&lock, &bench->diagnostic))
         return false;
+    bool is_alone = lock_take(&lock, &bench->device, (Watch){0}, &bench->diagnostic);
 
     /* Each round starts with another contender, so that none always runs first. */
-    for (int round = 0; round < bench->rounds; round++)
+    for (int round = 0; is_alone && round < bench->rounds; round++)
         for (int i = 0; i < contest->count; i++) {
             Contender *contender = &contest->contenders[(round + i) % contest->count];
             if (contender->peer->work != WORK_CHECK)
                 contender_time(contender, round);
         }
+    lock_close(&lock);
+    return is_alone;
+}
+
+static bool hold(Contest *contest, const Case *self)
+{
+    const char *tuning = NULL, *witness = NULL;
+    if (!start_whet(contest, &contest->job, &tuning) || !start_lesser(contest) ||
+        !run_rounds(contest, &witness))
+        return false;
     if (!is_running(contest, contest->contenders) || !is_running(contest, contest->lesser))
         return false;
 

@@ -58,3 +58,8 @@ expect 0 whet-bench --target opencl --budget 1 "${tiny[@]}"
 has out 'agrees with that of CLBlast|CLBlast +missing'
 has out '^  copy .*GB/s'
 has out 'a second'
+expect 0 whet-bench polybench_2mm polybench_lu polybench_means chain --budget 1 --rounds 1 \
+  --size m=24,n=20,l=12,o=9
+has out '^  plain loops, 2 kernels'
+has out '^  whet \(the calls kept apart\)'
+lacks out ' met$|MISSED'

@@ -1,0 +1,36 @@
+#!/usr/bin/env bash
+# results/update.sh [GROUP...] [-- OPTIONS]: runs the benchmark for each group, by default for all
+# that need no GPU, and writes results/GROUP.txt. OPTIONS go to the benchmark.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+bigdft=(magic analysis synthesis kinetic)
+declare -A cases=(
+  [products]="gemm laplace --budget 15s"
+  [bigdft]="${bigdft[*]} --budget 8s --rounds 9"
+  [specfem]="sem newmark --budget 15s --rounds 9"
+  [polybench]="polybench chain --rounds 3"
+  [tuner]="variants memory choices search spaces"
+  [fpga]="fpga"
+  [pocl]="--target opencl --budget 30s"
+  [cuda]="--target cuda --budget 30s"
+)
+
+groups=()
+while (($#)) && [[ $1 != -- ]]; do
+  if [[ ! -v cases[$1] ]]; then
+    echo "update.sh: there is no group '$1'; give some of: ${!cases[*]}" >&2
+    exit 2
+  fi
+  groups+=("$1")
+  shift
+done
+((${#groups[@]})) || groups=(products bigdft specfem polybench tuner fpga pocl)
+
+for group in "${groups[@]}"; do
+  read -ra words <<<"${cases[$group]} ${*:2}"
+  {
+    echo "./run bench ${words[*]}"
+    ./run bench "${words[@]}"
+  } | tee "results/$group.txt"
+done
