@@ -145,17 +145,16 @@ static const Form c_forms[FORM_COUNT] = {
         "#endif"},
 };
 
-#define OPENCL_ATOMIC(name, combined)                                                              \
-    {"atomic_" name "_$P$S($0, $1)",                                                               \
-     "$F void atomic_" name "_$P$S(volatile $A$T *to, $T value)\n"                                 \
-     "{\n"                                                                                         \
+#define OPENCL_SWAP_LOOP(combined)                                                                 \
      "    $U seen = 0, expected;\n"                                                                \
      "    do {\n"                                                                                  \
      "        expected = seen;\n"                                                                  \
      "        $T old = as_$T(expected);\n"                                                         \
      "        seen = $C((volatile $A$U *)to, expected, as_$U(" combined "));\n"                    \
-     "    } while (seen != expected);\n"                                                           \
-     "}"}
+     "    } while (seen != expected);\n"
+#define OPENCL_ATOMIC(name, body)                                                                  \
+    {"atomic_" name "_$P$S($0, $1)",                                                               \
+     "$F void atomic_" name "_$P$S(volatile $A$T *to, $T value)\n{\n" body "}"}
 
 static const Form opencl_forms[FORM_COUNT] = {
     [FORM_VECTOR_TYPE] = {"$E$N"},
@@ -229,9 +228,16 @@ static const Form opencl_forms[FORM_COUNT] = {
     [FORM_SELECT] = {"select($2, $1, $0)"},
     [FORM_VECTOR_MIN] = {"min_$S($0, $1)", "$F $T min_$S($T a, $T b) { return a < b ? a : b; }"},
     [FORM_VECTOR_MAX] = {"max_$S($0, $1)", "$F $T max_$S($T a, $T b) { return a > b ? a : b; }"},
-    [FORM_ATOMIC_ADD] = OPENCL_ATOMIC("add", "old + value"),
-    [FORM_ATOMIC_MIN] = OPENCL_ATOMIC("min", "old < value ? old : value"),
-    [FORM_ATOMIC_MAX] = OPENCL_ATOMIC("max", "old > value ? old : value"),
+    [FORM_ATOMIC_ADD] = OPENCL_ATOMIC("add", OPENCL_SWAP_LOOP("old + value")),
+    /* OpenCL 1.2 cannot add reals atomically, but NVIDIA's hardware can, without waiting. */
+    [FORM_GLOBAL_F32_ADD] = OPENCL_ATOMIC("add",
+        "#ifdef __NV_CL_C_VERSION\n"
+        "    __asm__ volatile(\"red.global.add.f32 [%0], %1;\" : : \"l\"(to), \"f\"(value) : \"memory\");\n"
+        "#else\n"
+        OPENCL_SWAP_LOOP("old + value")
+        "#endif\n"),
+    [FORM_ATOMIC_MIN] = OPENCL_ATOMIC("min", OPENCL_SWAP_LOOP("old < value ? old : value")),
+    [FORM_ATOMIC_MAX] = OPENCL_ATOMIC("max", OPENCL_SWAP_LOOP("old > value ? old : value")),
     [FORM_NATIVE_ATOMIC_ADD] = {"atomic_add($0, $1)"},
     [FORM_INFINITY] = {"($T)INFINITY"},
     [FORM_NAN] = {"($T)NAN"},

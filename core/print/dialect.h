@@ -38,6 +38,7 @@ typedef enum {
     FORM_ATOMIC_ADD,
     FORM_ATOMIC_MIN,
     FORM_ATOMIC_MAX,
+    FORM_GLOBAL_F32_ADD, /* atomic, for OpenCL */
     FORM_NATIVE_ATOMIC_ADD,
     FORM_INFINITY,
     FORM_NAN,

@@ -122,6 +122,9 @@ static void print_atomic(Printer *printer, const Stmt *store, const char *value)
         FormName form = store->update == UPDATE_ADD && is_native
                             ? FORM_NATIVE_ATOMIC_ADD
                             : FORM_ATOMIC_ADD + (store->update - UPDATE_ADD);
+        if (form == FORM_ATOMIC_ADD && type == TYPE_F32 &&
+            (store->array->kind != ARRAY_TEMPORARY || store->array->memory == MEMORY_GLOBAL))
+            form = FORM_GLOBAL_F32_ADD;
         printer_line(printer, "%s;",
                      printer_form(printer, form, shape,
                                   ARGUMENTS(PRINTER_FORMAT(printer, "&%s", element), value)));
