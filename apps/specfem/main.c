@@ -108,8 +108,17 @@ static Record simulate(const Block *block, Fields fields, Stepper *stepper)
     return record;
 }
 
-static void write_seismogram(FILE *file, const char *path, const Block *block, const Record *record)
+static FILE *open_file(const char *path, const char *mode)
 {
+    FILE *file = fopen(path, mode);
+    if (!file)
+        fail("cannot write %s: %s", path, strerror(errno));
+    return file;
+}
+
+static void write_seismogram(const char *path, const Block *block, const Record *record)
+{
+    FILE *file = open_file(path, "w");
     fprintf(file,
             "# time (s), the displacement %.0f m from the source (m), and the exact one in "
             "rock without faces\n",
@@ -182,9 +191,7 @@ static bool compare_with_plain(const Block *block, Fields fields, Stepper *tuned
 int main(int count, char **words)
 {
     Options options = parse_options(count, words);
-    FILE *file = fopen(options.path, "w");
-    if (!file)
-        fail("cannot write %s: %s", options.path, strerror(errno));
+    fclose(open_file(options.path, "a")); /* fails now, and keeps an earlier run's until the end */
     Block block = block_new(options.elements);
     Fields fields = fields_at_rest(&block);
     Stepper *stepper = stepper_tuned(&block, fields);
@@ -193,7 +200,7 @@ int main(int count, char **words)
     fflush(stdout);
 
     Record record = simulate(&block, fields, stepper);
-    write_seismogram(file, options.path, &block, &record);
+    write_seismogram(options.path, &block, &record);
     bool ok = check_physics(&block, &record);
     ok &= compare_with_plain(&block, fields, stepper);
 
