@@ -72,10 +72,15 @@ local function edges_of(brick)
   return edges
 end
 
+---@return integer bytes of local memory, less what summing the energies takes
+local function room_for_tiles(target, items, has_energies)
+  return target.local_memory - (has_energies and 3 * items * f64.bytes or 0)
+end
+
 -- One launch, in which a group takes a brick of the grid through the sweeps of `axes`. In each, an
 -- item has a run of points along that axis, and holds their stretch of x in registers. Returns the
 -- loop over bricks.
-local function launch(s, axes, edges, knob, target, sizes)
+local function launch(s, axes, edges, knob, room, sizes)
   local bricks, sweeps = {{}, {}, {}}, {}
   for index, axis in ipairs(axes) do
     local sweep, across, along = s:scope("axis" .. axis), {}, nil
@@ -107,7 +112,7 @@ local function launch(s, axes, edges, knob, target, sizes)
     local source = "x"
     -- Items that follow axis 1 are a line apart, so they load together only through local memory.
     local bytes = edges[3] * edges[2] * 2 * (edges[1] + 1 + REACH) * f64.bytes
-    if axis == 1 and bytes <= target.local_memory then
+    if axis == 1 and bytes <= room then
       local whole
       whole, sweep.run = s:split(sweep.run, {parts = 1})
       source = s:stage("x", whole, {memory = "local", pad = 1})
@@ -124,8 +129,9 @@ end
 -- A thick brick has all three sweeps, so y is stored once. A flat one reads less halo, and leaves
 -- axis 3 to a second launch.
 local function for_graphics(s, knob, target, sizes, has_energies)
+  local room = room_for_tiles(target, knob.items, has_energies)
   local function add(axes, edges)
-    local bricks = launch(s, axes, edges, knob, target, sizes)
+    local bricks = launch(s, axes, edges, knob, room, sizes)
     s:bind(bricks, "group.x", has_energies and {reduce = knob.sums} or nil)
   end
   local edges = edges_of(knob.brick)
@@ -145,9 +151,9 @@ local function graphics_knobs(target, has_energies)
     run = {16, 8}, items = {256, 128}, sums = has_energies and sums or nil,
   }, {
     function(brick, run, items) return run * items <= volume(brick) end,
-    function(brick)
+    function(brick, items)
       local points, edges = volume(brick)
-      return (points + points // edges[1]) * f64.bytes <= target.local_memory
+      return (points + points // edges[1]) * f64.bytes <= room_for_tiles(target, items, has_energies)
     end,
     function(items) return items <= target.group_size end,
   }
