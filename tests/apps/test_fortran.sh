@@ -25,12 +25,17 @@ expect 0 whet show magic_per --lang fortran --stage simd
 
 expect 0 whet export operators.lua --lang fortran --out operators
 expect 0 gfortran "${strict[@]}" -fsyntax-only operators/*.f90
+sed -i 's/1, 1000 do/1, 70000 do/; s/{10, 100}/{700, 100}/' operators.lua
+expect 1 whet show operators.lua --lang fortran
+has err "operators.lua:[0-9]+: in Fortran a constant has at most 65535 elements; make 'do' an input"
 
 # Each language has its own winner.
 expect 0 whet tune scale.lua --lang fortran --size n=40 --knob vector=true --budget 2 --json
 holds 'all(.variants[]; .status == "ok" and (.knobs | keys) == ["tile", "vector"])'
 expect 0 whet best scale.lua --lang fortran --size n=40
 expect 1 whet best scale.lua --size n=40
+expect 0 whet run scale.lua --lang fortran --size n=40 --out ran --json
+holds '.tuned and .validated'
 
 expect 0 whet export scale.lua sums.lua --name both --lang fortran --out fortran --json
 holds '[.kernels[0].versions[] | [.sizes.n, .tuned]] == [[40, true], [null, true]]'

@@ -3,7 +3,8 @@
  * stores. */
 #include "core/lower/vector.h"
 
-enum { MOST_DIMENSIONS = 14 }; /* Fortran's 15, less one for the thread */
+enum { MOST_DIMENSIONS = 14 };  /* Fortran's 15, less one for the thread */
+enum { LONGEST_TABLE = 65535 }; /* that gfortran builds */
 
 typedef struct {
     Unit *unit;
@@ -40,10 +41,15 @@ static bool offset_saves_dividing(Unit *unit, const Array *array, const Expr *co
 
 static void note(Shaper *shaper, const Array *array, const Expr *const *subscripts)
 {
-    const void *known = map_get(&shaper->shapes, array_storage(array));
+    const Array *storage = array_storage(array);
+    if (storage->kind == ARRAY_CONSTANT && constant_elements(shaper->unit, storage) > LONGEST_TABLE)
+        diagnose(&shaper->unit->diagnostic, storage->position,
+                 "in Fortran a constant has at most %d elements; make '%s' an input", LONGEST_TABLE,
+                 storage->name);
+    const void *known = map_get(&shaper->shapes, storage);
     bool keeps = (known ? known == array : can_be_declared(shaper->unit, array)) &&
                  !offset_saves_dividing(shaper->unit, array, subscripts);
-    map_put(&shaper->shapes, array_storage(array), keeps ? (const void *)array : &shaper->shapes);
+    map_put(&shaper->shapes, storage, keeps ? (const void *)array : &shaper->shapes);
 }
 
 static bool note_load(const Expr *expr, void *shaper)
