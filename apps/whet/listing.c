@@ -25,20 +25,29 @@ static const char *counts_cell(Arena *arena, json_t *row)
 
 static bool starts_group(const Listing *listing, json_t *row)
 {
-    static const char *const shared[] = {"kernel", "sizes", "target", "device", "threads", "basis"};
+    static const char *const shared[] = {"kernel", "sizes",   "target", "device",
+                                         "driver", "threads", "basis"};
     for (int i = 0; i < COUNT_OF(shared); i++)
         if (!json_equal(json_object_get(row, shared[i]), json_object_get(listing->last, shared[i])))
             return true;
     return false;
 }
 
+/* What --isa and --lang have added to a processor's driver. */
+static const char *narrowing_cell(Arena *arena, json_t *row)
+{
+    const char *added = strchr(cell(arena, row, "driver"), ',');
+    return added && !strcmp(cell(arena, row, "target"), "cpu") ? added : "";
+}
+
 static void table_row(Listing *listing, Arena *arena, json_t *row)
 {
     static const char layout[] = "  %-12s  %9s  %-8s  %s%s\n";
     if (starts_group(listing, row)) {
-        fprintf(listing->file, "%s%s %s on %s: %s, threads=%s\n", listing->last ? "\n" : "",
+        fprintf(listing->file, "%s%s %s on %s: %s%s, threads=%s\n", listing->last ? "\n" : "",
                 cell(arena, row, "kernel"), cell(arena, row, "sizes"), cell(arena, row, "target"),
-                cell(arena, row, "device"), cell(arena, row, "threads"));
+                cell(arena, row, "device"), narrowing_cell(arena, row),
+                cell(arena, row, "threads"));
         fprintf(listing->file, layout, "status", "time", "basis", "knobs", "");
     }
     json_t *seconds = json_object_get(row, "seconds");

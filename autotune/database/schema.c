@@ -73,7 +73,7 @@ static const char *const migrations[] = {
     "  variants.id AS id, kernel, target, device, sizes, knobs, status, basis, seconds, threads,\n"
     "  validated, 1 AS cached, message, seconds_low, seconds_high, samples, transfer_seconds,\n"
     "  error, tolerance, cycles, clock_mhz, resources, utilisation, limited_by, validation,\n"
-    "  counters, recorded\n"
+    "  counters, recorded, driver\n"
     "FROM variants JOIN problems ON problems.id = variants.problem;\n",
 };
 

@@ -34,6 +34,8 @@ expect 0 whet tune scale.lua --lang fortran --size n=40 --knob vector=true --bud
 holds 'all(.variants[]; .status == "ok" and (.knobs | keys) == ["tile", "vector"])'
 expect 0 whet best scale.lua --lang fortran --size n=40
 expect 1 whet best scale.lua --size n=40
+expect 0 whet results
+has out ', in Fortran, threads='
 expect 0 whet run scale.lua --lang fortran --size n=40 --out ran --json
 holds '.tuned and .validated'
 
