@@ -2,7 +2,7 @@
 #include "apps/bench/peer.h"
 
 #include "autotune/data/element.h"
-#include "backends/system/library.h"
+#include "core/base/library.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>

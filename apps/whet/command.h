@@ -37,7 +37,7 @@ struct Command {
 
 extern const Command tune_command, sweep_command, best_command, check_command, run_command,
     show_command, export_command, space_command, replay_command, results_command, targets_command,
-    synthesis_command;
+    import_command, synthesis_command;
 
 /* "whet run KERNEL --out DIR [OPTIONS]" */
 const char *command_usage(Arena *arena, const Command *command);

@@ -5,7 +5,7 @@
 #include "autotune/tuning/recall.h"
 #include "autotune/tuning/sizes.h"
 #include "autotune/tuning/words.h"
-#include "backends/system/library.h"
+#include "core/base/library.h"
 
 #include <stdio.h>
 

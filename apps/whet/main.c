@@ -7,9 +7,9 @@
 #include <string.h>
 
 static const Command *const commands[] = {
-    &tune_command,   &sweep_command,   &best_command,    &check_command,
-    &run_command,    &show_command,    &export_command,  &space_command,
-    &replay_command, &results_command, &targets_command, &synthesis_command,
+    &tune_command,    &sweep_command,     &best_command,   &check_command,  &run_command,
+    &show_command,    &export_command,    &space_command,  &replay_command, &results_command,
+    &targets_command, &synthesis_command, &import_command,
 };
 
 static const Command *find_command(const char *name)

@@ -112,14 +112,27 @@ static const OptionRow rows[] = {
      "ok, rejected, build_failed, crashed, timeout or wrong", FIELD(status)},
     {OPTION_FORMAT, TAKES_TEXT, "--format", "NAME",
      "table, csv, t4 or json (default: by the ending of --out, else table)", FIELD(format)},
-    {OPTION_LANG, TAKES_TEXT, "--lang", "NAME", "of the code for a cpu: c, the default, or fortran",
-     FIELD(language)},
+    {OPTION_LANG, TAKES_TEXT, "--lang", "NAME",
+     "c or fortran, of the code for a cpu; c or opencl, of an import", FIELD(language)},
     {OPTION_NAME, TAKES_TEXT, "--name", "NAME",
      "of the library (default: the kernel's, or `kernels`)", FIELD(name)},
     {OPTION_SUFFIX, TAKES_TEXT, "--suffix", "TEXT", "added to each function's name", FIELD(suffix)},
     {OPTION_PLAIN, TAKES_NOTHING, "--plain", "",
      "the algorithm without its schedule, as KERNEL_plain", .field = 0},
     {OPTION_TUNE, TAKES_NOTHING, "--tune", "", "tune each kernel first, as `tune` would",
+     .field = 0},
+    {OPTION_IMPORT, TAKES_TEXT, "--entry", "NAME", "the kernel or function, if there are several",
+     FIELD(entry)},
+    {OPTION_IMPORT, TAKES_TEXT, "--global", "N,M",
+     "the work-items along each axis, as numbers or formulas such as n+1", FIELD(global)},
+    {OPTION_IMPORT, TAKES_TEXT, "--local", "N,M", "those of one group", FIELD(local)},
+    {OPTION_IMPORT, TAKES_TEXTS, "--shape", "NAME=N,M", "an array's extents; repeatable",
+     FIELD(shapes)},
+    {OPTION_IMPORT, TAKES_TEXTS, "--scalar", "NAME=X,...",
+     "arguments that are no sizes, with their values", FIELD(scalars)},
+    {OPTION_IMPORT, TAKES_TEXTS, "-D", "NAME[=VALUE]", "a macro; repeatable", FIELD(macros)},
+    {OPTION_IMPORT, TAKES_TEXTS, "-I", "DIR", "a folder of headers; repeatable", FIELD(folders)},
+    {OPTION_UNCHECKED, TAKES_NOTHING, "--unchecked", "", "do not run it beside the original",
      .field = 0},
     {OPTION_WARM, TAKES_TEXTS, "--warm", "FILE",
      "a recording from another device, for a warm start; up to three", FIELD(warm)},
@@ -189,8 +202,11 @@ static bool store(Parser *parser, const OptionRow *row, const char *value)
 static bool parse_option(Parser *parser)
 {
     const char *word = *parser->words;
-    const char *name = arena_format(parser->arena, "%.*s", (int)strcspn(word, "="), word);
-    const char *value = strchr(word, '=');
+    /* As for a compiler, the value of -D or -I may follow it at once. */
+    bool is_joined = (word[1] == 'D' || word[1] == 'I') && word[2];
+    int length = is_joined ? 2 : (int)strcspn(word, "=");
+    const char *name = arena_format(parser->arena, "%.*s", length, word);
+    const char *value = is_joined ? word + 1 : strchr(word, '=');
     const OptionRow *row = rows;
     while (row < rows + COUNT_OF(rows) && strcmp(row->name, name) != 0)
         row++;

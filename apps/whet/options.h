@@ -36,6 +36,8 @@ typedef enum {
     OPTION_PLAIN = 1 << 22,
     OPTION_ISA = 1 << 23,
     OPTION_TUNE = 1 << 24,
+    OPTION_IMPORT = 1 << 26, /* all that describe a source and its launch */
+    OPTION_UNCHECKED = 1 << 27,
 
     OPTION_CLOCK = 1 << 28,
     OPTION_BASIS = 1 << 29,
@@ -53,6 +55,8 @@ typedef struct {
     const char *target, *data, *strategy, *database, *out, *stage, *status, *format, *language;
     const char *name, *suffix, *instruction_sets, *objective;
     NameList sizes, knobs, warm, counters;
+    const char *entry, *global, *local;
+    NameList scalars, shapes, macros, folders;
     Budget budget;
     uint64_t seed;
     int threads, shortlist;

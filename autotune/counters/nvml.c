@@ -3,8 +3,8 @@
  * between them, while the caller keeps the board busy. */
 #include "autotune/counters/energy.h"
 
-#include "backends/system/library.h"
 #include "backends/system/watch.h"
+#include "core/base/library.h"
 
 #include <math.h>
 #include <pthread.h>

@@ -1,6 +1,6 @@
 #include "autotune/counters/papi.h"
 
-#include "backends/system/library.h"
+#include "core/base/library.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "autotune/export/naming.h"
 
-#include "backends/system/library.h"
+#include "core/base/library.h"
 #include "core/print/fortran/fortran.h"
 
 #include <ctype.h>

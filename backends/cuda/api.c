@@ -1,6 +1,6 @@
 #include "backends/cuda/api.h"
 
-#include "backends/system/library.h"
+#include "core/base/library.h"
 
 #include <dlfcn.h>
 #include <limits.h>

@@ -4,8 +4,8 @@
 #include "backends/fpga/host.h"
 #include "backends/fpga/simulation.h"
 #include "backends/host_memory.h"
-#include "backends/system/library.h"
 #include "backends/system/watch.h"
+#include "core/base/library.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "backends/fpga/xrt_api.h"
 
 #include "backends/system/cache.h"
-#include "backends/system/library.h"
+#include "core/base/library.h"
 
 #include <dlfcn.h>
 #include <errno.h>

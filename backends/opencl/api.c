@@ -1,6 +1,6 @@
 #include "backends/opencl/api.h"
 
-#include "backends/system/library.h"
+#include "core/base/library.h"
 
 #include <stdio.h>
 #include <string.h>

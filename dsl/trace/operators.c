@@ -264,6 +264,17 @@ static int cast(lua_State *lua)
     return give(lua, value_convert(unit, type, value));
 }
 
+/* A counter that `whet.call` has passed for a scalar of 32 bits or more is a counter again. */
+static int as_index(lua_State *lua)
+{
+    read_at_most(lua, 1, "whet.index(value)");
+    const Expr *index = value_read_index(lua, 1, "the value of whet.index");
+    const Expr *narrow = index->kind == EXPR_CAST ? index->operands[0] : index;
+    bool was_index = narrow->kind == EXPR_CAST && narrow->operands[0]->type == TYPE_INDEX &&
+                     type_bytes(narrow->type) >= 4 && value_test(lua, 1)->expr->kind == EXPR_SYMBOL;
+    return give(lua, was_index ? narrow->operands[0] : index);
+}
+
 static bool is_rounding(MathFunction function)
 {
     return function >= MATH_FLOOR && function <= MATH_TRUNC;
@@ -410,6 +421,7 @@ void operators_open(lua_State *lua)
         {"max", extreme, EXPR_MAX},
         {"select", choose, 0},
         {"cast", cast, 0},
+        {"index", as_index, 0},
     };
     set_operations(lua, functions, COUNT_OF(functions));
     for (int function = 0; function < MATH_COUNT; function++)

@@ -82,6 +82,7 @@
 ---@field min fun(...: whet.Number): whet.Number
 ---@field max fun(...: whet.Number): whet.Number
 ---@field cast fun(type: whet.Type, value: whet.Number|boolean): whet.Value
+---@field index fun(value: whet.Number): whet.Value An integer in the type of sizes and counters.
 ---@field abs whet.Function
 ---@field sqrt whet.Function
 ---@field exp whet.Function

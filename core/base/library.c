@@ -1,4 +1,4 @@
-#include "backends/system/library.h"
+#include "core/base/library.h"
 
 #include <dlfcn.h>
 #include <gnu/lib-names.h>

@@ -1,6 +1,6 @@
 /* Shared libraries that may be absent, loaded when first needed. */
-#ifndef WHET_BACKENDS_LIBRARY_H
-#define WHET_BACKENDS_LIBRARY_H
+#ifndef WHET_CORE_LIBRARY_H
+#define WHET_CORE_LIBRARY_H
 
 #include "core/base/diagnostic.h"
 
