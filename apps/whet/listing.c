@@ -36,7 +36,8 @@ static bool starts_group(const Listing *listing, json_t *row)
 /* What --isa and --lang have added to a processor's driver. */
 static const char *narrowing_cell(Arena *arena, json_t *row)
 {
-    const char *added = strchr(cell(arena, row, "driver"), ',');
+    const char *driver = cell(arena, row, "driver"), *added = strstr(driver, ", as ");
+    added = added ? added : strstr(driver, ", in Fortran");
     return added && !strcmp(cell(arena, row, "target"), "cpu") ? added : "";
 }
 
