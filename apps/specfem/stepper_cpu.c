@@ -76,6 +76,6 @@ Stepper *stepper_plain(const Block *block, Fields fields)
 Stepper *stepper_tuned(const Block *block, Fields fields)
 {
     Kernels kernels = {newmark_predict, sem_elastic, newmark_correct};
-    return open_processor(block, fields, kernels, "all cores");
+    return open_processor(block, fields, kernels, "OpenMP's threads");
 }
 #endif
