@@ -8,6 +8,8 @@ for kernel in "$TEST_SOURCE_DIR"/tests/property/regressions/*.lua; do
   if grep -q 'k:schedule("gpu"' "$kernel"; then
     target=opencl
     whet targets | grep 'opencl:0' >/dev/null || continue
+  elif grep -q 'k:schedule("fpga"' "$kernel"; then
+    target=fpga:u280
   fi
   expect 0 whet check "$kernel" --target $target --budget 1 --json
   holds '.variants[0].status == "ok"'

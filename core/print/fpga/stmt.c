@@ -6,8 +6,12 @@
 /* Larger arrays would overflow the stack of a simulation. */
 enum { LARGEST_ON_A_STACK = 16384 };
 
+/* Twins declare one array twice, and the later takes the earlier's place. */
 static void make_visible(Printer *printer, Visible visible)
 {
+    for (int i = 0; visible.array && i < printer->hardware->visible.count; i++)
+        if (printer->hardware->visible.items[i].array == visible.array)
+            printer->hardware->visible.items[i] = (Visible){0};
     UNIT_PUSH(printer->unit, printer->hardware->visible, visible);
 }
 
