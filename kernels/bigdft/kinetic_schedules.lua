@@ -153,7 +153,8 @@ local function graphics_knobs(target, has_energies)
     function(brick, run, items) return run * items <= volume(brick) end,
     function(brick, items)
       local points, edges = volume(brick)
-      return (points + points // edges[1]) * f64.bytes <= room_for_tiles(target, items, has_energies)
+      local bytes = (points + points // edges[1]) * f64.bytes
+      return bytes <= room_for_tiles(target, items, has_energies)
     end,
     function(items) return items <= target.group_size end,
   }
