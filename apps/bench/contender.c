@@ -6,6 +6,7 @@
 #include "backends/system/watch.h"
 
 #include <errno.h>
+#include <malloc.h>
 #include <math.h>
 #include <signal.h>
 #include <stdio.h>
@@ -204,6 +205,10 @@ static void serve(Trial *trial, const Peer *peer, bool is_whet, int socket)
 {
     Reply reply = {0};
     reply.ok = first_call(trial, peer, is_whet, &reply);
+    /* The parent's mallopt has stopped glibc from raising these limits, as it does in any other
+     * program. Left low, they would have each call map its temporaries afresh. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
     for (char request = 0;; reply.ok = time_round(trial, peer, &reply.seconds)) {
         reply.diagnostic = trial->bench->diagnostic;
         if (send(socket, &reply, sizeof reply, MSG_NOSIGNAL) < 0)
