@@ -61,8 +61,9 @@ static bool run(Adoption *adoption, bool timed)
     const FirstVariant *first = adoption->first;
     Diagnostic *diagnostic = adoption->diagnostic;
     Tester *tester = tester_open(first->device, adoption->problem, &first->options, diagnostic);
-    bool ran = tester && (timed ? tester_time(tester, first->code, 0, &adoption->outcome, diagnostic)
-                                : tester_run(tester, first->code, &adoption->outcome, diagnostic));
+    bool ran =
+        tester && (timed ? tester_time(tester, first->code, 0, &adoption->outcome, diagnostic)
+                         : tester_run(tester, first->code, &adoption->outcome, diagnostic));
     tester_close(tester);
     if (!ran || adoption->outcome.status == STATUS_OK)
         return ran;
@@ -82,9 +83,9 @@ static bool check_outputs(Adoption *adoption)
     bool changes = false;
     for (int i = 0; i < problem->slot_count; i++) {
         const Slot *slot = &problem->slots[i];
-        changes |= slot_is_written(slot) &&
-                   memcmp(problem_expected(problem, slot), problem_initial(problem, slot),
-                          slot->bytes) != 0;
+        changes |=
+            slot_is_written(slot) && memcmp(problem_expected(problem, slot),
+                                            problem_initial(problem, slot), slot->bytes) != 0;
     }
     if (!changes)
         refuse(adoption, "that changes no array",
