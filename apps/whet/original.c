@@ -67,7 +67,8 @@ static const char *write_caller(Arena *arena, const Imported *imported)
         } else if (!argument->is_global) {
             text_append(&call, "%swhet_a%d", call.length ? ", " : "", i);
         } else {
-            text_append(&before, "__typeof__(%s) %s;\n", name, name);
+            if (argument->is_external)
+                text_append(&before, "__typeof__(%s) %s;\n", name, name);
             text_append(&after, "    __builtin_memcpy((void *)&%s, %swhet_a%d, sizeof %s);\n", name,
                         is_value ? "&" : "", i, name);
         }
@@ -82,12 +83,15 @@ static const char *write_caller(Arena *arena, const Imported *imported)
             text_append(&text, "    __builtin_memcpy(whet_a%d, %s, sizeof %s);\n", i,
                         argument->name, argument->name);
     }
-    text_append(&text, "}\n");
+    text_append(&text, "}\n#pragma GCC visibility push(default)\n");
     return text_string(&text);
 }
 
-static void append_build(Text *text, const Arguments *arguments, const char *flag)
+static void append_build(Text *text, const Arguments *arguments, bool is_opencl)
 {
+    /* The rest of a program, which may need other files, is left out of the link. */
+    static const char for_c[] = ", '-std=gnu17', '-fwrapv', '-fvisibility=hidden', "
+                                "'-ffunction-sections', '-fdata-sections', '-Wl,--gc-sections'";
     text_append(text, "  include = {");
     for (int i = 0; i < arguments->folders.count; i++) {
         const char *folder = absolute(text->arena, arguments->folders.items[i]);
@@ -96,7 +100,7 @@ static void append_build(Text *text, const Arguments *arguments, const char *fla
             text_append(text, ", ");
         }
     }
-    text_append(text, "},\n  flags = {%s", flag);
+    text_append(text, "},\n  flags = {'-DNDEBUG'%s", is_opencl ? "" : for_c);
     for (int i = 0; i < arguments->macros.count; i++) {
         text_append(text, ", ");
         append_quoted(text, arena_format(text->arena, "-D%s", arguments->macros.items[i]));
@@ -114,8 +118,7 @@ static const char *describe_original(Call *call, const SyntaxRequest *source,
     text_append(&text, ",\n  entry = \"%s\",\n",
                 source->is_opencl ? imported->name : "whet_original");
     append_arguments(&text, imported);
-    append_build(&text, &call->arguments,
-                 source->is_opencl ? "\"-DNDEBUG\"" : "\"-DNDEBUG\", \"-std=gnu17\", \"-fwrapv\"");
+    append_build(&text, &call->arguments, source->is_opencl);
     const int64_t *global = imported->global, *local = imported->local;
     if (source->is_opencl) {
         text_append(&text, "  grid = {global = {%" PRId64 ", %" PRId64 ", %" PRId64 "}", global[0],

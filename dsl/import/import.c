@@ -108,7 +108,8 @@ static OriginalArgument describe_argument(Importer *importer, const Parameter *p
     const Array *array = parameter->array;
     const CType *type = parameter->node ? parameter->node->type : NULL;
     OriginalArgument argument = {.name = parameter->name,
-                                 .is_global = type && parameter->node->is_static};
+                                 .is_global = type && parameter->node->is_static,
+                                 .is_external = type && parameter->node->is_external};
     if (type && parameter->role != ROLE_ARRAY) {
         argument.type = type->number == TYPE_BOOL ? TYPE_U8 : type->number;
         return argument;

@@ -25,7 +25,7 @@ typedef struct {
     const char *name;
     Type type;      /* as the original has it */
     bool is_global; /* a variable of the C file, and no parameter */
-    bool is_written;
+    bool is_external, is_written;
     int64_t bytes;
 } OriginalArgument;
 

@@ -47,7 +47,8 @@ typedef struct {
 /* A name of the author's for a value that is worked out wherever it is used. */
 typedef struct {
     const Expr *value;
-    const char *name;
+    const Array *variable;
+    Position position;
 } Hint;
 
 typedef struct {

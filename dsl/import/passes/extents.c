@@ -18,6 +18,24 @@ static const Expr *without_subtracted_positions(Unit *unit, const Expr *index)
     return index;
 }
 
+/* Whether a flag seems to stand for a test that keeps this very subscript inside another array. */
+static bool is_guarded_by_flag(Importer *importer, const Use *use, const Expr *limit)
+{
+    const Expr *subscript = use->element->operands[0];
+    UseList others = use->is_under_flag && !expr_is_constant(limit) ? uses_collect(importer, NULL)
+                                                                    : (UseList){0};
+    for (const Use *other = others.items; other < others.items + others.count; other++) {
+        if (other->is_under_flag || other->element->array->kind != ARRAY_INOUT ||
+            !other->element->count || other->element->operands[0] != subscript)
+            continue;
+        const Expr *tested =
+            limit_of(importer->unit, other->facts, subscript, BOUND_UPPER, expr_is_of_sizes);
+        if (tested && !index_distance(importer->unit, tested, limit, &(int64_t){0}))
+            return true;
+    }
+    return false;
+}
+
 /* NULL if no use is limited by the sizes. Those that are not go to `open`. */
 static const Expr *reach_of(Importer *importer, const Array *array, UseList *open)
 {
@@ -30,7 +48,7 @@ static const Expr *reach_of(Importer *importer, const Array *array, UseList *ope
         if (!limit && !use->is_under_flag)
             limit = limit_of(unit, use->facts, without_subtracted_positions(unit, subscript),
                              BOUND_UPPER, expr_is_of_sizes);
-        if (limit)
+        if (limit && !is_guarded_by_flag(importer, use, limit))
             extent = limit_greater(unit, extent, index_plus(unit, limit, 1));
         else if (use->is_store || array->memory != MEMORY_LOCAL) /* what is read was stored */
             UNIT_PUSH(unit, *open, *use);
@@ -133,10 +151,16 @@ static void add_needs(Importer *importer, const Use *use, int dimension)
     const Expr *last = index_plus(unit, use->element->array->shape[dimension], -1);
     const Expr *low = limit_of(unit, use->facts, subscript, BOUND_LOWER, expr_is_of_parameters);
     const Expr *high = limit_of(unit, use->facts, subscript, BOUND_UPPER, expr_is_of_parameters);
+    const Parameter *extent =
+        use->element->array->shape[dimension]->kind == EXPR_SYMBOL
+            ? parameter_of(importer, use->element->array->shape[dimension]->symbol)
+            : NULL;
     need(importer, last);
-    if (low && !use->is_under_flag)
+    if (low && !use->is_under_flag &&
+        !facts_prove(unit, use->facts, condition_from_margin(unit, subscript)))
         need(importer, low);
-    if (high && (!use->is_under_flag || !dimension))
+    if (high && (!use->is_under_flag || (extent && extent->is_extent)) &&
+        !facts_prove(unit, use->facts, condition_at_most(unit, subscript, last)) && high != last)
         need(importer, index_subtract(unit, last, high));
     /* Groups that overlap by a halo must still advance. */
     for (int i = 0; importer->has_groups && i < COUNT_OF(importer->dimensions); i++) {

@@ -177,6 +177,8 @@ static void settle(Importer *importer, Dimension *dimension, const Expr *groups)
     const Symbol *open = dimension->open;
     dimension->open = NULL;
     importer_substitute(importer, open, simplify_expr(importer->unit, importer->facts, groups));
+    if (expr_is_integer(groups, 1))
+        importer_substitute(importer, dimension->group, expr_index(importer->unit, 0));
 }
 
 static bool is_open(const Expr *expr, void *unused)
@@ -243,16 +245,38 @@ static bool is_read(Importer *importer, const Dimension *dimension, const Symbol
     return loop && stmt_uses(loop->body, symbol);
 }
 
+/* Whether the items only share out one loop, each taking every so many iterations. Then any number
+ * of them does the same, and one is the plainest. */
+static bool shares_one_loop(Importer *importer, const Dimension *dimension)
+{
+    Unit *unit = importer->unit;
+    const Stmt *items = stmt_find_loop(importer->body, dimension->group);
+    const Stmt *loop = items ? items->body : NULL;
+    if (importer->has_groups || !loop || loop->kind != STMT_LOOP ||
+        !expr_is_integer(loop->first, 0) || loop->end->kind != EXPR_FLOOR_DIVIDE ||
+        loop->end->operands[1] != dimension->groups)
+        return false;
+    const Expr *item = expr_symbol(unit, dimension->group);
+    const Expr *end =
+        index_add(unit, loop->end->operands[0], index_subtract(unit, item, dimension->groups));
+    const Expr *skipped = index_multiply(unit, expr_symbol(unit, loop->symbol), dimension->groups);
+    const Stmt *body = simplify_stmt(
+        unit, NULL,
+        stmt_substitute(unit, loop->body, dimension->group, index_subtract(unit, item, skipped)));
+    return !expr_uses(end, dimension->group) && !expr_uses(end, dimension->open) &&
+           !stmt_uses(body, loop->symbol) && !stmt_uses(body, dimension->open);
+}
+
 void launch_settle_by_guards(Importer *importer)
 {
     /* One axis may be limited by another, which must be settled first. */
     for (int i = 2 * AXES - 1; i >= 0; i--) {
         Dimension *dimension = &importer->dimensions[i % AXES];
+        if (dimension->open && shares_one_loop(importer, dimension))
+            settle(importer, dimension, expr_index(importer->unit, 1));
         if (!dimension->open || is_read(importer, dimension, dimension->open))
             continue;
-        bool is_single = dimension->given ? dimension->given == 1 &&
-                                                !is_read(importer, dimension, dimension->group)
-                                          : !is_read(importer, dimension, dimension->group);
+        bool is_single = dimension->given <= 1 && !is_read(importer, dimension, dimension->group);
         const Expr *groups =
             is_single ? expr_index(importer->unit, 1) : groups_that_store(importer, dimension);
         if (groups && agrees(importer, dimension, groups, true))
@@ -284,7 +308,7 @@ void launch_settle_rest(Importer *importer)
         Dimension *dimension = &importer->dimensions[i];
         if (!dimension->open)
             continue;
-        const Expr *groups = groups_in_rows(importer, dimension);
+        const Expr *groups = importer->has_groups ? NULL : groups_in_rows(importer, dimension);
         if (groups && agrees(importer, dimension, groups, false)) {
             if (!dimension->given)
                 importer_note(importer,
@@ -331,7 +355,7 @@ static void name_counter(Importer *importer, Symbol *counter, bool may_shift)
             hint->value->type == TYPE_INDEX ? index_subtract(unit, hint->value, old) : NULL;
         if (!shift || !(expr_is_integer(shift, 0) || (may_shift && expr_is_of_parameters(shift))))
             continue;
-        counter->name = hint->name;
+        counter->name = hint->variable->name;
         importer->body = stmt_rewrite(unit, importer->body, shift_loop, &(Shift){counter, shift});
         importer_substitute(importer, counter, index_subtract(unit, old, shift));
         return;

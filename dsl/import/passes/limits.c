@@ -39,6 +39,36 @@ static int64_t cancelling_multiple(const Search *search, const Expr *index, cons
     return 0;
 }
 
+static bool divides_by_size(const Expr *expr, void *unused)
+{
+    (void)unused;
+    return expr->kind == EXPR_FLOOR_DIVIDE && !expr_is_constant(expr->operands[1]);
+}
+
+/* From `a // n - i` to `a - i * n`, which limits a counter that moves in steps of n. */
+static const Expr *multiplied_out(Unit *unit, const Expr *margin)
+{
+    Polynomial polynomial = polynomial_of(unit, margin);
+    for (const Term *term = polynomial.terms; term < polynomial.terms + polynomial.count; term++) {
+        const Expr *const *operands = term->atom->operands;
+        if (term->coefficient == 1 && divides_by_size(term->atom, NULL) &&
+            facts_interval(NULL, operands[1]).low > 0)
+            return index_add(
+                unit, operands[0],
+                index_multiply(unit, operands[1], index_subtract(unit, margin, term->atom)));
+    }
+    return margin;
+}
+
+static void keep_if_better(Search *search, const Expr *limit)
+{
+    bool divides = expr_find(limit, divides_by_size, NULL);
+    if (!search->best || (divides == !!expr_find(search->best, divides_by_size, NULL)
+                              ? is_at_most(search->unit, limit, search->best)
+                              : !divides))
+        search->best = limit;
+}
+
 static void raise_index(Search *search, const Facts *facts, const Expr *index)
 {
     Unit *unit = search->unit;
@@ -49,19 +79,18 @@ static void raise_index(Search *search, const Facts *facts, const Expr *index)
                 index = bound_over(unit, index, (StmtList){&loop, 1}, BOUND_UPPER);
             continue;
         }
-        for (int sign = 1; sign >= (facts->exact ? -1 : 1); sign -= 2) {
-            const Expr *margin = index_times(unit, facts->margin, sign);
+        const Expr *margins[] = {facts->margin, facts->exact ? index_times(unit, facts->margin, -1)
+                                                             : multiplied_out(unit, facts->margin)};
+        for (int i = 0; i < 1 + (margins[1] != margins[0]); i++) {
+            const Expr *margin = margins[i];
             int64_t multiple = cancelling_multiple(search, index, margin);
             if (multiple && search->attempts++ < MOST_ATTEMPTS)
                 raise_index(search, facts->outer,
                             index_add(unit, index, index_times(unit, margin, multiple)));
         }
     }
-    if (!index || !search->test(index))
-        return;
-    index = simplify_expr(unit, NULL, index);
-    if (!search->best || is_at_most(unit, index, search->best))
-        search->best = index;
+    if (index && search->test(index))
+        keep_if_better(search, simplify_expr(unit, NULL, index));
 }
 
 /* What is loaded has the range of its type, or what a mask, a remainder or a clamp leaves. */

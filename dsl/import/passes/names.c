@@ -1,6 +1,8 @@
 /* Gives the author's names back to the values that were worked out wherever they are used. */
 #include "dsl/import/passes/passes.h"
 
+#include <string.h>
+
 typedef struct {
     Unit *unit;
     const Hint *hint;
@@ -9,19 +11,19 @@ typedef struct {
 } Namer;
 
 /* The sum with the name in the place of the hint's terms, if it has them all. */
-static const Expr *name_terms(const Namer *namer, const Expr *sum)
+static const Expr *name_terms(const Namer *namer, const Expr *sum, int sign)
 {
     Unit *unit = namer->unit;
-    const Expr *value = namer->hint->value;
+    const Expr *value = index_times(unit, namer->hint->value, sign);
     Polynomial part = polynomial_of(unit, value), whole = polynomial_of(unit, sum);
     bool is_far = part.constant && part.constant != whole.constant &&
                   (whole.constant - part.constant > 1 || whole.constant - part.constant < -1);
     for (int i = 0; i < part.count; i++)
         if (polynomial_coefficient(whole, part.terms[i].atom) != part.terms[i].coefficient)
             return NULL;
-    return part.count < 2 || is_far
-               ? NULL
-               : index_add(unit, namer->name, index_subtract(unit, sum, value));
+    return part.count < 2 || is_far ? NULL
+                                    : index_add(unit, index_times(unit, namer->name, sign),
+                                                index_subtract(unit, sum, value));
 }
 
 static const Expr *name_parts(Unit *unit, const Expr *expr, void *context)
@@ -32,15 +34,26 @@ static const Expr *name_parts(Unit *unit, const Expr *expr, void *context)
         return namer->name;
     if ((expr->symbol_mask & value->symbol_mask) != value->symbol_mask)
         return expr;
-    const Expr *sum =
-        expr->type == TYPE_INDEX && value->type == TYPE_INDEX ? name_terms(namer, expr) : NULL;
-    return sum ? sum : expr_map_operands(unit, expr, name_parts, context);
+    const Expr *margin = condition_margin(unit, expr), *terms = margin ? margin : expr;
+    for (int sign = 1; terms->type == TYPE_INDEX && value->type == TYPE_INDEX && sign >= -1;
+         sign -= 2) {
+        const Expr *sum = name_terms(namer, terms, sign);
+        if (sum)
+            return expr_map_operands(unit, margin ? condition_from_margin(unit, sum) : sum,
+                                     name_parts, context);
+    }
+    return expr_map_operands(unit, expr, name_parts, context);
 }
 
 static const Stmt *name_all(Unit *unit, const Stmt *stmt, void *context)
 {
-    return stmt_map_children(unit, stmt_map_exprs(unit, stmt, name_parts, context), name_all,
-                             context);
+    const Hint *hint = ((const Namer *)context)->hint;
+    /* Above its assignment, a sum as short as `i + 1` has nothing to do with the name. */
+    bool is_chance = stmt->position.line < hint->position.line && hint->value->depth <= 2 &&
+                     !expr_is_constant(hint->value);
+    return stmt_map_children(unit,
+                             is_chance ? stmt : stmt_map_exprs(unit, stmt, name_parts, context),
+                             name_all, context);
 }
 
 static bool is_unbound(const Expr *expr, void *bound)
@@ -55,7 +68,8 @@ static const Stmt *name_in_block(Unit *unit, const Stmt *block, void *context)
     Namer *namer = context;
     const Hint *hint = namer->hint;
     StmtList parts = {0};
-    namer->name = expr_symbol(unit, symbol_new(unit, SYMBOL_VALUE, hint->value->type, hint->name));
+    namer->name =
+        expr_symbol(unit, symbol_new(unit, SYMBOL_VALUE, hint->value->type, hint->variable->name));
     const Expr *name = namer->name;
     bool is_defined = false;
     for (int i = 0; i < stmt_length(block); i++) {
@@ -95,6 +109,11 @@ void restore_names(Importer *importer)
     Unit *unit = importer->unit;
     for (int i = importer->hints.count - 1; i >= 0; i--) {
         Namer namer = {unit, &importer->hints.items[i], {.arena = &unit->arena}};
+        const Expr *value = namer.hint->value;
+        const char *name = namer.hint->variable->name;
+        if (value->kind == EXPR_SYMBOL &&
+            strcmp(value->symbol->name, arena_format(&unit->arena, "%s_step", name)) == 0)
+            ((Symbol *)value->symbol)->name = name; /* its step has come to be 1 */
         if (deserves_name(importer, i))
             importer->body = name_in_block(unit, importer->body, &namer);
     }

@@ -12,6 +12,7 @@ typedef struct {
     Map origins; /* by named value: the store that it was made for */
     Map kept;    /* the stores that stay stores */
     int depth;
+    int first_inner_id; /* of the symbols made inside the innermost loop or condition */
 } Propagator;
 
 static const Stmt *propagate(Propagator *propagator, const Facts *facts, const Stmt *stmt);
@@ -29,6 +30,16 @@ static bool is_copied(const Expr *value)
     return !value->has_load && size_up_to(value, LARGEST_COPIED_VALUE) <= LARGEST_COPIED_VALUE;
 }
 
+/* Others are of no use to a subscript or a condition, and read better where the author put them. */
+static bool is_worth_copying(const Expr *value)
+{
+    bool is_data =
+        type_is_real(value->type) || (type_is_unsigned(value->type) && value->type != TYPE_BOOL);
+    bool is_index = value->kind == EXPR_CAST && value->operands[0]->type == TYPE_INDEX;
+    return is_copied(value) &&
+           (!is_data || is_index || !value->count || expr_is_of_parameters(value));
+}
+
 static const Expr *look_up(Unit *unit, const Expr *expr, void *context)
 {
     (void)unit;
@@ -43,18 +54,21 @@ static const Expr *evaluate(Propagator *propagator, const Facts *facts, const Ex
     return integers_lift(unit, facts, expr_rewrite(unit, expr, look_up, propagator));
 }
 
-static void add_hint(Importer *importer, const Array *variable, const Expr *value)
+static void add_hint(Propagator *propagator, Position position, const Array *variable,
+                     const Expr *value)
 {
+    Importer *importer = propagator->importer;
     if (map_get(&importer->unnamed, variable))
         return;
-    if (value->kind == EXPR_SYMBOL && map_get(&importer->unnamed, value->symbol)) {
+    if (value->kind == EXPR_SYMBOL && map_get(&importer->unnamed, value->symbol) &&
+        value->symbol->id >= propagator->first_inner_id) {
         ((Symbol *)value->symbol)->name = variable->name;
         map_put(&importer->unnamed, value->symbol, NULL);
     }
     if (value->kind == EXPR_CAST && value->operands[0]->type == TYPE_INDEX &&
         type_is_integer(value->type))
         value = value->operands[0];
-    UNIT_PUSH(importer->unit, importer->hints, (Hint){value, variable->name});
+    UNIT_PUSH(importer->unit, importer->hints, (Hint){value, variable, position});
 }
 
 static const Stmt *propagate_store(Propagator *propagator, const Facts *facts, const Stmt *stmt)
@@ -71,9 +85,9 @@ static const Stmt *propagate_store(Propagator *propagator, const Facts *facts, c
     store.value = evaluate(propagator, facts, stmt->value);
     if (!is_private_variable(array))
         return stmt_new(unit, &store);
-    if (is_copied(store.value)) {
+    if (is_worth_copying(store.value)) {
         if (!expr_reads(stmt->value, array))
-            add_hint(importer, array, store.value);
+            add_hint(propagator, stmt->position, array, store.value);
         map_put(&propagator->values, array, store.value);
         return stmt_new(unit, &store);
     }
@@ -138,7 +152,7 @@ static const Stmt *propagate_if(Propagator *propagator, const Facts *facts, cons
                                   map_get(&propagator->values, variable), first_inner_id);
         map_put(&propagator->values, variable, value);
         if (value && !value->has_load)
-            add_hint(propagator->importer, variable, value);
+            add_hint(propagator, stmt->position, variable, value);
     }
     return stmt_if(unit, stmt->position, condition, body, otherwise);
 }
@@ -173,6 +187,18 @@ static const Expr *advanced(Unit *unit, const Facts *facts, const Expr *start, c
     return is_copied(value) ? value : NULL;
 }
 
+/* The value that a variable starts a loop with does not deserve its name. */
+static void drop_hint(Importer *importer, const Array *variable, const Expr *start)
+{
+    for (int i = importer->hints.count - 1; start && i >= 0; i--) {
+        Hint *hint = &importer->hints.items[i];
+        if (hint->variable == variable) {
+            hint->value = expr_index(importer->unit, 0);
+            return;
+        }
+    }
+}
+
 static const Stmt *propagate_loop(Propagator *propagator, const Facts *facts, const Stmt *stmt)
 {
     Unit *unit = propagator->unit;
@@ -183,8 +209,10 @@ static const Stmt *propagate_loop(Propagator *propagator, const Facts *facts, co
     }
     ArrayList written = shared_arrays_written(unit, stmt);
     Map before = copy_of(&propagator->values);
-    for (int i = 0; i < written.count; i++)
+    for (int i = 0; i < written.count; i++) {
+        drop_hint(propagator->importer, written.items[i], map_get(&before, written.items[i]));
         map_put(&propagator->values, written.items[i], NULL);
+    }
     if (stmt->kind == STMT_WHILE)
         loop.condition = evaluate(propagator, facts, stmt->condition);
 
@@ -225,7 +253,10 @@ static const Stmt *propagate(Propagator *propagator, const Facts *facts, const S
     if (++propagator->depth > LIMIT_NESTING)
         importer_refuse(propagator->importer, stmt->position,
                         "a nest of over 64 loops, conditions and early exits");
+    int outer_id = propagator->first_inner_id;
+    propagator->first_inner_id = unit->symbol_count;
     stmt = (stmt->kind == STMT_IF ? propagate_if : propagate_loop)(propagator, facts, stmt);
+    propagator->first_inner_id = outer_id;
     propagator->depth--;
     return stmt;
 }
@@ -255,4 +286,9 @@ void propagate_values(Importer *importer)
             map_put(&propagator.kept, origin, origin);
     }
     importer->body = inline_values(importer, propagate_once(&propagator));
+    int kept = 0;
+    for (int i = 0; i < importer->hints.count; i++)
+        if (!stmt_touches(importer->body, importer->hints.items[i].variable))
+            importer->hints.items[kept++] = importer->hints.items[i];
+    importer->hints.count = kept;
 }

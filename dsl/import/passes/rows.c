@@ -38,7 +38,11 @@ static const Expr *quotient_of(Unit *unit, const Expr *index, const Expr *length
     const Expr *quotient = expr_index(unit, lead.count ? 0 : dividend.constant / scale);
     for (int i = 0; i < dividend.count; i++) {
         ExprList factors = atom_factors(unit, dividend.terms[i].atom);
-        const Expr *term = expr_index(unit, dividend.terms[i].coefficient / scale);
+        int64_t coefficient = dividend.terms[i].coefficient;
+        /* In rows of 16, a stride of 17 goes down the diagonal. */
+        if (!lead.count && scale > 2 && (coefficient > 1 || coefficient < -1))
+            coefficient += (coefficient - 1) % scale == 0 ? -1 : (coefficient + 1) % scale == 0;
+        const Expr *term = expr_index(unit, coefficient / scale);
         bool *is_matched = UNIT_NEW(unit, bool, lead.count);
         int matched = 0;
         for (int j = 0; j < factors.count; j++) {
@@ -50,7 +54,7 @@ static const Expr *quotient_of(Unit *unit, const Expr *index, const Expr *length
             else
                 term = index_multiply(unit, term, factors.items[j]);
         }
-        if (matched == lead.count && dividend.terms[i].coefficient % scale == 0)
+        if (matched == lead.count && coefficient % scale == 0)
             quotient = index_add(unit, quotient, term);
     }
     return quotient;
@@ -105,6 +109,11 @@ static Certainty judge(const Cutter *cutter, const Use *use, Cut *cut)
     const Expr *inside = condition_within(unit, cut->column, expr_index(unit, 0), cutter->length);
     if (facts_prove(unit, use->facts, inside))
         return CUT_PROVED;
+    /* A flag may stand for a test of this very column, made where another array is read. */
+    for (int i = 0;
+         use->is_under_flag && !expr_is_of_parameters(cut->column) && i < cutter->all.count; i++)
+        if (facts_prove(unit, cutter->all.items[i].facts, inside))
+            return CUT_ASSUMED;
     const Expr *low = limit_of(unit, use->facts, cut->column, BOUND_LOWER, expr_is_of_parameters);
     const Expr *high = limit_of(unit, use->facts, cut->column, BOUND_UPPER, expr_is_of_parameters);
     Certainty below = low ? judge_margin(cutter, use->facts, low, cut) : CUT_IMPOSSIBLE;
@@ -112,15 +121,7 @@ static Certainty judge(const Cutter *cutter, const Use *use, Cut *cut)
         high ? judge_margin(cutter, use->facts,
                             index_subtract(unit, index_plus(unit, cutter->length, -1), high), cut)
              : CUT_IMPOSSIBLE;
-    if (below && above)
-        return below < above ? below : above;
-    /* A flag may stand for a test of this very column, made where another array is read. */
-    cut->assumptions.count = 0;
-    for (int i = 0; use->is_under_flag && !expr_is_constant(cut->column) && i < cutter->all.count;
-         i++)
-        if (facts_prove(unit, cutter->all.items[i].facts, inside))
-            return CUT_ASSUMED;
-    return CUT_IMPOSSIBLE;
+    return below < above ? below : above;
 }
 
 static Cut cut_use(const Cutter *cutter, const Use *use)
@@ -196,7 +197,7 @@ static void add_lengths(Importer *importer, const Expr *index, ExprList *lengths
             if (!expr_is_of_sizes(factors.items[j]))
                 mover = index_multiply(unit, mover, factors.items[j]);
         const Expr *stride = expr_is_constant(mover) ? mover : quotient_of(unit, index, mover);
-        if (stride->kind == EXPR_INTEGER && stride->integer < 0)
+        if (polynomial.terms[i].coefficient < 0)
             stride = index_times(unit, stride, -1);
         if (expr_is_of_sizes(stride) && !expr_is_integer(stride, 1) &&
             !expr_is_integer(stride, 0) && !is_group(importer, atom))
@@ -207,27 +208,46 @@ static void add_lengths(Importer *importer, const Expr *index, ExprList *lengths
     }
 }
 
-/* Rows of a constant length may be the author's tiles, of which the last is ragged. */
+static bool is_quotient(const Expr *expr, void *unused)
+{
+    (void)unused;
+    return expr->kind == EXPR_FLOOR_DIVIDE;
+}
+
+/* What look like rows may be the author's tiles, of which the last is ragged. */
 static bool fills_last_row(const Cutter *cutter, const Use *use, const Cut *cut)
 {
     Unit *unit = cutter->importer->unit;
     const Expr *whole =
         limit_of(unit, use->facts, use->element->operands[0], BOUND_UPPER, expr_is_of_sizes);
     const Expr *row = limit_of(unit, use->facts, cut->row, BOUND_UPPER, expr_is_of_sizes);
-    return !whole || !row || cut->certainty == CUT_ASSUMED ||
+    if (!whole || !row)
+        return true;
+    if (!expr_is_constant(cutter->length))
+        return !expr_find(row, is_quotient, NULL) || expr_find(whole, is_quotient, NULL);
+    return cut->certainty == CUT_ASSUMED ||
            index_distance(unit, whole, index_multiply(unit, row, cutter->length), &(int64_t){0});
+}
+
+static bool has_rising_term(Unit *unit, const Expr *index)
+{
+    Polynomial polynomial = polynomial_of(unit, index);
+    for (int i = 0; i < polynomial.count; i++)
+        if (polynomial.terms[i].coefficient > 0 || polynomial.constant > 0)
+            return true;
+    return false;
 }
 
 static Certainty judge_length(const Cutter *cutter, UseList uses)
 {
     Certainty certainty = CUT_PROVED;
-    bool has_rows = false, has_columns = false, is_constant = expr_is_constant(cutter->length);
+    bool has_rows = false, has_columns = false;
     for (const Use *use = uses.items; certainty && use < uses.items + uses.count; use++) {
         Cut cut = cut_use(cutter, use);
         certainty = cut.certainty < certainty ? cut.certainty : certainty;
-        if (is_constant && !fills_last_row(cutter, use, &cut))
+        if (!fills_last_row(cutter, use, &cut))
             return CUT_IMPOSSIBLE;
-        has_rows |= !expr_is_constant(cut.row);
+        has_rows |= has_rising_term(cutter->importer->unit, cut.row);
         has_columns |= !expr_is_constant(cut.column);
     }
     return has_rows && has_columns ? certainty : CUT_IMPOSSIBLE;

@@ -99,6 +99,7 @@ enum {
     CLANG_EVALUATED_REAL = 2,
     CLANG_LAST_POSTFIX = 2,
     CLANG_C_CONVENTION = 1,
+    CLANG_EXTERN = 2,
     CLANG_SPACE_LOCAL = 2,
     CLANG_SPACE_CONSTANT = 3,
 };
@@ -143,6 +144,7 @@ typedef int ClangFieldVisitor(ClangCursor field, void *context);
     F(ClangCursor, Cursor_getArgument, ClangCursor, unsigned)                                      \
     F(ClangCursor, Cursor_getVarDeclInitializer, ClangCursor)                                      \
     F(int, Cursor_hasVarDeclGlobalStorage, ClangCursor)                                            \
+    F(int, Cursor_getStorageClass, ClangCursor)                                                    \
     F(unsigned, Cursor_isBitField, ClangCursor)                                                    \
     F(void *, Cursor_Evaluate, ClangCursor)                                                        \
     F(int, EvalResult_getKind, void *)                                                             \

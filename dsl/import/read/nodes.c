@@ -338,6 +338,8 @@ const Node *reader_declaration(Reader *reader, ClangCursor cursor)
         read_function(reader, cursor, node);
     } else if (cursor.kind == CURSOR_VARIABLE) {
         node->is_static = clang->Cursor_hasVarDeclGlobalStorage(cursor) == 1;
+        node->is_external = clang->Cursor_getStorageClass(cursor) == CLANG_EXTERN &&
+                            clang->Cursor_isNull(definition);
         ClangCursor value = clang->Cursor_getVarDeclInitializer(cursor);
         if (!clang->Cursor_isNull(value))
             add_child(reader, node, read_node(reader, value));

@@ -59,7 +59,8 @@ struct Node {
     const char *text;
     int64_t integer;
     double real;
-    bool is_static; /* a variable that outlives the call */
+    bool is_static;   /* a variable that outlives the call */
+    bool is_external; /* and is defined in another file */
     const Node *target;
     LIST(const Node *) children;
 };

@@ -215,6 +215,10 @@ static Piece piece_of(Writer *writer, const Expr *expr)
                               within(writer, typed_piece(writer, first), ATOM)),
                        UNARY};
     case EXPR_NOT:
+        if (first->kind == EXPR_LOAD)
+            return (Piece){FORMAT(writer, "whet.eq(%s, 0)",
+                                  write_element(writer, first->array, first->operands)),
+                           ATOM};
         return (Piece){FORMAT(writer, "whet.none(%s)", joined_conditions(writer, EXPR_OR, first)),
                        ATOM};
     case EXPR_AND:
