@@ -83,7 +83,7 @@ static void print_summary(Arena *arena, const Synthesis *report)
     printf("  cycles    best %s, average %s, worst %s\n", count_words(arena, report->best_cycles),
            count_words(arena, report->average_cycles), count_words(arena, report->worst_cycles));
     if (report->worst_cycles > 0 && report->target_ns > 0)
-        printf("  time      %s at the target clock, by the report\n",
+        printf("  time      %s at worst at the target clock, by the report\n",
                words_time(arena, 1e-9 * report->target_ns * (double)report->worst_cycles));
     printf("  interval  min %s, max %s\n", count_words(arena, report->least_interval),
            count_words(arena, report->most_interval));

@@ -33,7 +33,8 @@ report() {
 <ClockUncertainty>0.90</ClockUncertainty></UserAssignments>
 <PerformanceEstimates>
 <SummaryOfTimingAnalysis><EstimatedClockPeriod>$3</EstimatedClockPeriod></SummaryOfTimingAnalysis>
-<SummaryOfOverallLatency><Worst-caseLatency>$2</Worst-caseLatency></SummaryOfOverallLatency>
+<SummaryOfOverallLatency><Average-caseLatency>$2</Average-caseLatency>
+<Worst-caseLatency>99999</Worst-caseLatency></SummaryOfOverallLatency>
 </PerformanceEstimates>
 <AreaEstimates><Resources><DSP>$4</DSP><FF>9</FF><LUT>9</LUT><BRAM_18K>1</BRAM_18K><URAM>0</URAM>
 </Resources></AreaEstimates></profile>
