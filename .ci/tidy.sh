@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Runs clang-tidy on every C and C++ file, after a build with the tests into build/.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+headers=$(mktemp -d)
+trap 'rm -rf "$headers"' EXIT
+export WHET_DB=$headers/whet.db WHET_CACHE=$headers/cache
+
+# tidy ARGS...: takes the files on standard input.
+tidy() {
+  xargs -d '\n' -P "$(nproc)" -I {} clang-tidy --quiet {} "$@" 2>&1 |
+    sed '/^[0-9]* warnings\? generated\.$/d'
+}
+
+jq -r --arg root "$PWD/" '.[].file | ltrimstr($root) | select(startswith("build/") | not)' \
+  build/compile_commands.json | sort -u >"$headers/built"
+tidy -p build <"$headers/built"
+
+# The rest are built by an application or a test, against headers that whet writes.
+generate() {
+  local output
+  output=$(build/whet export "$@" 2>&1) || { echo "$output" && return 1; }
+}
+specfem=(newmark_predict sem_elastic apps/specfem/newmark_correct.lua --size "nspec=8,nglob=729")
+kernels=tests/apps/kernels
+cp tests/apps/native/{declare.lua,scale.cpp} "$headers"
+cat >"$headers/design.lua" <<'LUA'
+local whet = require "whet"
+local k, n, a, x, y = require "declare"{formula = true}
+k:native("hls", {file = "scale.cpp", entry = "top", knobs = {EXTRA = {0}},
+                 args = function() return {y, x, n // 4, {a, whet.f32}, {scratch_bytes = 8}} end})
+return k
+LUA
+generate "${specfem[@]}" --plain --name plain --out "$headers/cpu"
+generate "${specfem[@]}" --name tuned --out "$headers/cpu"
+generate "${specfem[@]}" --target opencl --name tuned --out "$headers/opencl"
+generate $kernels/scale.lua --out "$headers/tests"
+generate $kernels/{scale,sums}.lua --name both --out "$headers/tests"
+generate $kernels/sums.lua --plain --name plain --out "$headers/tests"
+generate "$headers/design.lua" --target fpga:u280 --out "$headers/design"
+
+git ls-files --cached --others --exclude-standard '*.c' | sort |
+  comm -23 - "$headers/built" >"$headers/rest"
+grep '^apps/' "$headers/rest" | grep -v _opencl | tidy -- -I "$headers/cpu" -DELEMENTS=2
+grep '^apps/.*_opencl' "$headers/rest" | tidy -- -I "$headers/opencl" -DOPENCL_DEVICE=0
+grep -v '^apps/' "$headers/rest" | tidy -- -I . -I "$headers/tests" -isystem /usr/include/xrt
+git ls-files '*.cpp' | tidy -- -isystem "$headers/design/test/include" -DEXTRA=0 -DTOP=circuit_run
