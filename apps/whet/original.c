@@ -177,8 +177,11 @@ static ExitStatus fail(Call *call, ExitStatus status, const char *what, const ch
 static ExitStatus fail_to_run(Call *call, const char *path)
 {
     const char *cause = call->diagnostic.text;
-    if (strncmp(cause, path, strlen(path)) == 0)
-        cause = arena_format(&call->arena, "%s%s", call->arguments.out, cause + strlen(path));
+    /* The line and the remedy would be those of a kernel file that is not written. */
+    if (strncmp(cause, path, strlen(path)) == 0) {
+        cause += strlen(path) + strspn(cause + strlen(path), ":0123456789 ");
+        cause = arena_format(&call->arena, "%.*s", (int)strcspn(cause, ";\n"), cause);
+    }
     if (call->arguments.given & OPTION_UNCHECKED)
         return fail(call, EXIT_MISTAKE, "the kernel file would not load", cause,
                     "simplify the source, or tune it as it is with k:native");

@@ -57,6 +57,26 @@ static bool move(Importer *importer, const Expr *need, Parameter *parameter, int
     return far > 0 && holds_with(importer, need, parameter, start + direction * far);
 }
 
+/* A product of sizes may be too great until all of them are small. */
+static bool halve_together(Importer *importer, const Expr *need)
+{
+    Unit *unit = importer->unit;
+    Parameter *const *parameters = importer->parameters.items;
+    const Expr **starts = UNIT_NEW(unit, const Expr *, importer->parameters.count);
+    for (int i = 0; i < importer->parameters.count; i++)
+        starts[i] = parameters[i]->value;
+    for (int64_t divisor = 2; divisor <= FARTHEST_MOVE; divisor *= 2) {
+        for (int i = 0; i < importer->parameters.count; i++)
+            if (parameters[i]->role == ROLE_SIZE && !parameters[i]->is_fixed && expr_uses(need, parameters[i]->symbol))
+                parameters[i]->value = expr_index(unit, (starts[i]->integer + divisor - 1) / divisor);
+        if (holds(importer, need))
+            return true;
+    }
+    for (int i = 0; i < importer->parameters.count; i++)
+        parameters[i]->value = starts[i];
+    return false;
+}
+
 /* By the one move that leaves the fewest needs broken. An added extent gives way first. */
 static bool repair(Importer *importer, const Expr *need)
 {
@@ -81,7 +101,7 @@ static bool repair(Importer *importer, const Expr *need)
     }
     if (best)
         best->value = best_value;
-    return best;
+    return best || halve_together(importer, need);
 }
 
 static void repair_all(Importer *importer)

@@ -8,6 +8,7 @@ typedef struct {
     const Hint *hint;
     Map bound; /* the counters and values in scope */
     const Expr *name;
+    int first_id; /* of the names that are given back */
 } Namer;
 
 /* The sum with the name in the place of the hint's terms, if it has them all. */
@@ -62,6 +63,16 @@ static bool is_unbound(const Expr *expr, void *bound)
            !map_get(bound, expr->symbol);
 }
 
+/* Names that come to stand together keep the author's order. */
+static void add_definition(const Namer *namer, StmtList *parts, const Stmt *definition)
+{
+    int place = parts->count;
+    UNIT_PUSH(namer->unit, *parts, definition);
+    for (; place && parts->items[place - 1]->kind == STMT_LET && parts->items[place - 1]->symbol->id >= namer->first_id; place--)
+        parts->items[place] = parts->items[place - 1];
+    parts->items[place] = definition;
+}
+
 /* The name goes before its first use, in the outermost block where it has a meaning. */
 static const Stmt *name_in_block(Unit *unit, const Stmt *block, void *context)
 {
@@ -83,7 +94,7 @@ static const Stmt *name_in_block(Unit *unit, const Stmt *block, void *context)
         if (stmt->kind == STMT_LOOP)
             map_put(&namer->bound, stmt->symbol, NULL);
         if (has_meaning && named != stmt && !is_defined) {
-            UNIT_PUSH(unit, parts, stmt_let(unit, stmt->position, name->symbol, hint->value));
+            add_definition(namer, &parts, stmt_let(unit, stmt->position, name->symbol, hint->value));
             is_defined = true;
         }
         UNIT_PUSH(unit, parts, named);
@@ -107,8 +118,9 @@ static bool deserves_name(const Importer *importer, int index)
 void restore_names(Importer *importer)
 {
     Unit *unit = importer->unit;
+    int first_id = unit->symbol_count;
     for (int i = importer->hints.count - 1; i >= 0; i--) {
-        Namer namer = {unit, &importer->hints.items[i], {.arena = &unit->arena}};
+        Namer namer = {unit, &importer->hints.items[i], {.arena = &unit->arena}, .first_id = first_id};
         const Expr *value = namer.hint->value;
         const char *name = namer.hint->variable->name;
         if (value->kind == EXPR_SYMBOL &&

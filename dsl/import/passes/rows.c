@@ -283,12 +283,31 @@ static const Expr *best_length(Cutter *cutter, UseList uses, ExprList lengths)
     return chosen;
 }
 
+/* `k * n + j`, where j starts at k and is tested against n, moves by n + 1 with k alone. */
+static void add_tested_length(Cutter *cutter, UseList uses, const Expr *stride, ExprList *lengths)
+{
+    Unit *unit = cutter->importer->unit;
+    int64_t constant = polynomial_of(unit, stride).constant;
+    if (expr_is_constant(stride) || (constant != 1 && constant != -1))
+        return;
+    const Expr *length = cutter->length = index_plus(unit, stride, -constant);
+    for (const Use *use = uses.items; use < uses.items + uses.count; use++) {
+        Cut cut = cut_use(cutter, use);
+        if (cut.certainty && !expr_is_constant(cut.row) && !expr_is_of_parameters(cut.column) &&
+            facts_prove(unit, use->facts, condition_at_most(unit, cut.column, index_plus(unit, length, -1))) &&
+            judge_length(cutter, uses))
+            expr_list_add(unit, lengths, length);
+    }
+}
+
 static const Expr *choose_length(Cutter *cutter, const Array *array)
 {
     UseList uses = uses_collect(cutter->importer, array);
     ExprList strides = {0}, sizes = {0};
     for (int i = 0; i < uses.count; i++)
         add_lengths(cutter->importer, uses.items[i].element->operands[0], &strides, &sizes);
+    for (int i = 0, count = strides.count; i < count; i++)
+        add_tested_length(cutter, uses, strides.items[i], &strides);
     const Expr *length = best_length(cutter, uses, strides);
     return length ? length : best_length(cutter, uses, sizes);
 }
