@@ -190,6 +190,18 @@ static ExitStatus fail_to_run(Call *call, const char *path)
                 "write the file with --unchecked");
 }
 
+static const char *explain_difference(const SyntaxRequest *source, const Imported *imported)
+{
+    if (!source->is_opencl)
+        return "it may do what C leaves undefined at these values, or depend on its compiler; give "
+               "the caller's with --size, --scalar, --shape and -D";
+    if (imported->depends_on_order)
+        return "it uses what an atomic function returns, so its results may depend on the order of "
+               "the work-items; --unchecked writes it for one order";
+    return "its work-items may race at this launch or these values; give the host's with --local, "
+           "--global, --size and --scalar";
+}
+
 static ExitStatus check_file(Call *call, const char *path, const SyntaxRequest *source,
                              const Imported *imported, const char **device)
 {
@@ -215,11 +227,7 @@ static ExitStatus check_file(Call *call, const char *path, const SyntaxRequest *
         return fail_to_run(call, path);
     if (outcome.status == STATUS_WRONG)
         return fail(call, EXIT_INVALID, "the original gives other results", outcome.message,
-                    imported->depends_on_order
-                        ? "it uses what an atomic function returns, so its results may depend on "
-                          "the order of the work-items; --unchecked writes it for one order"
-                        : "its work-items may race at this launch or these values; give the "
-                          "host's with --local, --global, --size and --scalar");
+                    explain_difference(source, imported));
     if (outcome.status != STATUS_OK)
         return fail(call, EXIT_MISTAKE, "the original does not run", outcome.message,
                     "give the host's -D, -I and --local, or write the file with --unchecked");

@@ -67,8 +67,10 @@ static bool halve_together(Importer *importer, const Expr *need)
         starts[i] = parameters[i]->value;
     for (int64_t divisor = 2; divisor <= FARTHEST_MOVE; divisor *= 2) {
         for (int i = 0; i < importer->parameters.count; i++)
-            if (parameters[i]->role == ROLE_SIZE && !parameters[i]->is_fixed && expr_uses(need, parameters[i]->symbol))
-                parameters[i]->value = expr_index(unit, (starts[i]->integer + divisor - 1) / divisor);
+            if (parameters[i]->role == ROLE_SIZE && !parameters[i]->is_fixed &&
+                expr_uses(need, parameters[i]->symbol))
+                parameters[i]->value =
+                    expr_index(unit, (starts[i]->integer + divisor - 1) / divisor);
         if (holds(importer, need))
             return true;
     }

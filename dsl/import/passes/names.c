@@ -68,7 +68,9 @@ static void add_definition(const Namer *namer, StmtList *parts, const Stmt *defi
 {
     int place = parts->count;
     UNIT_PUSH(namer->unit, *parts, definition);
-    for (; place && parts->items[place - 1]->kind == STMT_LET && parts->items[place - 1]->symbol->id >= namer->first_id; place--)
+    for (; place && parts->items[place - 1]->kind == STMT_LET &&
+           parts->items[place - 1]->symbol->id >= namer->first_id;
+         place--)
         parts->items[place] = parts->items[place - 1];
     parts->items[place] = definition;
 }
@@ -94,7 +96,8 @@ static const Stmt *name_in_block(Unit *unit, const Stmt *block, void *context)
         if (stmt->kind == STMT_LOOP)
             map_put(&namer->bound, stmt->symbol, NULL);
         if (has_meaning && named != stmt && !is_defined) {
-            add_definition(namer, &parts, stmt_let(unit, stmt->position, name->symbol, hint->value));
+            add_definition(namer, &parts,
+                           stmt_let(unit, stmt->position, name->symbol, hint->value));
             is_defined = true;
         }
         UNIT_PUSH(unit, parts, named);
@@ -120,7 +123,8 @@ void restore_names(Importer *importer)
     Unit *unit = importer->unit;
     int first_id = unit->symbol_count;
     for (int i = importer->hints.count - 1; i >= 0; i--) {
-        Namer namer = {unit, &importer->hints.items[i], {.arena = &unit->arena}, .first_id = first_id};
+        Namer namer = {
+            unit, &importer->hints.items[i], {.arena = &unit->arena}, .first_id = first_id};
         const Expr *value = namer.hint->value;
         const char *name = namer.hint->variable->name;
         if (value->kind == EXPR_SYMBOL &&

@@ -294,7 +294,8 @@ static void add_tested_length(Cutter *cutter, UseList uses, const Expr *stride, 
     for (const Use *use = uses.items; use < uses.items + uses.count; use++) {
         Cut cut = cut_use(cutter, use);
         if (cut.certainty && !expr_is_constant(cut.row) && !expr_is_of_parameters(cut.column) &&
-            facts_prove(unit, use->facts, condition_at_most(unit, cut.column, index_plus(unit, length, -1))) &&
+            facts_prove(unit, use->facts,
+                        condition_at_most(unit, cut.column, index_plus(unit, length, -1))) &&
             judge_length(cutter, uses))
             expr_list_add(unit, lengths, length);
     }
