@@ -167,7 +167,7 @@ static void import_programs(bool is_opencl, int count)
         Arena arena = {0};
         const char *program = write_program(&arena, seed, is_opencl);
         const char *source = scratch_write(is_opencl ? "random.cl" : "random.c", program);
-        const char *words[] = {TEST_BUILD_DIR "/whet",
+        const char *words[] = {(TEST_BUILD_DIR "/whet"),
                                "import",
                                source,
                                "--out",

@@ -26,7 +26,7 @@ typedef struct {
 const char *reader_text(Reader *reader, ClangString string);
 Position reader_position(Reader *reader, ClangLocation location);
 CursorList reader_children(Reader *reader, ClangCursor cursor);
-const CType *reader_type(Reader *reader, ClangType type);
+const CType *reader_type(Reader *reader, ClangType written);
 
 /* A variable or a function. Each is read once. */
 const Node *reader_declaration(Reader *reader, ClangCursor cursor);

@@ -88,7 +88,7 @@ Operand pointer_to(Translator *translator, const Node *place, const CType *type)
 const Expr *pointer_distance(Translator *translator, const Operand *from, const Operand *to);
 
 /* builtins.c */
-Operand translate_builtin(Translator *translator, const Node *call);
+Operand translate_builtin(Translator *translator, const Node *node);
 
 /* mathematics.c: one lane of a built-in function, or NULL if there is none of that name. */
 const Expr *mathematics_apply(Translator *translator, const char *name, const Expr **arguments,
