@@ -44,5 +44,12 @@ git ls-files --cached --others --exclude-standard '*.c' | sort |
   comm -23 - "$headers/built" >"$headers/rest"
 grep '^apps/' "$headers/rest" | grep -v _opencl | tidy -- -I "$headers/cpu" -DELEMENTS=2
 grep '^apps/.*_opencl' "$headers/rest" | tidy -- -I "$headers/opencl" -DOPENCL_DEVICE=0
-grep -v '^apps/' "$headers/rest" | tidy -- -I . -I "$headers/tests" -isystem /usr/include/xrt
-git ls-files '*.cpp' | tidy -- -isystem "$headers/design/test/include" -DEXTRA=0 -DTOP=circuit_run
+cuda=${CUDA_HOME:-/usr/local/cuda}/include
+unchecked='^apps/'
+if [[ ! -e $cuda/cuda.h ]]; then
+  echo "There is no $cuda/cuda.h, so the stand-in for CUDA's driver is left out."
+  unchecked+='|/cuda_driver/stand_in\.c$'
+fi
+grep -vE "$unchecked" "$headers/rest" |
+  tidy -- -D_GNU_SOURCE -I . -I "$headers/tests" -isystem /usr/include/xrt -isystem "$cuda"
+git ls-files '*.cpp' | tidy -- -isystem "$headers/design/test/include" -DEXTRA=0 -DTOP='+[](int) {}'

@@ -8,6 +8,7 @@ static void load(const word *from, hls::stream<word> &words, int count)
     for (int i = 0; i < count; i++)
         words << from[i];
 }
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the definition names ports
 extern "C" void top(word *to, const word from[], int count, float factor, char *work);
 extern "C" void top(hls::vector<float, LANES> *results, /* x, */ const word sources[1 << 8],
                     int count, float factor, char *work) // the ports
