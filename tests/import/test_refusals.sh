@@ -21,6 +21,7 @@ refused a.c 'goto cannot' 'void f(int *a) {' 'if (a[1]) goto end;' 'a[0] = 1; en
 refused a.c "a call of 'g', whose body" 'int g(int); void f(int *a) {' 'a[0] = g(a[1]); }'
 refused a.c "recursion.* in 'g'" 'int g(int n) {' 'return n ? g(n - 1) : 0; }' \
   'void f(int *a) { a[0] = g(a[1]); }'
+refused a.c "the function 'memset'" '#include <string.h>' 'void f(int *a) { memset(a, 0, 8); }'
 refused a.c 'inline assembly' 'void f(int *a) {' '__asm__(""); a[0] = 1; }'
 refused a.c "the type 'float \*\*' of 'a'" 'void f(int n,' 'float **a) { a[0][n] = 1; }'
 refused a.c "reading 'a' through the type 'int \*'" 'void f(float *a) {' '*(int *)a += 1; }'

@@ -26,6 +26,10 @@ has distance.lua 'output\("result", whet.f64, \{\}\)'
 matches nests.inc heat
 has heat.lua 'from\[z - 1\]\[y\]\[x\]'
 matches nests.inc relax --scalar rounds=3
+imports nests.inc filter
+has err "'taps' is taken for a position"
+imports nests.inc filter --size taps=8
+has filter.lua 'output\("filtered", whet.f32, \{count - taps \+ 1\}\)'
 expect 0 whet import nests.inc --entry scaled_block --out block.lua --json
 holds '.kernel == "scaled_block" and .checked and .notes == ["the shapes assume columns <= stride"]'
 

@@ -200,5 +200,9 @@ void survey_find_roles(Importer *importer)
             parameter->role = ROLE_SIZE;
         else if (evidence->is_used)
             parameter->role = ROLE_OFFSET;
+        if (parameter->role == ROLE_OFFSET && evidence->is_limit && !parameter->is_declared)
+            importer_note(importer,
+                          "'%s' is taken for a position; if it is a length, give --size %s=...",
+                          parameter->name, parameter->name);
     }
 }

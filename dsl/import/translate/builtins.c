@@ -320,12 +320,15 @@ Operand translate_builtin(Translator *translator, const Node *node)
     const char *construct = arena_format(&call.unit->arena, "the function '%s'", call.name);
     if (call.count > MOST_ARGUMENTS || strstr(call.name, "printf"))
         translate_refuse(translator, "%s", construct);
-    for (int i = 0; i < call.count; i++)
+    bool is_opencl = translator->importer->request->source.is_opencl;
+    for (int i = 0; i < call.count; i++) {
+        if (!is_opencl && node->children.items[i]->type->kind != CTYPE_NUMBER)
+            translate_refuse(translator, "%s", construct);
         call.arguments[i] = translate_value(translator, node->children.items[i]);
+    }
 
     bool (*translate)(Builtin *) = translate_lanewise;
-    for (int i = 0;
-         translator->importer->request->source.is_opencl && i < COUNT_OF(opencl_families); i++) {
+    for (int i = 0; is_opencl && i < COUNT_OF(opencl_families); i++) {
         size_t length = strlen(opencl_families[i].prefix);
         if (strncmp(call.name, opencl_families[i].prefix, length) == 0) {
             translate = opencl_families[i].translate;

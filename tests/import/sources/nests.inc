@@ -57,6 +57,16 @@ void scaled_block(int rows, int columns, float *block, int stride)
             block[i * stride + j] *= 2;
 }
 
+void filter(int count, int taps, const float *signal, const float *weights, float *filtered)
+{
+    for (int i = 0; i <= count - taps; i++) {
+        float sum = 0;
+        for (int tap = 0; tap < taps; tap++)
+            sum += signal[i + tap] * weights[tap];
+        filtered[i] = sum;
+    }
+}
+
 int main(void)
 {
     relax();
