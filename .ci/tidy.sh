@@ -52,4 +52,4 @@ if [[ ! -e $cuda/cuda.h ]]; then
 fi
 grep -vE "$unchecked" "$headers/rest" |
   tidy -- -D_GNU_SOURCE -I . -I "$headers/tests" -isystem /usr/include/xrt -isystem "$cuda"
-git ls-files '*.cpp' | tidy -- -isystem "$headers/design/test/include" -DEXTRA=0 -DTOP='+[](int) {}'
+git ls-files '*.cpp' | tidy -- -isystem "$headers/design/test/include" -DEXTRA=0 -DTOP='(+[](int) {})'
