@@ -9,7 +9,7 @@ export WHET_DB=$headers/whet.db WHET_CACHE=$headers/cache
 
 # tidy ARGS...: takes the files on standard input.
 tidy() {
-  xargs -d '\n' -P "$(nproc)" -I {} clang-tidy --quiet {} "$@" 2>&1 |
+  xargs -d '\n' -P "$(nproc)" -I % clang-tidy --quiet % "$@" 2>&1 |
     sed '/^[0-9]* warnings\? generated\.$/d'
 }
 
