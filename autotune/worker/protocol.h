@@ -18,7 +18,7 @@ enum {
 
 typedef enum {
     PLACEMENT_GUARDED,    /* each array ends at a page that cannot be touched */
-    PLACEMENT_TIMED,      /* aligned to 64 bytes, at different offsets in their pages */
+    PLACEMENT_TIMED,      /* aligned to 64 bytes, as aligned_alloc would place them */
     PLACEMENT_MISALIGNED, /* aligned to one element only */
 } Placement;
 

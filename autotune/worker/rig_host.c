@@ -119,13 +119,14 @@ static bool host_open(Rig *rig)
     return true;
 }
 
-/* Arrays at one offset in their pages would share cache sets, and their loads would wait for each
- * other's stores, more than an application's arrays do. */
+/* As an allocator places them: small arrays anywhere, and large ones, which get pages of their own,
+ * all at one offset. There loads may wait for streaming stores, at five times the cost. */
 static size_t offset_in(const Region *region, const Slot *slot, int index, Placement placement)
 {
     if (placement == PLACEMENT_GUARDED)
         return region->bytes - slot->bytes;
-    size_t lines = 1 + (size_t)index * 23 % 64;
+    enum { OWN_PAGES_BYTES = 128 << 10 }; /* glibc's M_MMAP_THRESHOLD */
+    size_t lines = slot->bytes >= OWN_PAGES_BYTES ? 1 : 1 + (size_t)index * 23 % 64;
     return 64 * lines + (placement == PLACEMENT_MISALIGNED ? (size_t)type_bytes(slot->type) : 0);
 }
 

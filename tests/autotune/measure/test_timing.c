@@ -35,6 +35,21 @@ static void a_tiny_kernel_is_called_in_batches(void **state)
     bench_close(&bench);
 }
 
+static void large_arrays_are_timed_at_one_offset_in_their_pages(void **state)
+{
+    (void)state;
+    /* The first call is on guarded arrays, and the later ones are timed. */
+    const char *body =
+        "static int calls; if (calls++ && ((long)x - (long)y) % 4096 != 0) return 9; RIGHT";
+    for (int large = 0; large < 2; large++) {
+        Bench bench;
+        bench_open(&bench, (BenchOptions){.threads = 1, .size = large ? 40000 : 40});
+        Outcome outcome = bench_time(&bench, bench_variant(&bench, body), 0);
+        assert_int_equal(outcome.status, large ? STATUS_OK : STATUS_WRONG);
+        bench_close(&bench);
+    }
+}
+
 static void clear_losers_get_few_samples(void **state)
 {
     (void)state;
@@ -140,6 +155,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(times_are_of_one_call_and_have_an_interval),
         cmocka_unit_test(a_tiny_kernel_is_called_in_batches),
+        cmocka_unit_test(large_arrays_are_timed_at_one_offset_in_their_pages),
         cmocka_unit_test(clear_losers_get_few_samples),
         cmocka_unit_test(finalists_of_both_compilers_are_ranked_and_faults_drop_out),
         cmocka_unit_test(threads_outlive_their_variant),
