@@ -10,12 +10,14 @@ static const Loops suite_loops = {.source = source_polybench};
 
 /* clang-format off */
 #define BLAS .rivals = {{&peer_openblas, 0.9}, {&peer_peak, 0}}, .products = {{"c", "a", "b"}}
-#define COPY {&peer_device_copy, 0.75}
+#define COPY {&peer_device_copy, 0.85}
 
 /* What bounds a kernel, with a goal for its share of the peak. */
 #define LIMITS(goal) {&peer_copy, 0}, {&peer_peak, goal}
 #define DEVICE_LIMITS {&peer_device_copy, 0}, {&peer_device_peak, 0}
 
+#define SKINNY_ON_GPU(name, sizes) \
+    {"gemm_f32-" name, ON_GPU, run_kernel, sizes, .rivals = {{&peer_cublas, 0}, DEVICE_LIMITS}}
 #define TWO_THREADS(kernel, sizes) \
     {kernel "-two", ON_CPU, run_kernel, sizes, 2, {LIMITS(0)}, .scaling = 1.7}
 #define CONVOLUTION_ON_GPU(kernel, sizes) \
@@ -72,7 +74,12 @@ static const Case cases[] = {
     {"gemm_f64-1000-one", ON_CPU, run_kernel, "m=1000,n=1000,k=1000", 1, BLAS},
     {"gemm_f64-1000-all", ON_CPU, run_kernel, "m=1000,n=1000,k=1000", 0, BLAS},
     {"gemm_f32", ON_GPU, run_kernel, "m=4096,n=4096,k=4096",
-     .rivals = {{&peer_cublas, 0.85}, {&peer_clblast, 1}, {&peer_device_peak, 0}}},
+     .rivals = {{&peer_cublas, 0.95}, {&peer_clblast, 1}, {&peer_device_peak, 0}}},
+    SKINNY_ON_GPU("tall", "m=4096,n=16,k=64"),
+    SKINNY_ON_GPU("odd", "m=37,n=1009,k=211"),
+    SKINNY_ON_GPU("long", "m=1048576,n=16,k=64"),
+    SKINNY_ON_GPU("wide", "m=16,n=4096,k=4096"),
+    SKINNY_ON_GPU("deep", "m=64,n=64,k=65536"),
     {"gemm_f32", ON_CPU_DEVICE, run_kernel, "m=1024,n=1024,k=1024",
      .rivals = {{&peer_clblast, 1}, {&peer_device_peak, 0}}},
 

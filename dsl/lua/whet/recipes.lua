@@ -1,5 +1,8 @@
 -- Schedules for common shapes of kernel, written over the primitives.
 return {
   fpga = require "whet.recipes.fpga",
-  product = require "whet.recipes.product",
+  product = {
+    cpu = require("whet.recipes.product").cpu,
+    gpu = require("whet.recipes.product_device").gpu,
+  },
 }

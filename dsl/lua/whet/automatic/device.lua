@@ -2,7 +2,7 @@
 local arrange = require "whet.automatic.arrange"
 local nests = require "whet.automatic.nests"
 local products = require "whet.automatic.products"
-local recipe = require "whet.recipes.product"
+local recipe = require "whet.recipes.product_device"
 
 local device = {}
 

@@ -21,7 +21,7 @@ local product = {}
 ---@param side whet.Array|whet.Operand[]
 ---@param order? integer[]
 ---@return whet.Operand[]
-local function operands(side, order)
+function product.operands(side, order)
   return type(side) == "table" and side or {{array = side, order = order, is_turned = order ~= nil}}
 end
 
@@ -85,10 +85,10 @@ function product.pack(s, p, knob, shape)
     s:reorder(band, block, strip, panel, term, row, lane)
   end
   local tasks = knob.pack_left and band or s:collapse(band, block)
-  for _, left in ipairs(knob.pack_left and operands(p.left) or {}) do
+  for _, left in ipairs(knob.pack_left and product.operands(p.left) or {}) do
     s:stage(left.array, slab or band, {layout = {strip, term, row}, along = row})
   end
-  for _, right in ipairs(knob.pack_right and operands(p.right) or {}) do
+  for _, right in ipairs(knob.pack_right and product.operands(p.right) or {}) do
     s:stage(right.array, knob.pack_left and block or slab or tasks,
       {layout = {panel, term, lane}, along = lane})
   end
@@ -154,134 +154,6 @@ function product.cpu(p)
       local shape = {m = m, n = n, k = k, width = width, threads = target.threads}
       local tasks = product.pack(s, p, knob, shape)
       if target.threads > 1 then s:parallel(tasks) end
-    end,
-  }
-end
-
---- Splits a loop into tiles for groups, warps, an item's repeats, the items of a warp, and an
---- item's run of neighbours, so that the items of a warp load adjacent runs.
----@param s whet.Schedule
----@param loop string
----@param warps integer
----@param items integer
----@param each integer iterations of one item
----@param run integer
----@return table<string, whet.Loop>
-local function split_for_warps(s, loop, warps, items, each, run)
-  local parts = {}
-  local rest
-  parts.group, rest = s:split(loop, warps * items * each)
-  parts.warp, rest = s:split(rest, items * each)
-  parts.again, rest = s:split(rest, items * run)
-  parts.item, parts.run = s:split(rest, run)
-  return parts
-end
-
----@param s whet.Schedule
----@param p whet.Product
----@param knob table<string, integer>
----@param target whet.Target
-function product.tile_for_warps(s, p, knob, target)
-  local run = math.min(16 // s:array(p.result).type.bytes, knob.rows, knob.columns)
-  local down = target.warp_size // knob.across
-  local i = split_for_warps(s, p.rows, knob.warps_down, down, knob.rows, run)
-  local j = split_for_warps(s, p.columns, knob.warps_across, knob.across, knob.columns, run)
-  local slab, term = s:split(p.terms, knob.depth)
-  s:reorder(i.group, j.group, i.warp, j.warp, i.item, j.item, slab, term, i.again, i.run, j.again,
-    j.run)
-  local warp = s:collapse(i.warp, j.warp)
-  if not p.is_private then
-    s:stage(p.result, j.item, {layout = {i.again, i.run, j.again, j.run}})
-  end
-  s:bind(i.group, "group.y")
-  s:bind(j.group, "group.x")
-  s:bind(warp, "item.z")
-  s:bind(i.item, "item.y")
-  s:bind(j.item, "item.x")
-  for _, side in ipairs {{operands(p.left, {2, 1}), i.item}, {operands(p.right), j.item}} do
-    for _, operand in ipairs(side[1]) do
-      s:stage(operand.array, slab, {
-        memory = "local", order = operand.order, pad = operand.is_turned and run or 0,
-        buffers = knob.buffers, along = side[2],
-      })
-    end
-  end
-  s:unroll(term, knob.unroll)
-  for _, loop in ipairs {i.again, i.run, j.again, j.run} do s:unroll(loop) end
-end
-
---- On a processor a group is a thread, so it is one item that works as the `cpu` schedule does.
----@param s whet.Schedule
----@param p whet.Product
----@param knob table<string, integer>
----@param target whet.Target
-local function tiled_for_cores(s, p, knob, target)
-  local width = knob.vectors * math.min(target.lanes(p.result.type), 16)
-  local band, in_band = s:split(p.rows, knob.rows * knob.strips)
-  local strip, row = s:split(in_band, knob.rows)
-  local block, in_block = s:split(p.columns, width * knob.panels)
-  local panel, lane = s:split(in_block, width)
-  local slab, term = s:split(p.terms, knob.depth)
-  s:reorder(band, block, slab, strip, panel, term, row, lane)
-  s:bind(band, "group.y")
-  s:bind(block, "group.x")
-  s:stage(p.right, slab, {memory = "local", layout = {panel, term, lane}})
-  s:stage(p.result, panel)
-  s:unroll(term, knob.unroll)
-  s:unroll(row)
-  s:vectorize(lane)
-end
-
---- The `gpu` schedule of a product.
----@param p whet.Product
----@return table definition for `k:schedule`
-function product.gpu(p)
-  local bytes = p.result.type.bytes
-  return {
-    knobs = function(target)
-      if target.is_cpu then
-        return {
-          rows = {4, 6, 8}, vectors = {2, 3, 4}, strips = {16, 32, 64}, panels = {4, 8, 16},
-          depth = {128, 256}, unroll = {1, 4},
-        }, {function(rows, vectors) return (rows + 1) * vectors + 1 <= target.registers end}
-      end
-      return {
-        rows = {4, 8, 16}, columns = {4, 8, 16}, across = {4, 8, 16},
-        warps_down = {1, 2, 4, 8}, warps_across = {1, 2, 4},
-        depth = {8, 16, 32}, buffers = {2, 1}, unroll = {8, 16, 32},
-      }, {
-        function(rows, columns) return rows * columns * bytes <= 512 end,
-        function(across) return across <= target.warp_size end,
-        function(warps_down, warps_across)
-          local warps = warps_down * warps_across
-          return warps >= 2 and warps <= 8 and warps * target.warp_size <= target.group_size
-        end,
-        function(depth, unroll) return unroll <= depth end,
-        function(rows, columns, across, warps_down, warps_across, depth, buffers)
-          local height = rows * warps_down * target.warp_size // across
-          local width = columns * warps_across * across
-          return ((height + width) * bytes + 16) * depth * buffers <= target.local_memory
-        end,
-      }
-    end,
-    start = function(target)
-      if target.is_cpu then
-        return {rows = 6, vectors = 2, strips = 32, panels = 8, depth = 256, unroll = 4}
-      end
-      local guesses = {}
-      for _, shape in ipairs {{8, 8, 4, 2}, {16, 8, 2, 2}, {8, 16, 4, 1}, {16, 8, 2, 4}} do
-        for _, depth in ipairs {16, 8} do
-          guesses[#guesses + 1] = {
-            rows = shape[1], columns = shape[2], warps_down = shape[3], warps_across = shape[4],
-            across = 8, depth = depth, buffers = 2, unroll = depth,
-          }
-        end
-      end
-      return guesses
-    end,
-    apply = function(s, knob, target)
-      local tile = target.is_cpu and tiled_for_cores or product.tile_for_warps
-      tile(s, p, knob, target)
     end,
   }
 end
