@@ -5,6 +5,7 @@
 #include "autotune/tuning/sizes.h"
 #include "backends/cpu/instruction_sets.h"
 #include "backends/fpga/fpga.h"
+#include "backends/system/companion.h"
 #include "dsl/board_file.h"
 
 #include <stdio.h>
@@ -157,7 +158,9 @@ Key setup_stamp(const Setup *setup)
         key_add(&stamp, source->text, source->length);
 
     struct stat program = {0};
-    stat("/proc/self/exe", &program);
+    char path[PATH_MAX];
+    if (companion_self(path))
+        stat(path, &program);
     int64_t identity[] = {program.st_size, program.st_mtim.tv_sec, program.st_mtim.tv_nsec};
     key_add(&stamp, identity, sizeof identity);
 

@@ -1,5 +1,7 @@
 #include "autotune/worker/worker.h"
 
+#include "backends/system/companion.h"
+
 #include <errno.h>
 #include <math.h>
 #include <stdio.h>
@@ -11,19 +13,15 @@
 bool worker_find_program(char path[PATH_MAX], Diagnostic *diagnostic)
 {
     const char *named = getenv("WHET_WORKER");
-    char self[PATH_MAX];
     if (named && *named)
         snprintf(path, PATH_MAX, "%s", named);
-    else if (realpath("/proc/self/exe", self))
-        snprintf(path, PATH_MAX, "%.*s/whet-worker", (int)(strrchr(self, '/') - self), self);
     else
-        snprintf(path, PATH_MAX, "whet-worker");
+        companion_find("whet-worker", path);
     return access(path, X_OK) == 0 ||
-           diagnose(
-               diagnostic, (Position){path, 0},
-               "cannot run the worker: %s; keep whet-worker beside this program, or name it in "
-               "WHET_WORKER",
-               strerror(errno));
+           diagnose(diagnostic, (Position){path, 0},
+                    "cannot run the worker: %s; build or install whet again, or name it in "
+                    "WHET_WORKER",
+                    strerror(errno));
 }
 
 bool worker_start(Worker *worker, int memory, const char *const *settings, Diagnostic *diagnostic)

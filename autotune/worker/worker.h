@@ -1,4 +1,4 @@
-/* The tuner's end of a worker: the program whet-worker, beside this one or at $WHET_WORKER. */
+/* The tuner's end of a worker: the program whet-worker, our companion or at $WHET_WORKER. */
 #ifndef WHET_AUTOTUNE_WORKER_H
 #define WHET_AUTOTUNE_WORKER_H
 

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -50,6 +51,11 @@ bool cache_open(Cache *cache, Diagnostic *diagnostic)
         return diagnose(diagnostic, (Position){cache->folder, 0},
                         "cannot keep the build cache here: %s; set WHET_CACHE to a writable folder",
                         strerror(errno));
+    struct statvfs mount;
+    if (statvfs(cache->folder, &mount) == 0 && mount.f_flag & ST_NOEXEC)
+        return diagnose(diagnostic, (Position){cache->folder, 0},
+                        "cannot keep the build cache here, as the file system is mounted noexec; "
+                        "set WHET_CACHE to a folder from which code may run");
     return true;
 }
 
@@ -156,21 +162,30 @@ bool cache_write(const Cache *cache, const Key *key, const Bytes *parts, int cou
     return true;
 }
 
+/* Where the file system has no hard links, each key gets a copy. */
+static bool adopt_copies(const Cache *cache, const char *path, const Key *keys, int count,
+                         Diagnostic *diagnostic)
+{
+    Arena arena = {0};
+    Bytes contents;
+    bool copied = file_read(&arena, path, &contents, diagnostic);
+    for (int i = 0; i < count && copied; i++)
+        copied = cache_write(cache, &keys[i], &contents, 1, diagnostic);
+    arena_release(&arena);
+    return copied;
+}
+
 bool cache_adopt(const Cache *cache, const char *path, const Key *keys, int count,
                  Diagnostic *diagnostic)
 {
-    struct stat facts;
-    bool adopted = stat(path, &facts) == 0;
-    for (int i = 0; i < count && adopted; i++) {
+    for (int i = 0; i < count; i++) {
         CachePath entry = cache_path(cache, &keys[i]);
-        adopted = link(path, entry.text) == 0 || errno == EEXIST;
+        if (link(path, entry.text) && errno != EEXIST)
+            return adopt_copies(cache, path, keys + i, count - i, diagnostic);
     }
-    if (!adopted)
-        return diagnose(diagnostic, (Position){cache->folder, 0},
-                        "cannot add to the build cache: %s; free some space, or set WHET_CACHE to "
-                        "a folder on a file system with hard links",
-                        strerror(errno));
-    account(cache, facts.st_size);
+    struct stat facts;
+    if (stat(path, &facts) == 0)
+        account(cache, facts.st_size);
     return true;
 }
 

@@ -30,7 +30,8 @@ void cache_forget(const Cache *cache, const Key *key);
 bool cache_write(const Cache *cache, const Key *key, const Bytes *parts, int count,
                  Diagnostic *diagnostic);
 
-/* Makes a file in a scratch folder the entry of each of the keys, which share its space. */
+/* Makes a file in a scratch folder the entry of each of the keys. They share its space if the
+ * file system has hard links. */
 bool cache_adopt(const Cache *cache, const char *path, const Key *keys, int count,
                  Diagnostic *diagnostic);
 

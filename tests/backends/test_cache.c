@@ -2,6 +2,7 @@
 
 #include "tests/support/support.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -117,6 +118,38 @@ static void readers_never_see_part_of_an_entry(void **state)
     assert_true(whole && status == 0);
 }
 
+static int links_left;
+
+/* Takes the place of the C library's, and then answers as FAT and many shared folders do. */
+int link(const char *from, const char *to)
+{
+    errno = EPERM;
+    return links_left-- > 0 ? linkat(AT_FDCWD, from, AT_FDCWD, to, 0) : -1;
+}
+
+static void a_file_is_adopted_with_or_without_hard_links(void **state)
+{
+    (void)state;
+    Cache cache;
+    Diagnostic diagnostic = {0};
+    setenv("WHET_CACHE", scratch_path("adopting"), 1);
+    assert_true(cache_open(&cache, &diagnostic));
+    for (int links = 0; links <= 2; links++) {
+        const char *built = scratch_write("built", "code");
+        Key keys[] = {key_of(2 * links), key_of(2 * links + 1)};
+        links_left = links;
+        assert_true(cache_adopt(&cache, built, keys, 2, &diagnostic));
+        assert_int_equal(unlink(built), 0);
+        for (int i = 0; i < 2; i++) {
+            CachePath entry = cache_path(&cache, &keys[i]);
+            struct stat facts;
+            assert_string_equal(support_read(entry.text), "code");
+            assert_int_equal(stat(entry.text, &facts), 0);
+            assert_int_equal(facts.st_nlink, links == 2 ? 2 : 1);
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,6 +157,7 @@ int main(void)
         cmocka_unit_test(the_folder_follows_the_environment),
         cmocka_unit_test(the_least_recently_used_entries_go),
         cmocka_unit_test(readers_never_see_part_of_an_entry),
+        cmocka_unit_test(a_file_is_adopted_with_or_without_hard_links),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
