@@ -102,9 +102,9 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
 
 #define OUTCOME_COLUMNS                                                                            \
     "status, message, validated, seconds, seconds_low, seconds_high, samples, transfer_seconds,"   \
-    " error, tolerance"
-#define OUTCOME_PARAMETERS "?1, ?2, ?3, ?4, ?5, ?6, nullif(?7, 0), ?8, ?9, ?10"
-#define OUTCOME_TYPES "ttirrrirrr"
+    " error, tolerance, rank"
+#define OUTCOME_PARAMETERS "?1, ?2, ?3, ?4, ?5, ?6, nullif(?7, 0), ?8, ?9, ?10, nullif(?11, 0)"
+#define OUTCOME_TYPES "ttirrrirrri"
 #define OUTCOME_VALUES(outcome)                                                                    \
     status_name((outcome)->status), unless_empty((outcome)->message),                              \
         (outcome)->status == STATUS_OK && !(outcome)->unchecked,                                   \
@@ -112,7 +112,7 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
         if_timed(outcome, (outcome)->timing.high),                                                 \
         (outcome)->status == STATUS_OK ? (outcome)->timing.samples : 0,                            \
         unless_zero((outcome)->transfer_seconds), unless_zero((outcome)->error),                   \
-        (outcome)->error == 0 ? NAN : (outcome)->tolerance
+        (outcome)->error == 0 ? NAN : (outcome)->tolerance, (outcome)->rank
 
 /* The time of a variant that is not valid would only mislead. */
 static double if_timed(const Outcome *outcome, double seconds)
@@ -121,7 +121,7 @@ static double if_timed(const Outcome *outcome, double seconds)
 }
 
 #define TRIAL_COLUMNS "timeout_seconds, outrun_by_seconds, spent_seconds, stamp, counters"
-#define TRIAL_PARAMETERS "?11, ?12, ?13, ?14, ?15"
+#define TRIAL_PARAMETERS "?12, ?13, ?14, ?15, ?16"
 
 #define DESIGN_COLUMNS "cycles, clock_mhz, resources, utilisation, limited_by, validation"
 
@@ -171,7 +171,7 @@ bool records_save_variant(Database *database, int64_t problem, VariantRecord *va
                        "INSERT INTO variants (" OUTCOME_COLUMNS ", " TRIAL_COLUMNS
                        ", problem, code_key, knobs) VALUES (" OUTCOME_PARAMETERS
                        ", " TRIAL_PARAMETERS
-                       ", ?16, ?17, ?18) ON CONFLICT DO UPDATE SET (" OUTCOME_COLUMNS
+                       ", ?17, ?18, ?19) ON CONFLICT DO UPDATE SET (" OUTCOME_COLUMNS
                        ", " TRIAL_COLUMNS ") = (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
                        "), stamp_agrees = 1, ranked = 0, recorded = excluded.recorded RETURNING id",
                        OUTCOME_TYPES "rrrttltt", OUTCOME_VALUES(&variant->outcome),
@@ -187,7 +187,7 @@ bool records_revise(Database *database, int64_t problem, const Key *code, const 
     return sql_run(database,
                    sql_prepare(database,
                                "UPDATE variants SET (" OUTCOME_COLUMNS ") = (" OUTCOME_PARAMETERS
-                               ") WHERE problem = ?11 AND code_key = ?12",
+                               ") WHERE problem = ?12 AND code_key = ?13",
                                OUTCOME_TYPES "lt", OUTCOME_VALUES(outcome), problem, code->text),
                    NULL);
 }
@@ -205,12 +205,13 @@ bool records_note_validation(Database *database, int64_t problem, const Key *cod
 bool records_recount(Database *database, int64_t problem, const Key *code, const char *counter,
                      double count)
 {
-    return sql_run(database,
-                   sql_prepare(database,
-                               "UPDATE variants SET counters = json_patch(coalesce(counters, '{}'),"
-                               " json_object(?, ?)) WHERE problem = ? AND code_key = ?",
-                               "trlt", counter, count, problem, code->text),
-                   NULL);
+    return sql_run(
+        database,
+        sql_prepare(database,
+                    "UPDATE variants SET counters = json_patch(coalesce(counters, '{}'),"
+                    " json_object(?, ?)), rank = NULL WHERE problem = ? AND code_key = ?",
+                    "trlt", counter, count, problem, code->text),
+        NULL);
 }
 
 #define SELECT_VARIANT                                                                             \
@@ -239,19 +240,20 @@ static bool read_variant(Database *database, Arena *arena, sqlite3_stmt *row,
         outcome->transfer_seconds = sqlite3_column_double(row, 7);
         outcome->error = sqlite3_column_double(row, 8);
         outcome->tolerance = sqlite3_column_double(row, 9);
-        variant->timeout = sqlite3_column_double(row, 10);
-        variant->outrun_by = sqlite3_column_double(row, 11);
+        outcome->rank = sqlite3_column_int(row, 10);
+        variant->timeout = sqlite3_column_double(row, 11);
+        variant->outrun_by = sqlite3_column_double(row, 12);
         outcome->cut_off = variant->outrun_by > 0;
-        variant->spent = sqlite3_column_double(row, 12);
-        variant->stamp = read_key(row, 13);
-        variant->counters = unless_empty(read_text(arena, row, 14));
-        variant->id = sqlite3_column_int64(row, 15);
-        variant->code = read_key(row, 16);
-        variant->knobs = read_text(arena, row, 17);
-        variant->ranked = sqlite3_column_int(row, 18);
-        variant->stamp_agrees = sqlite3_column_int(row, 19);
+        variant->spent = sqlite3_column_double(row, 13);
+        variant->stamp = read_key(row, 14);
+        variant->counters = unless_empty(read_text(arena, row, 15));
+        variant->id = sqlite3_column_int64(row, 16);
+        variant->code = read_key(row, 17);
+        variant->knobs = read_text(arena, row, 18);
+        variant->ranked = sqlite3_column_int(row, 19);
+        variant->stamp_agrees = sqlite3_column_int(row, 20);
         outcome->unchecked = outcome->status == STATUS_OK && !sqlite3_column_int(row, 2);
-        variant->design = read_design(arena, row, 20);
+        variant->design = read_design(arena, row, 21);
     }
     return sql_finish(database, row);
 }

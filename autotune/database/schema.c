@@ -48,6 +48,7 @@ static const char *const migrations[] = {
     "  limited_by TEXT,\n"
     "  validation TEXT,\n"
     "  counters TEXT,\n"
+    "  rank INTEGER,\n"
     "  timeout_seconds REAL,\n"
     "  outrun_by_seconds REAL,\n"
     "  spent_seconds REAL NOT NULL DEFAULT 0,\n"
@@ -73,7 +74,7 @@ static const char *const migrations[] = {
     "  variants.id AS id, kernel, target, device, sizes, knobs, status, basis, seconds, threads,\n"
     "  validated, 1 AS cached, message, seconds_low, seconds_high, samples, transfer_seconds,\n"
     "  error, tolerance, cycles, clock_mhz, resources, utilisation, limited_by, validation,\n"
-    "  counters, recorded, driver\n"
+    "  counters, recorded, driver, rank\n"
     "FROM variants JOIN problems ON problems.id = variants.problem;\n",
 };
 

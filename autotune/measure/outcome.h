@@ -37,6 +37,7 @@ typedef struct {
      * expected magnitude, but for integers, whose error is the difference itself. Otherwise 0. */
     double error, tolerance;
 
+    int rank;       /* that tried it, in a run under MPI; 0 is the one that holds the finals */
     bool unchecked; /* ok as far as an estimate goes: its code has not been run */
     int returned;   /* by a C function: a RETURN_ value */
     bool cut_off;   /* a timeout only in that it was far slower than the best; it may be right */

@@ -57,6 +57,7 @@ void history_add(History *history, const Point *point, const VariantRecord *reco
         .count = history->objective ? counts_find(record->counters, history->objective) : 0,
         .choices = arena_copy(&history->arena, point->choice, count * sizeof *point->choice),
         .choice_count = count,
+        .rank = record->outcome.rank,
         .utilisation = (float)record->design.utilisation,
         .unchecked = record->outcome.unchecked,
         .cached = cached,
@@ -131,6 +132,7 @@ bool history_revise(History *history, const Key *code, const Outcome *outcome)
             entry->status = outcome->status;
             entry->seconds = is_count ? entry->seconds : outcome->timing.seconds;
             entry->count = outcome->count;
+            entry->rank = outcome->rank;
             entry->unchecked = outcome->unchecked;
         }
         note_time(history, entry);

@@ -15,6 +15,7 @@ typedef struct {
     double count;            /* of the history's objective */
     const uint16_t *choices; /* of its point, up to the last that is not 0 */
     uint8_t choice_count;
+    int rank;          /* that timed it last */
     float utilisation; /* of an FPGA design */
     bool unchecked;    /* it has an estimate, and cannot win until it is validated */
     bool cached;       /* an earlier run recorded it */
