@@ -33,7 +33,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 find_package(PkgConfig REQUIRED)
 include(GNUInstallDirs)
 
-foreach(folder core dsl backends autotune apps)
+foreach(folder core dsl backends autotune runtime apps)
   add_subdirectory(${folder})
 endforeach()
 if(WHET_TESTS)

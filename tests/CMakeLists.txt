@@ -6,7 +6,7 @@ file(GLOB support CONFIGURE_DEPENDS support/*.c)
 add_library(whet_test_support STATIC ${support})
 target_compile_definitions(whet_test_support PUBLIC TEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                                                     TEST_BUILD_DIR="${PROJECT_BINARY_DIR}")
-target_link_libraries(whet_test_support PUBLIC whet_autotune PkgConfig::CMOCKA)
+target_link_libraries(whet_test_support PUBLIC whet_runtime PkgConfig::CMOCKA)
 
 # Sets `library` to what the tests in `folder` link with.
 function(folder_library folder)

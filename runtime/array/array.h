@@ -1,0 +1,73 @@
+/* Arrays, views, and the storage that they share. */
+#ifndef WHET_RUNTIME_ARRAY_H
+#define WHET_RUNTIME_ARRAY_H
+
+#include "runtime/array/box_map.h"
+#include "runtime/error.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+typedef struct Replica Replica;
+typedef struct Storage Storage;
+
+/* The elements of an array and its views. It outlives its handles until its last task has run. */
+struct Storage {
+    whet_runtime *runtime;
+    int64_t number; /* from 1, in the order made */
+    Type type;
+    size_t element_bytes;
+    Box frame;  /* from 0 */
+    char *host; /* holds `frame`. Of the runtime's own, only pages that are used take memory. */
+    bool is_wrapped;
+    atomic_bool is_freed; /* by whet_free, after which wrapped memory is not ours to use */
+    void *cluster;
+
+    /* Under the runtime's `arrays_lock`. */
+    whet_array *handles;
+    int holders; /* its handles together, and each storage_retain */
+    Storage *next, *previous;
+
+    /* See runtime/task/dependences.c; under the scheduler's lock. */
+    BoxMap users;
+    int64_t users_to_sweep;
+
+    /* See runtime/array/coherence.c. */
+    pthread_mutex_t lock;
+    atomic_bool is_plain; /* all is on the host alone, and nothing is spoiled */
+    BoxMap states;
+    Replica *replicas; /* one for each place */
+};
+
+struct whet_array {
+    Storage *storage;
+    Box box;  /* in the storage */
+    int rank; /* that of the box, or 0 */
+    bool is_view;
+    whet_array *next, *previous;
+};
+
+/* What a task does with some elements. WHET_WRITE alone means that it sets every one of them. */
+typedef struct {
+    Storage *storage;
+    Box box; /* in the storage */
+    whet_mode mode;
+} Use;
+
+/* Zeros, with no handle; `frame` starts at 0. NULL, with the failure set, if memory is short. */
+Storage *storage_new(whet_runtime *runtime, Type type, const Box *frame, Failure *failure);
+
+/* The last release frees it, once the tasks that have been submitted are done with it. */
+void storage_retain(Storage *storage);
+void storage_release(Storage *storage);
+
+/* The host's address of the first element of a box. */
+void *storage_address(const Storage *storage, const Box *box);
+
+/* whet_access within this process. It reports as the public functions do. */
+whet_status array_access(const Use *use);
+
+/* For whet_close. */
+void arrays_free_all(whet_runtime *runtime);
+
+#endif
