@@ -1,0 +1,57 @@
+#include "tests/support/launch.h"
+
+#include "backends/system/companion.h"
+#include "tests/support/support.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { SKIPPED = 77, SECONDS_ALLOWED = 320 };
+
+void launch_play_scene(int count, char **arguments, const Scene *scenes, int scene_count)
+{
+    for (int i = 0; count == 3 && i < scene_count; i++)
+        if (!strcmp(arguments[1], scenes[i].name)) {
+            scenes[i].play(arguments[2]);
+            exit(0);
+        }
+}
+
+Process launch_try(int ranks, const char *scene, const char *argument)
+{
+    char self[PATH_MAX], count[16];
+    assert_true(companion_self(self));
+    snprintf(count, sizeof count, "%d", ranks);
+    scratch_path("");
+    const char *arguments[] = {
+        "/bin/bash", TEST_SOURCE_DIR "/tests/support/on_ranks.sh", count, self, scene, argument,
+        NULL};
+    Command command = {.arguments = ranks == 1 ? arguments + 3 : arguments,
+                       .settings = (const char *[]){"TEST_BUILD_DIR=" TEST_BUILD_DIR, NULL}};
+    Process process;
+    Diagnostic diagnostic = {0};
+    assert_true(process_start(&process, &command, &diagnostic));
+    process_finish(&process, SECONDS_ALLOWED);
+    if (WIFEXITED(process.status) && WEXITSTATUS(process.status) == SKIPPED)
+        skip();
+    return process;
+}
+
+Process launch(int ranks, const char *scene, const char *argument)
+{
+    Process process = launch_try(ranks, scene, argument);
+    if (!process_succeeded(&process))
+        fail_msg("%s %s on %d ranks:\n%s", scene, argument, ranks, process.text);
+    return process;
+}
+
+void launch_require(bool holds, const char *text, const char *file, int line)
+{
+    if (holds)
+        return;
+    fprintf(stderr, "%s:%d: not as required: %s\n", file, line, text);
+    _exit(1);
+}
