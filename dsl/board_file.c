@@ -90,7 +90,7 @@ NameList board_file_names(Arena *arena)
     for (int i = 0; i < known.count; i++)
         if (find_board(known, known.items[i].name) == &known.items[i])
             LIST_PUSH(arena, names, known.items[i].name);
-    read_sort(names);
+    name_list_sort(names);
     return names;
 }
 
@@ -105,7 +105,7 @@ static const Script *load_script(Sources *sources, const char *board, Diagnostic
                            : sources_load_embedded(sources, known->embedded, diagnostic);
     diagnose(diagnostic, NO_POSITION,
              "there is no board '%s'; give the path of a Lua file, or one of: %s", board,
-             read_join(arena, board_file_names(arena)));
+             name_list_text(arena, board_file_names(arena)));
     return NULL;
 }
 

@@ -124,7 +124,7 @@ NameList kernel_file_shipped(Arena *arena)
         if (name && is_shipped_kernel(name))
             LIST_PUSH(arena, names, name);
     }
-    read_sort(names);
+    name_list_sort(names);
     return names;
 }
 
@@ -135,7 +135,7 @@ static void explain_missing(const char *kernel, Diagnostic *diagnostic)
     diagnose(diagnostic, NO_POSITION,
              "there is no kernel '%s'; give the path of a Lua file, or one of the shipped "
              "kernels: %s",
-             kernel, read_join(&arena, kernel_file_shipped(&arena)));
+             kernel, name_list_text(&arena, kernel_file_shipped(&arena)));
     arena_release(&arena);
 }
 

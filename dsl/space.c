@@ -80,7 +80,7 @@ _Noreturn static void fail_parameter(lua_State *lua, const Condition *condition,
     session_fail_at(lua, condition->position,
                     "this constraint asks for '%s', which is no knob or size; its parameters may "
                     "be: %s",
-                    name, read_join(&unit_of(lua)->arena, known));
+                    name, name_list_text(&unit_of(lua)->arena, known));
 }
 
 static void add_parameter(lua_State *lua, Condition *condition, const char *name)

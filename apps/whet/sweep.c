@@ -6,7 +6,6 @@
 #include "autotune/tuning/settings.h"
 #include "autotune/tuning/sizes.h"
 #include "autotune/tuning/words.h"
-#include "core/schedule/edit.h"
 
 #include <math.h>
 #include <stdio.h>

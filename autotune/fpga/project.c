@@ -9,7 +9,6 @@
 #include "backends/fpga/vendor/steps.h"
 #include "backends/fpga/xclbin.h"
 #include "core/base/text.h"
-#include "core/schedule/edit.h"
 
 #include <ctype.h>
 #include <float.h>

@@ -2,7 +2,6 @@
 
 #include "autotune/tuning/sizes.h"
 #include "autotune/tuning/variants.h"
-#include "core/schedule/edit.h"
 
 #include <string.h>
 

@@ -1,7 +1,6 @@
 #include "backends/fpga/xclbin.h"
 
 #include "core/base/text.h"
-#include "core/schedule/edit.h"
 
 #include <math.h>
 #include <stdio.h>

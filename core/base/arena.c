@@ -14,23 +14,39 @@ struct ArenaChunk {
 
 enum { CHUNK_BYTES = 60 * 1024 };
 
+/* AddressSanitizer sees only chunks, unless it is told of the gaps between allocations. */
+#ifdef WHET_SANITIZE
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = alignof(max_align_t) };
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, bytes)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, bytes)
+enum { GAP_BYTES = 0 };
+#endif
+
+static void add_chunk(Arena *arena, size_t bytes)
+{
+    const ArenaCeiling *ceiling = arena->ceiling;
+    if (ceiling && (bytes > ceiling->bytes || arena->bytes + bytes > ceiling->bytes))
+        ceiling->escape(ceiling->context);
+    size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+    ArenaChunk *chunk = malloc(sizeof *chunk + capacity);
+    if (!chunk)
+        abort();
+    *chunk = (ArenaChunk){.previous = arena->chunk, .capacity = capacity};
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, capacity);
+    arena->chunk = chunk;
+}
+
 static void *take(Arena *arena, size_t bytes)
 {
-    bytes = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    ArenaChunk *chunk = arena->chunk;
-    if (!chunk || chunk->capacity - chunk->used < bytes) {
-        size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
-        chunk = malloc(sizeof *chunk + capacity);
-        if (!chunk)
-            abort();
-        chunk->previous = arena->chunk;
-        chunk->used = 0;
-        chunk->capacity = capacity;
-        arena->chunk = chunk;
-    }
-    void *memory = chunk->bytes + chunk->used;
-    chunk->used += bytes;
-    arena->bytes += bytes;
+    size_t rounded = (bytes + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (!arena->chunk || arena->chunk->capacity - arena->chunk->used < rounded + GAP_BYTES)
+        add_chunk(arena, rounded + GAP_BYTES);
+    void *memory = arena->chunk->bytes + arena->chunk->used;
+    arena->chunk->used += rounded + GAP_BYTES;
+    arena->bytes += rounded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
 }
 

@@ -6,10 +6,19 @@
 
 typedef struct ArenaChunk ArenaChunk;
 
+/* An allocation that takes an arena past `bytes` calls `escape` instead, which jumps out of the
+ * work. So that work may hold nothing but the arena's memory. */
+typedef struct {
+    size_t bytes;
+    void (*escape)(void *context);
+    void *context;
+} ArenaCeiling;
+
 /* A zeroed Arena is empty and ready. */
 typedef struct {
     ArenaChunk *chunk;
-    size_t bytes; /* handed out so far */
+    size_t bytes;                /* handed out so far */
+    const ArenaCeiling *ceiling; /* or NULL */
 } Arena;
 
 /* Returns zeroed memory, never NULL: callers bound what they ask for. */

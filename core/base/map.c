@@ -1,13 +1,22 @@
 #include "core/base/map.h"
 
 #include <stdint.h>
+#include <string.h>
+
+static uint64_t hash_text(const char *text)
+{
+    uint64_t hash = 0;
+    for (; *text; text++)
+        hash = hash * 131 + (unsigned char)*text;
+    return hash;
+}
 
 static MapEntry *find_slot(const Map *map, const void *key)
 {
-    size_t slot = (size_t)(((uint64_t)(uintptr_t)key * 0x9E3779B97F4A7C15U) >> 32);
-    for (;; slot++) {
+    uint64_t hash = map->by_text ? hash_text(key) : (uintptr_t)key;
+    for (size_t slot = (size_t)((hash * 0x9E3779B97F4A7C15U) >> 32);; slot++) {
         MapEntry *entry = &map->entries[slot & (map->capacity - 1)];
-        if (!entry->key || entry->key == key)
+        if (!entry->key || entry->key == key || (map->by_text && !strcmp(entry->key, key)))
             return entry;
     }
 }

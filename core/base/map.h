@@ -1,9 +1,11 @@
-/* A table from pointers to pointers, in an arena. It has no order and no iteration, so addresses
- * never reach the output. */
+/* A table from pointers or strings to pointers, in an arena. It has no order and no iteration, so
+ * addresses never reach the output. */
 #ifndef WHET_CORE_MAP_H
 #define WHET_CORE_MAP_H
 
 #include "core/base/arena.h"
+
+#include <stdbool.h>
 
 typedef struct {
     const void *key, *value;
@@ -14,6 +16,7 @@ typedef struct {
     Arena *arena;
     MapEntry *entries;
     size_t count, capacity;
+    bool by_text; /* the keys are strings, which it does not copy */
 } Map;
 
 /* NULL when the key is absent. */

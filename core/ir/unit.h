@@ -14,6 +14,7 @@ enum {
     LIMIT_NESTING = 64,            /* loops and conditions around a statement */
     LIMIT_EXPRESSION_DEPTH = 2000, /* operators between an expression and its deepest leaf */
     LIMIT_STATEMENTS = 100000,     /* as traced, and after unrolling */
+    LIMIT_VARIANT_MB = 2000,       /* of IR, from tracing to the last pass */
 };
 
 /* A zeroed Unit is ready. */

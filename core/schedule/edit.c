@@ -1,6 +1,5 @@
 #include "core/schedule/edit.h"
 
-#include "core/base/text.h"
 #include "core/schedule/concurrency.h"
 #include "core/schedule/hardware.h"
 
@@ -11,14 +10,6 @@ const Facts *edit_facts(const Schedule *schedule)
 {
     return facts_assume(schedule->unit, NULL,
                         condition_join(schedule->unit, schedule->assumptions));
-}
-
-bool name_list_has(NameList names, const char *name)
-{
-    for (int i = 0; i < names.count; i++)
-        if (!strcmp(names.items[i], name))
-            return true;
-    return false;
 }
 
 NameList schedule_loops(const Schedule *schedule)
@@ -91,14 +82,6 @@ NameList schedule_arrays(const Schedule *schedule)
     return names;
 }
 
-static const char *join_names(Unit *unit, NameList names)
-{
-    Text text = {.arena = &unit->arena};
-    for (int i = 0; i < names.count; i++)
-        text_append(&text, "%s%s", i ? ", " : "", names.items[i]);
-    return names.count ? text_string(&text) : "none";
-}
-
 static bool is_loop_named(const Stmt *stmt, void *name)
 {
     return stmt->kind == STMT_LOOP && !strcmp(stmt->symbol->name, name);
@@ -109,7 +92,7 @@ const Symbol *edit_find_loop(Schedule *schedule, const char *name)
     const Stmt *loop = stmt_find(schedule->kernel->body, is_loop_named, (void *)name);
     if (loop)
         return loop->symbol;
-    const char *loops = join_names(schedule->unit, schedule_loops(schedule));
+    const char *loops = name_list_text(&schedule->unit->arena, schedule_loops(schedule));
     if (name_list_has(schedule->retired, name))
         REFUSE(schedule,
                "loop '%s' was replaced by an earlier primitive; use the loops that it "
@@ -139,7 +122,7 @@ const Array *edit_find_array(Schedule *schedule, const char *name)
         array_named(find_arrays(schedule->unit, schedule->kernel, schedule->kernel->body), name);
     if (!array)
         REFUSE(schedule, "there is no array '%s'; the arrays are: %s", name,
-               join_names(schedule->unit, schedule_arrays(schedule)));
+               name_list_text(&schedule->unit->arena, schedule_arrays(schedule)));
     return array;
 }
 

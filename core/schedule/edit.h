@@ -20,8 +20,6 @@ bool edit_find_loops(Schedule *schedule, NameList names, SymbolList *counters);
 /* The array of that name as `stmt` accesses it, or NULL. Twins may each have their own. */
 const Array *edit_array_in(Unit *unit, const Stmt *stmt, const char *name);
 
-bool name_list_has(NameList names, const char *name);
-
 /* `name`, or `name` with a number if that is taken. */
 const char *edit_fresh_name(Schedule *schedule, const char *name);
 

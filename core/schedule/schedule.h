@@ -8,10 +8,9 @@
 #ifndef WHET_CORE_SCHEDULE_H
 #define WHET_CORE_SCHEDULE_H
 
+#include "core/base/names.h"
 #include "core/ir/kernel.h"
 #include "core/target.h"
-
-typedef LIST(const char *) NameList;
 
 typedef struct {
     const Symbol *loop;

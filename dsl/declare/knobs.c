@@ -75,7 +75,7 @@ void knobs_check_names(lua_State *lua, int index, KnobList knobs)
     for (int i = 0; i < given.count; i++)
         if (knob_find(knobs, given.items[i]) < 0)
             session_fail(lua, "there is no knob \"%s\"; there are: %s", given.items[i],
-                         read_join(&unit_of(lua)->arena, known));
+                         name_list_text(&unit_of(lua)->arena, known));
 }
 
 void knobs_check_clashes(lua_State *lua, const Kernel *kernel, KnobList knobs)

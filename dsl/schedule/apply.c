@@ -27,7 +27,7 @@ static int enter_scope(lua_State *lua)
     if (!any_starts_with(loops, scope) && !any_starts_with(schedule->retired, scope) &&
         !any_starts_with(schedule_arrays(schedule), scope))
         session_fail(lua, "there is no scope '%s%s'; the loops are: %s", binding_scope(lua),
-                     lua_tostring(lua, 2), read_join(&unit_of(lua)->arena, loops));
+                     lua_tostring(lua, 2), name_list_text(&unit_of(lua)->arena, loops));
     binding_push_schedule(lua, scope);
     return 1;
 }

@@ -1,10 +1,7 @@
 #include "dsl/state/read.h"
 
-#include "core/base/text.h"
-
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 const char *read_describe(lua_State *lua, int index)
@@ -88,20 +85,12 @@ int read_list(lua_State *lua, int index, const char *what)
     return (int)count;
 }
 
-const char *read_join(Arena *arena, NameList names)
-{
-    Text text = {.arena = arena};
-    for (int i = 0; i < names.count; i++)
-        text_append(&text, "%s%s", i ? ", " : "", names.items[i]);
-    return names.count ? text_string(&text) : "none";
-}
-
 static const char *join_words(lua_State *lua, const char *const *words)
 {
     NameList names = {0};
     for (; *words; words++)
         UNIT_PUSH(unit_of(lua), names, *words);
-    return read_join(&unit_of(lua)->arena, names);
+    return name_list_text(&unit_of(lua)->arena, names);
 }
 
 static int find_word(lua_State *lua, int index, const char *const *words)
@@ -147,17 +136,6 @@ bool read_option(lua_State *lua, int index, const char *key)
     return false;
 }
 
-static int compare_names(const void *first, const void *second)
-{
-    return strcmp(*(const char *const *)first, *(const char *const *)second);
-}
-
-void read_sort(NameList names)
-{
-    if (names.count)
-        qsort((void *)names.items, (size_t)names.count, sizeof(const char *), compare_names);
-}
-
 NameList read_keys(lua_State *lua, int index, const char *what)
 {
     index = lua_absindex(lua, index);
@@ -166,7 +144,7 @@ NameList read_keys(lua_State *lua, int index, const char *what)
         const char *name = read_name(lua, -2, what);
         UNIT_PUSH(unit_of(lua), names, name);
     }
-    read_sort(names);
+    name_list_sort(names);
     return names;
 }
 
@@ -182,7 +160,7 @@ static int fail_absent(lua_State *lua)
     const char *noun = lua_tostring(lua, lua_upvalueindex(1));
     const char *key = read_describe(lua, 2);
     session_fail(lua, "there is no %s %s; there are: %s", noun, key,
-                 read_join(&unit_of(lua)->arena, read_keys(lua, 1, "a key")));
+                 name_list_text(&unit_of(lua)->arena, read_keys(lua, 1, "a key")));
 }
 
 void read_make_strict(lua_State *lua, const char *noun)

@@ -43,8 +43,4 @@ void read_make_strict(lua_State *lua, const char *noun);
 /* Defines a kind of userdata whose methods are the table on top, made strict, and pops that. */
 void read_define_methods(lua_State *lua, const char *type, const char *noun);
 
-/* "a, b, c", or "none". */
-const char *read_join(Arena *arena, NameList names);
-void read_sort(NameList names);
-
 #endif

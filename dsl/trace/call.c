@@ -153,7 +153,7 @@ static void check_argument_keys(lua_State *lua, const Kernel *kernel)
                             : lua_tointeger(lua, -2) == i + 1;
         if (!is_known)
             session_fail(lua, "kernel '%s' has no argument %s; it has %s", kernel->name,
-                         read_describe(lua, -2), read_join(&unit_of(lua)->arena, names));
+                         read_describe(lua, -2), name_list_text(&unit_of(lua)->arena, names));
     }
 }
 

@@ -79,7 +79,8 @@ static const char *in_brackets(Writer *writer, NameList parts, const char *more)
 {
     if (more)
         UNIT_PUSH(writer->unit, parts, more);
-    return parts.count ? WRITER_FORMAT(writer, "(%s)", writer_join(writer, parts)) : "";
+    return parts.count ? WRITER_FORMAT(writer, "(%s)", name_list_join(&writer->unit->arena, parts))
+                       : "";
 }
 
 /* A row's padding is part of its dimension. */
@@ -128,7 +129,7 @@ static const char *table_values(Writer *writer, const Array *table, int64_t firs
     NameList values = {0};
     for (int64_t i = first; i < end; i++)
         UNIT_PUSH(writer->unit, values, writer_argument(writer, table->values[i]));
-    return writer_join(writer, values);
+    return name_list_join(&writer->unit->arena, values);
 }
 
 /* A long table is put together from parts. */
@@ -146,7 +147,7 @@ static const char *table_contents(Writer *writer, const Array *table)
                     part, end - first, table_values(writer, table, first, end));
         UNIT_PUSH(writer->unit, parts, part);
     }
-    return writer_join(writer, parts);
+    return name_list_join(&writer->unit->arena, parts);
 }
 
 static bool write_table(const Expr *expr, void *context)
@@ -164,7 +165,8 @@ static bool write_table(const Expr *expr, void *context)
     if (table->rank)
         value = WRITER_FORMAT(writer, "[%s]", value);
     if (extents.count > 1)
-        value = WRITER_FORMAT(writer, "reshape(%s, [%s])", value, writer_join(writer, extents));
+        value = WRITER_FORMAT(writer, "reshape(%s, [%s])", value,
+                              name_list_join(&writer->unit->arena, extents));
     writer_line(writer, "%s, parameter :: %s%s = %s", writer_type(table->type), name,
                 writer_bounds(writer, table, NULL), value);
     return false;

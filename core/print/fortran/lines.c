@@ -45,11 +45,3 @@ void writer_line(Writer *writer, const char *format, ...)
         line += length + (line[length] == ' ');
     }
 }
-
-const char *writer_join(Writer *writer, NameList names)
-{
-    Text text = {.arena = &writer->unit->arena};
-    for (int i = 0; i < names.count; i++)
-        text_append(&text, "%s%s", i ? ", " : "", names.items[i]);
-    return text_string(&text);
-}

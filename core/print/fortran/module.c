@@ -32,7 +32,7 @@ static void use_mentioned(Writer *writer, const char *lead, const char *const *i
                      WRITER_FORMAT(writer, "%.*s", (int)strcspn(imports[i], " "), imports[i])))
             UNIT_PUSH(writer->unit, used, imports[i]);
     if (used.count)
-        writer_line(writer, "%s, only: %s", lead, writer_join(writer, used));
+        writer_line(writer, "%s, only: %s", lead, name_list_join(&writer->unit->arena, used));
 }
 
 static void use_kinds(Writer *writer, const char *code)
@@ -94,7 +94,7 @@ static const char *interface_of(const FortranEntry *entry, const char *function)
 {
     Writer writer = entry_writer(entry, 2);
     writer_line(&writer, "function %s(%s) result(status) bind(C, name=\"%s\")", function,
-                writer_join(&writer, writer.argument_names), entry->binding);
+                name_list_join(&writer.unit->arena, writer.argument_names), entry->binding);
     writer.indent++;
     writer_line(&writer, "import");
     writer_declare_arguments(&writer, writer_type(TYPE_INDEX), "value");
@@ -119,13 +119,13 @@ static const char *subroutine_of(const FortranEntry *entry, const char *function
     }
     UNIT_PUSH(entry->unit, dummies, "stat");
     writer_line(&writer, "recursive subroutine run_%s(%s)", function,
-                writer_join(&writer, dummies));
+                name_list_join(&writer.unit->arena, dummies));
     writer.indent++;
     writer.assumes_sizes = true;
     writer_declare_arguments(&writer, "integer", "intent(in)");
     writer_line(&writer, "integer, intent(out), optional :: stat");
     writer_line(&writer, "call whet_settle(\"%s\", %s(%s), stat)", function, function,
-                writer_join(&writer, actuals));
+                name_list_join(&writer.unit->arena, actuals));
     writer.indent--;
     writer_line(&writer, "end subroutine run_%s", function);
     return text_string(&writer.text);

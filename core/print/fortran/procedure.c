@@ -32,7 +32,7 @@ void writer_declare_arguments(Writer *writer, const char *size_type, const char 
                 writer, "%s, %s", kind == ARGUMENT_SIZE ? size_type : writer_type(argument->type),
                 array ? intents[array->kind] : passing);
             if (names.count && strcmp(type, open) != 0) {
-                writer_line(writer, "%s :: %s", open, writer_join(writer, names));
+                writer_line(writer, "%s :: %s", open, name_list_join(&writer->unit->arena, names));
                 names.count = 0;
             }
             open = type;
@@ -41,7 +41,7 @@ void writer_declare_arguments(Writer *writer, const char *size_type, const char 
                                     array ? writer_bounds(writer, array, NULL) : ""));
         }
     if (names.count)
-        writer_line(writer, "%s :: %s", open, writer_join(writer, names));
+        writer_line(writer, "%s :: %s", open, name_list_join(&writer->unit->arena, names));
 }
 
 static void declare_variables(Writer *writer)
@@ -61,14 +61,15 @@ static void declare_variables(Writer *writer)
                       WRITER_FORMAT(writer, "%s%s", other->name, other->bounds));
         }
         if (names.count)
-            writer_line(writer, "%s :: %s", first->type, writer_join(writer, names));
+            writer_line(writer, "%s :: %s", first->type,
+                        name_list_join(&writer->unit->arena, names));
     }
 }
 
 static void open_function(Writer *writer, const char *name, const char *binding)
 {
     writer_line(writer, "recursive function %s(%s) result(status)%s", name,
-                writer_join(writer, writer->argument_names),
+                name_list_join(&writer->unit->arena, writer->argument_names),
                 binding ? WRITER_FORMAT(writer, " bind(C, name=\"%s\")", binding) : "");
     writer->indent++;
     writer_declare_arguments(writer, writer_type(TYPE_INDEX), "value");
@@ -134,8 +135,8 @@ static const char *with_arguments(Writer *writer, NameList more)
             UNIT_PUSH(writer->unit, names, writer->argument_names.items[i]);
     if (has_thread_parts(writer->program))
         UNIT_PUSH(writer->unit, names, "threads");
-    UNIT_PUSH(writer->unit, names, writer_join(writer, more));
-    return writer_join(writer, names);
+    UNIT_PUSH(writer->unit, names, name_list_join(&writer->unit->arena, more));
+    return name_list_join(&writer->unit->arena, names);
 }
 
 /* As dummy arguments, arrays from the heap have shapes that the compiler knows. */
@@ -250,7 +251,7 @@ Source fortran_dispatcher(Unit *unit, const char *binding, const Program *const 
         else
             writer_line(&writer, "else");
         writer_line(&writer, "  status = %s(%s)", functions[i],
-                    writer_join(&writer, writer.argument_names));
+                    name_list_join(&writer.unit->arena, writer.argument_names));
     }
     writer_line(&writer, "end if");
     return (Source){.code = close_procedure(&writer, "function", name)};

@@ -83,7 +83,9 @@ static const char *private_clause(Writer *writer, int first)
     for (int i = first; i < writer->locals.count; i++)
         if (!name_list_has(names, writer->locals.items[i]))
             UNIT_PUSH(writer->unit, names, writer->locals.items[i]);
-    return names.count ? WRITER_FORMAT(writer, " private(%s)", writer_join(writer, names)) : "";
+    return names.count
+               ? WRITER_FORMAT(writer, " private(%s)", name_list_join(&writer->unit->arena, names))
+               : "";
 }
 
 /* With all its lanes in one turn, a compiler can keep small arrays in registers. */

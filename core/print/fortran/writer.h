@@ -43,7 +43,6 @@ const char *writer_array(const Writer *writer, const Array *array);
 
 /* lines.c. A line that is too long is continued. */
 void writer_line(Writer *writer, const char *format, ...) __attribute__((format(printf, 2, 3)));
-const char *writer_join(Writer *writer, NameList names);
 
 /* arrays.c */
 void writer_find_shapes(Writer *writer);
