@@ -1,4 +1,4 @@
-pkg_check_modules(AUTOTUNE REQUIRED IMPORTED_TARGET sqlite3 jansson libxxhash)
+pkg_check_modules(WHET_AUTOTUNE REQUIRED IMPORTED_TARGET sqlite3 jansson libxxhash)
 
 file(GLOB templates CONFIGURE_DEPENDS fpga/templates/*.in)
 set(template_list ${CMAKE_CURRENT_BINARY_DIR}/templates.txt)
@@ -15,4 +15,4 @@ add_custom_command(
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(whet_autotune STATIC ${sources} ${embedded})
 target_compile_definitions(whet_autotune PUBLIC WHET_VERSION="${PROJECT_VERSION}")
-target_link_libraries(whet_autotune PUBLIC whet_dsl whet_backends PkgConfig::AUTOTUNE)
+target_link_libraries(whet_autotune PUBLIC whet_dsl whet_backends PkgConfig::WHET_AUTOTUNE)

@@ -1,5 +1,6 @@
-pkg_check_modules(LUA REQUIRED IMPORTED_TARGET GLOBAL lua5.4)
-pkg_check_modules(JSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
+# Each distribution has its own name for Lua.
+pkg_search_module(WHET_LUA REQUIRED IMPORTED_TARGET GLOBAL lua5.4 lua-5.4 lua54 lua>=5.4)
+pkg_check_modules(WHET_JSON REQUIRED IMPORTED_TARGET GLOBAL jansson)
 
 # The Lua library and the shipped kernels are part of the binary, so that it works anywhere.
 file(GLOB_RECURSE scripts CONFIGURE_DEPENDS lua/*.lua ${PROJECT_SOURCE_DIR}/kernels/*.lua)
@@ -16,4 +17,4 @@ add_custom_command(
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(whet_dsl STATIC ${sources} ${embedded})
-target_link_libraries(whet_dsl PUBLIC whet_core PkgConfig::LUA PkgConfig::JSON)
+target_link_libraries(whet_dsl PUBLIC whet_core PkgConfig::WHET_LUA PkgConfig::WHET_JSON)
