@@ -184,6 +184,71 @@ whet_status whet_replay(whet_sequence *sequence, int64_t times);
 
 void whet_sequence_free(whet_sequence *sequence);
 
+/* ---- Clusters: see docs/cluster.md ----
+ *
+ * Under mpirun or srun, the option "cluster" says how the ranks work together:
+ *
+ *     implicit  the default. All ranks make the same calls in the same order, from one thread, and
+ *               share the arrays. WHET_ALL splits a call across the ranks; any other call, and a
+ *               task that writes, runs on the rank whose block it writes.
+ *     explicit  Each rank has arrays and calls of its own, and sends what others need.
+ *     none      The runtime ignores the other ranks.
+ *
+ * After a failure on one rank no more messages pass, and what waits for one fails too. */
+
+/* This process's number from 0, and how many there are: 0 and 1 with no launcher. Like making an
+ * array, they fix the options. -1 after a failure. */
+int whet_cluster_rank(whet_runtime *runtime);
+int whet_cluster_size(whet_runtime *runtime);
+
+/* Where a rank's block of `extent` rows starts. It ends where that of rank + 1 starts. */
+int64_t whet_block_start(whet_runtime *runtime, int64_t extent, int rank);
+
+/* Implicit: deals out tiles of this shape to the ranks in turn, in place of one block of rows each.
+ * It moves nothing, but decides where later calls that are not split will run. */
+whet_status whet_distribute(whet_array *array, const int64_t *tile);
+
+/* Implicit: whet_access for one rank alone, which spares the others the messages and the memory.
+ * All call it. The others' `*address` is NULL. */
+whet_status whet_access_on(whet_array *array, whet_mode mode, int rank, void **address);
+
+/* Explicit: each of these queues tasks and returns at once. One rank's sends to another meet that
+ * one's receives in the order queued. With WHET_NOBODY for a rank, nothing happens. */
+#define WHET_NOBODY (-1)
+whet_status whet_send(whet_array *array, int to);
+whet_status whet_receive(whet_array *array, int from);
+
+/* Explicit: all ranks queue these in one order, for arrays of one shape. Before whet_all_gather
+ * each has its own block of rows, and after it all have all. A reduction has the same bits on every
+ * rank.
+ */
+typedef enum { WHET_SUM = 1, WHET_MIN = 2, WHET_MAX = 3 } whet_reduction;
+whet_status whet_broadcast(whet_array *array, int root);
+whet_status whet_all_gather(whet_array *array);
+whet_status whet_all_reduce(whet_array *array, whet_reduction reduction);
+
+/* ---- Checkpoints ---- */
+
+/* An array or a view, under a name of up to 63 bytes. With explicit ranks it may be this rank's
+ * part of a larger array: the part that starts at `first`, of one whose shape is `whole`. If those
+ * are NULL, rank 0 saves it and all restore it. */
+typedef struct {
+    const char *name;
+    whet_array *array;
+    const int64_t *first, *whole;
+} whet_named;
+
+/* Waits for all tasks, and replaces the file with the arrays and `step`, or leaves it as it was.
+ * All ranks call it, with a path that they all see. */
+whet_status whet_checkpoint(whet_runtime *runtime, const char *path, int64_t step, int count,
+                            const whet_named *arrays);
+
+/* Sets the arrays and `*step`, on any devices and any number of ranks. A damaged file is refused
+ * and changes nothing. If there is no file it returns WHET_UNAVAILABLE, which alone of all failures
+ * whet_wait and whet_close do not repeat: a first run need not check. */
+whet_status whet_restore(whet_runtime *runtime, const char *path, int64_t *step, int count,
+                         const whet_named *arrays);
+
 #ifdef __cplusplus
 }
 #endif
