@@ -7,9 +7,9 @@ enable_language(C)
 
 # Sets `whet` to the program, and `whet_depends` to what must be built or unchanged for it.
 macro(_whet_find_program)
-  if(TARGET whet)
-    set(whet $<TARGET_FILE:whet>)
-    set(whet_depends whet whet-worker)
+  if(TARGET whet::cli)
+    set(whet $<TARGET_FILE:whet::cli>)
+    set(whet_depends whet::cli)
   else()
     find_program(WHET_EXECUTABLE whet HINTS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../build)
     if(NOT WHET_EXECUTABLE)

@@ -1,6 +1,9 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB embedded CONFIGURE_DEPENDS sources/*)
 add_executable(whet-bench ${sources})
+if(NOT WHET_TESTS)
+  set_property(TARGET whet-bench PROPERTY EXCLUDE_FROM_ALL ON)
+endif()
 target_link_libraries(whet-bench PRIVATE whet_autotune)
 
 # The sources become C strings, so that the program can be carried to another machine alone.

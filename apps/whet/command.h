@@ -39,6 +39,14 @@ extern const Command tune_command, sweep_command, best_command, check_command, r
     show_command, export_command, space_command, replay_command, results_command, targets_command,
     import_command, synthesis_command;
 
+#define WHET_SUMMARY                                                                               \
+    "whet generates the variants of a kernel, checks each against its formula, times them\n"       \
+    "and hands back the fastest."
+
+/* Both give NULL if there is no such command. */
+const Command *command_at(int index);
+const Command *command_named(const char *name);
+
 /* "whet run KERNEL --out DIR [OPTIONS]" */
 const char *command_usage(Arena *arena, const Command *command);
 

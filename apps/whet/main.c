@@ -1,5 +1,7 @@
 #include "apps/whet/command.h"
+#include "apps/whet/completion.h"
 #include "apps/whet/interrupt.h"
+#include "apps/whet/manual.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -12,7 +14,12 @@ static const Command *const commands[] = {
     &targets_command, &synthesis_command, &import_command,
 };
 
-static const Command *find_command(const char *name)
+const Command *command_at(int index)
+{
+    return index < COUNT_OF(commands) ? commands[index] : NULL;
+}
+
+const Command *command_named(const char *name)
 {
     for (int i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(commands[i]->name, name) == 0)
@@ -22,10 +29,7 @@ static const Command *find_command(const char *name)
 
 static void explain_whet(Arena *arena)
 {
-    puts("whet generates the variants of a kernel, checks each against its formula, times them\n"
-         "and hands back the fastest.\n\n"
-         "Usage: whet COMMAND [KERNEL] [OPTIONS]\n\n"
-         "Commands:");
+    puts(WHET_SUMMARY "\n\nUsage: whet COMMAND [KERNEL] [OPTIONS]\n\nCommands:");
     for (int i = 0; i < COUNT_OF(commands); i++)
         printf("  %-9s %s\n", commands[i]->name, commands[i]->summary);
 
@@ -44,7 +48,7 @@ static void explain_whet(Arena *arena)
 static void explain_command(Arena *arena, const Command *command)
 {
     printf("Usage: %s\n\n%s\n\nOptions:\n", command_usage(arena, command), command->description);
-    options_explain(command->options);
+    options_explain(arena, command->options);
     printf("\nExample:\n  %s\n", command->example);
 }
 
@@ -66,6 +70,14 @@ static ExitStatus dispatch(Call *call, char *const *words)
         puts("whet " WHET_VERSION);
         return EXIT_OK;
     }
+    if (strcmp(words[0], "--manual") == 0) {
+        manual_print(&call->arena);
+        return EXIT_OK;
+    }
+    if (strcmp(words[0], "--complete") == 0) {
+        completion_print(&call->arena, words + 1);
+        return EXIT_OK;
+    }
 
     bool help = strcmp(words[0], "help") == 0;
     const char *name = help ? words[1] : words[0];
@@ -73,7 +85,7 @@ static ExitStatus dispatch(Call *call, char *const *words)
         explain_whet(&call->arena);
         return EXIT_OK;
     }
-    const Command *command = find_command(name);
+    const Command *command = command_named(name);
     if (!command) {
         diagnose(&call->diagnostic, NO_POSITION,
                  "there is no command '%s'; `whet --help` lists them", name);

@@ -211,8 +211,7 @@ static bool parse_option(Parser *parser)
     while (row < rows + COUNT_OF(rows) && strcmp(row->name, name) != 0)
         row++;
     const Command *command = parser->command;
-    if (row == rows + COUNT_OF(rows) ||
-        !(row->option & (command->options | OPTIONS_COMMON | OPTIONS_COUNTING | OPTIONS_FPGA)))
+    if (row == rows + COUNT_OF(rows) || !(row->option & options_accepted(command)))
         return diagnose(parser->diagnostic, NO_POSITION,
                         "`%s` has no option '%s'; `whet %s --help` lists its options",
                         command->name, name, command->name);
@@ -268,13 +267,26 @@ bool options_parse(Arena *arena, const Command *command, char *const *words, Arg
     return check_required(&parser);
 }
 
-void options_explain(unsigned wanted)
+unsigned options_accepted(const Command *command)
+{
+    return command->options | OPTIONS_COMMON | OPTIONS_COUNTING | OPTIONS_FPGA;
+}
+
+OptionHelpList options_describe(Arena *arena, unsigned wanted)
 {
     if (wanted & OPTION_TARGET && wanted & OPTION_DATA)
         wanted |= OPTION_CLOCK | OPTION_BASIS;
-    for (const OptionRow *row = rows; row < rows + COUNT_OF(rows); row++) {
-        if (!(row->option & wanted))
-            continue;
+    OptionHelpList list = {0};
+    for (const OptionRow *row = rows; row < rows + COUNT_OF(rows); row++)
+        if (row->option & wanted)
+            LIST_PUSH(arena, list, (OptionHelp){row->option, row->name, row->value, row->help});
+    return list;
+}
+
+void options_explain(Arena *arena, unsigned wanted)
+{
+    OptionHelpList list = options_describe(arena, wanted);
+    for (const OptionHelp *row = list.items; row < list.items + list.count; row++) {
         printf("  %s %-*s %s\n", row->name, 19 - (int)strlen(row->name), row->value, row->help);
         for (int i = 0; row->option == OPTION_STRATEGY && search_strategy_name(i); i++)
             printf("      %-16s %s\n", search_strategy_name(i), search_strategy_summary(i));

@@ -70,7 +70,19 @@ typedef struct Command Command;
 bool options_parse(Arena *arena, const Command *command, char *const *words, Arguments *arguments,
                    Diagnostic *diagnostic);
 
+/* Those that a command heeds, and those that it passes over. */
+unsigned options_accepted(const Command *command);
+
+typedef struct {
+    Option option;
+    const char *name, *value, *help; /* `value` is empty if it takes none */
+} OptionHelp;
+
+typedef LIST(OptionHelp) OptionHelpList;
+
+OptionHelpList options_describe(Arena *arena, unsigned wanted);
+
 /* Prints a line or two for each of these options. */
-void options_explain(unsigned wanted);
+void options_explain(Arena *arena, unsigned wanted);
 
 #endif

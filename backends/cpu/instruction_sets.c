@@ -9,6 +9,11 @@ static const InstructionSet known[] = {
     {"sse2", 16, 16, {"sse2"}},
 };
 
+const char *instruction_set_name(int index)
+{
+    return index < COUNT_OF(known) ? known[index].name : NULL;
+}
+
 bool instruction_sets_parse(Arena *arena, const Device *device, const char *names,
                             InstructionSets *sets, Diagnostic *diagnostic)
 {

@@ -14,6 +14,9 @@ typedef struct {
 
 typedef LIST(const InstructionSet *) InstructionSets;
 
+/* NULL past the last. */
+const char *instruction_set_name(int index);
+
 /* Reads "sse2,avx2" for a device. The result has the widest first. */
 bool instruction_sets_parse(Arena *arena, const Device *device, const char *names,
                             InstructionSets *sets, Diagnostic *diagnostic);
