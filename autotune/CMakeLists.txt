@@ -1,18 +1,10 @@
 pkg_check_modules(WHET_AUTOTUNE REQUIRED IMPORTED_TARGET sqlite3 jansson libxxhash)
 
-file(GLOB templates CONFIGURE_DEPENDS fpga/templates/*.in)
-set(template_list ${CMAKE_CURRENT_BINARY_DIR}/templates.txt)
-set(embedded ${CMAKE_CURRENT_BINARY_DIR}/templates.c)
-file(CONFIGURE OUTPUT ${template_list} CONTENT "@templates@" @ONLY)
-add_custom_command(
-  OUTPUT ${embedded}
-  COMMAND ${CMAKE_COMMAND} -DROOT=${CMAKE_CURRENT_SOURCE_DIR}/fpga/templates -DLIST=${template_list}
-          -DOUTPUT=${embedded} -DARRAY=project_templates -P ${PROJECT_SOURCE_DIR}/dsl/embed.cmake
-  DEPENDS ${templates} ${template_list} ${PROJECT_SOURCE_DIR}/dsl/embed.cmake
-  COMMENT "Embedding the templates of FPGA projects"
-  VERBATIM)
+whet_embed(project_templates ${CMAKE_CURRENT_SOURCE_DIR}/fpga/templates fpga/templates/*.in)
+whet_embed(page_files ${CMAKE_CURRENT_SOURCE_DIR}/report/page report/page/*.html report/page/*.css
+           report/page/*.js)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-add_library(whet_autotune STATIC ${sources} ${embedded})
+add_library(whet_autotune STATIC ${sources} project_templates.c page_files.c)
 target_compile_definitions(whet_autotune PUBLIC WHET_VERSION="${PROJECT_VERSION}")
 target_link_libraries(whet_autotune PUBLIC whet_dsl whet_backends PkgConfig::WHET_AUTOTUNE)

@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 const char *command_usage(Arena *arena, const Command *command)
 {
@@ -83,6 +84,12 @@ void call_note_schedule(Call *call)
                   "%s has no \"%s\" schedule, so whet derives one; 'whet show --stage schedule' "
                   "prints it",
                   call->setup.kernel->name, family_names[family]);
+}
+
+bool name_ends_with(const char *name, const char *ending)
+{
+    size_t length = strlen(name), tail = strlen(ending);
+    return length >= tail && strcasecmp(name + length - tail, ending) == 0;
 }
 
 void command_print_json(json_t *value)

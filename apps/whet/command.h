@@ -37,7 +37,7 @@ struct Command {
 
 extern const Command tune_command, sweep_command, best_command, check_command, run_command,
     show_command, export_command, space_command, replay_command, results_command, targets_command,
-    import_command, synthesis_command;
+    import_command, synthesis_command, merge_command, report_command, new_command;
 
 #define WHET_SUMMARY                                                                               \
     "whet generates the variants of a kernel, checks each against its formula, times them\n"       \
@@ -64,6 +64,8 @@ void call_note(Call *call, const char *format, ...) __attribute__((format(printf
 
 /* Says so if the kernel has no schedule for the device. */
 void call_note_schedule(Call *call);
+
+bool name_ends_with(const char *name, const char *ending); /* in either case */
 
 /* Prints the value on one line, and takes over the caller's reference. */
 void command_print_json(json_t *value);

@@ -8,26 +8,21 @@
 
 enum { LARGEST_SOURCE = 4 << 20 };
 
-static bool ends_in(const char *path, const char *ending)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot + 1, ending) == 0;
-}
-
 /* A file that is not named for its language is OpenCL C if it marks a kernel. */
 static bool find_language(Call *call, const char *text, bool *is_opencl)
 {
-    static const char *const others[] = {"cpp", "cc", "cxx", "hpp", "cu", "f", "f90", "lua"};
+    static const char *const others[] = {".cpp", ".cc", ".cxx", ".hpp",
+                                         ".cu",  ".f",  ".f90", ".lua"};
     const char *path = call->arguments.operand, *language = call->arguments.language;
-    *is_opencl = language
-                     ? strcmp(language, "opencl") == 0
-                     : ends_in(path, "cl") || (!ends_in(path, "c") && strstr(text, "kernel void"));
+    *is_opencl = language ? strcmp(language, "opencl") == 0
+                          : name_ends_with(path, ".cl") ||
+                                (!name_ends_with(path, ".c") && strstr(text, "kernel void"));
     if (language)
         return *is_opencl || strcmp(language, "c") == 0 ||
                diagnose(&call->diagnostic, NO_POSITION, "--lang cannot be '%s'; give c or opencl",
                         language);
     for (int i = 0; i < COUNT_OF(others); i++)
-        if (ends_in(path, others[i]))
+        if (name_ends_with(path, others[i]))
             return diagnose(&call->diagnostic, (Position){path, 0},
                             "only C and OpenCL C can be imported; tune other source as it is, with "
                             "k:native, or give --lang c if this is plain C");

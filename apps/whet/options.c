@@ -20,7 +20,7 @@ typedef struct {
     Option option;
     Takes takes;
     const char *name, *value, *help;
-    size_t field;                                           /* of a text, or of a list of them */
+    size_t field;                                           /* of a text, a list or a flag; or 0 */
     bool (*parse)(const char *value, Arguments *arguments); /* of a number */
     const char *expected;
 } OptionRow;
@@ -108,7 +108,11 @@ static const OptionRow rows[] = {
     {OPTION_STAGE, TAKES_TEXT, "--stage", "NAME",
      "print the IR: of the `algorithm`, of the `schedule`, or after a pass", FIELD(stage)},
     {OPTION_LIST, TAKES_NOTHING, "--list", "", "list the configurations", .field = 0},
-    {OPTION_STATUS, TAKES_TEXT, "--status", "NAME",
+    {OPTION_FILTER, TAKES_TEXT, "--device", "TEXT", "only devices whose name holds this",
+     FIELD(device)},
+    {OPTION_FILTER, TAKES_NOTHING, "--winners", "", "only the winner of each problem",
+     FIELD(winners)},
+    {OPTION_FILTER, TAKES_TEXT, "--status", "NAME",
      "ok, rejected, build_failed, crashed, timeout or wrong", FIELD(status)},
     {OPTION_FORMAT, TAKES_TEXT, "--format", "NAME",
      "table, csv, t4 or json (default: by the ending of --out, else table)", FIELD(format)},
@@ -217,6 +221,8 @@ static bool parse_option(Parser *parser)
                         command->name, name, command->name);
 
     parser->arguments->given |= row->option;
+    if (row->takes == TAKES_NOTHING && row->field)
+        *((bool *)parser->arguments + row->field) = true;
     if (row->takes == TAKES_NOTHING)
         return !value ||
                diagnose(parser->diagnostic, NO_POSITION, "%s takes no value; write it alone", name);

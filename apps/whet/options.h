@@ -24,7 +24,7 @@ typedef enum {
     OPTION_OUT = 1 << 11,
     OPTION_STAGE = 1 << 12,
     OPTION_LIST = 1 << 13,
-    OPTION_STATUS = 1 << 14,
+    OPTION_FILTER = 1 << 14, /* those that only narrow a list of results */
     OPTION_FORMAT = 1 << 15,
     OPTION_LANG = 1 << 16,
     OPTION_COUNTERS = 1 << 17,
@@ -54,6 +54,8 @@ typedef struct {
     NameList targets;    /* each --target, of which `target` is the last */
     const char *target, *data, *strategy, *database, *out, *stage, *status, *format, *language;
     const char *name, *suffix, *instruction_sets, *objective;
+    const char *device;
+    bool winners;
     NameList sizes, knobs, warm, counters;
     const char *entry, *global, *local;
     NameList scalars, shapes, macros, folders;

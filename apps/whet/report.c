@@ -3,6 +3,8 @@
 #include "apps/whet/interrupt.h"
 #include "autotune/database/results.h"
 #include "autotune/fpga/campaign.h"
+#include "autotune/report/roofline.h"
+#include "autotune/report/winner.h"
 #include "autotune/tuning/words.h"
 
 #include <stdio.h>
@@ -89,13 +91,17 @@ bool report_print_json(Call *call, const History *history)
     if (message)
         json_object_set_new(head, "message", json_from_text(message));
     describe_counters(head, &call->setup.counters);
+    const History *decisive = history_decisive(history);
+    Roofline roofline = {0};
+    bool read = !decisive->winner || roofline_find(decisive->database, &decisive->problem,
+                                                   decisive->winner->seconds, &roofline);
+    json_object_set_new(head, "roofline", roofline_json(&roofline));
     putchar('{');
     json_dumpf(head, stdout, JSON_STYLE | JSON_EMBED);
     json_decref(head);
 
-    const History *decisive = history_decisive(history);
     fputs(decisive->winner ? ",\n \"best\": " : ",\n \"best\": null", stdout);
-    bool read = !decisive->winner || print_row(decisive, decisive->winner);
+    read &= !decisive->winner || print_row(decisive, decisive->winner);
     fputs(",\n \"variants\": [", stdout);
     read = read && print_rows(history, &(int){0});
     fputs("]}", stdout);
@@ -129,6 +135,12 @@ TuneOptions report_tune_options(Call *call, TuneOptions options)
     return options;
 }
 
+bool report_tune(Call *call, const TuneOptions *options, History *history)
+{
+    return tune(&call->variants, call->database, options, history) &&
+           (options->untimed || winner_document(history, &call->variants, options->budget.seconds));
+}
+
 bool report_search(Call *call, TuneOptions options, History *history)
 {
     options = report_tune_options(call, options);
@@ -138,7 +150,7 @@ bool report_search(Call *call, TuneOptions options, History *history)
         if (*counters->items[i].missing)
             call_note(call, "%s is missing: %s", counters->items[i].name,
                       counters->items[i].missing);
-    bool finished = tune(&call->variants, call->database, &options, history);
+    bool finished = report_tune(call, &options, history);
     if (!finished && !((interrupt_signal() || history->earlier) && history->database))
         return false;
     return report_print(call, history) && finished;

@@ -26,6 +26,10 @@ bool summary_print_design(Call *call, const History *history, json_t *row);
 double row_figure(json_t *row, const char *name);
 const char *row_knobs(Arena *arena, json_t *row);
 
+/* Tunes the call's variants, and then records what the summary and the report show of the winner.
+ */
+bool report_tune(Call *call, const TuneOptions *options, History *history);
+
 /* A command's own options for a search, with what the user has typed put over them. */
 TuneOptions report_tune_options(Call *call, TuneOptions options);
 

@@ -1,6 +1,7 @@
 #include "apps/whet/report.h"
 
 #include "autotune/database/results.h"
+#include "autotune/report/roofline.h"
 #include "autotune/tuning/words.h"
 #include "core/base/text.h"
 
@@ -223,6 +224,20 @@ static bool print_tally(Arena *arena, const History *history, SpaceSize space)
     return read;
 }
 
+static bool print_roofline(Arena *arena, const History *history)
+{
+    double seconds = history->winner ? history->winner->seconds : 0;
+    Roofline roofline;
+    if (!roofline_find(history->database, &history->problem, seconds, &roofline))
+        return false;
+    if (roofline.share > 0)
+        printf("  roofline  %s\n", roofline_words(arena, &roofline));
+    else if (seconds > 0 && history->problem.bytes > 0)
+        puts("  roofline  unknown: `whet tune` measures it in a run of 10 s or more, or with "
+             "WHET_ROOFLINE=1");
+    return true;
+}
+
 bool summary_print(Call *call, const History *history)
 {
     if (history->entries.count == 0 && !history->earlier)
@@ -247,5 +262,6 @@ bool summary_print(Call *call, const History *history)
     }
     if (history->problem.reference != REFERENCE_ALGORITHM)
         printf("  reference %s\n", words_reference(history->problem.reference));
-    return read && print_tally(arena, history, space_size(call->variants.space));
+    return read && print_tally(arena, history, space_size(call->variants.space)) &&
+           print_roofline(arena, decisive);
 }

@@ -155,7 +155,7 @@ static bool search(Call *call, History *history)
         report_tune_options(call, (TuneOptions){.budget.seconds = USUAL_TUNING_SECONDS});
     call_note_schedule(call);
     return variants_open(&call->variants, &call->setup, call->setup.sizes) &&
-           tune(&call->variants, call->database, &options, history);
+           report_tune(call, &options, history);
 }
 
 static ExitStatus run_combination(Sweep *sweep, Combination *combination)

@@ -22,12 +22,6 @@ static int wait_for_other(void *context, int waits)
     return 1;
 }
 
-static bool execute(Database *database, const char *script)
-{
-    return sqlite3_exec(database->connection, script, NULL, NULL, NULL) == SQLITE_OK ||
-           sql_fail(database);
-}
-
 static bool read_version(Database *database, int *version)
 {
     sqlite3_stmt *row = sql_prepare(database,
@@ -47,34 +41,73 @@ static bool read_version(Database *database, int *version)
     Position place = {database->path, 0};
     bool empty = application == 0 && *version == 0 && objects == 0;
     if (!empty && (application != APPLICATION_ID || *version < 1))
-        return diagnose(database->diagnostic, place,
-                        "this is not a database of whet's; name another file with --db");
+        return diagnose(database->diagnostic, place, "this is not a database of whet's; %s",
+                        sql_other_file(database));
     if (!empty && !schema_migration(*version - 1))
         return diagnose(database->diagnostic, place,
                         "this database was written by a newer whet (schema version %d); "
-                        "upgrade whet, or name another file with --db",
-                        *version);
+                        "upgrade whet, or %s",
+                        *version, sql_other_file(database));
     return true;
 }
 
-static bool migrate(Database *database)
+/* From here on the connection is to a temporary file with the same contents. */
+static bool take_copy(Database *database)
+{
+    sqlite3 *original = database->connection;
+    sqlite3_open("", &database->connection);
+    sqlite3_backup *backup = sqlite3_backup_init(database->connection, "main", original, "main");
+    if (backup)
+        sqlite3_backup_step(backup, -1);
+    bool copied = backup && sqlite3_backup_finish(backup) == SQLITE_OK;
+    sqlite3_close(original);
+    return copied || sql_fail(database);
+}
+
+static bool check_contents(Database *database)
+{
+    sqlite3_stmt *row = sql_prepare(
+        database,
+        "SELECT integrity_check FROM pragma_integrity_check WHERE integrity_check != 'ok'"
+        " UNION ALL SELECT 'a row has lost its problem' FROM pragma_foreign_key_check"
+        " UNION ALL SELECT 'sizes are not JSON' FROM problems WHERE NOT json_valid(sizes)"
+        " UNION ALL SELECT 'knobs are not JSON' FROM variants WHERE NOT json_valid(knobs)",
+        "");
+    bool damaged = sql_step(row);
+    if (damaged) {
+        const char *report = sql_text(row, 0), *last_line = strrchr(report, '\n');
+        diagnose(database->diagnostic, (Position){database->path, 0},
+                 "this database is damaged (%s); restore it from a copy, or %s",
+                 last_line ? last_line + 1 : report, sql_other_file(database));
+    }
+    return sql_finish(database, row) && !damaged;
+}
+
+static bool migrate(Database *database, DatabaseUse use)
 {
     int version = 0;
     if (!read_version(database, &version))
+        return false;
+    if (use == DATABASE_COPY && version == 0)
+        return diagnose(database->diagnostic, (Position){database->path, 0},
+                        "this file is empty; copy it again, or %s", sql_other_file(database));
+    /* Only a command that records may change the file. */
+    bool is_old = version > 0 && schema_migration(version);
+    if ((use == DATABASE_COPY || (use == DATABASE_CONSULT && is_old)) && !take_copy(database))
         return false;
     if (!schema_migration(version))
         return true;
 
     /* Another process may have got there first. A failure is rolled back on closing. */
-    if (!execute(database, "BEGIN IMMEDIATE") || !read_version(database, &version))
+    if (!sql_execute(database, "BEGIN IMMEDIATE") || !read_version(database, &version))
         return false;
     for (; schema_migration(version); version++)
-        if (!execute(database, schema_migration(version)))
+        if (!sql_execute(database, schema_migration(version)))
             return false;
     char script[128];
     snprintf(script, sizeof script, "PRAGMA application_id = %d; PRAGMA user_version = %d; COMMIT",
              APPLICATION_ID, version);
-    return execute(database, script);
+    return sql_execute(database, script);
 }
 
 /* With a write-ahead log, a result is safe without waiting for the disk. */
@@ -90,7 +123,7 @@ static bool start_logging_ahead(Database *database)
         code = sqlite3_exec(database->connection, "PRAGMA journal_mode = WAL", NULL, NULL, NULL);
     while (code == SQLITE_BUSY && wait_for_other(database, waits++));
     database->logs_ahead = code == SQLITE_OK;
-    return database->logs_ahead ? execute(database, "PRAGMA synchronous = NORMAL")
+    return database->logs_ahead ? sql_execute(database, "PRAGMA synchronous = NORMAL")
                                 : sql_fail(database);
 }
 
@@ -106,18 +139,21 @@ Database *database_open(const char *path, DatabaseUse use, Watch watch, Diagnost
     Database *database = malloc(sizeof *database);
     *database = (Database){.path = path ? strdup(path) : NULL, .watch = watch};
     database->diagnostic = diagnostic;
+    database->is_input = use == DATABASE_COPY;
 
     /* SQLite gives a meaning to some relative names, such as "file:x". */
     char *name = in_memory ? sqlite3_mprintf(":memory:")
                            : sqlite3_mprintf("%s%s", path[0] == '/' ? "" : "./", path);
-    int code = sqlite3_open(name, &database->connection);
+    int mode =
+        use == DATABASE_COPY ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE;
+    int code = sqlite3_open_v2(name, &database->connection, mode, NULL);
     sqlite3_free(name);
     if (code != SQLITE_OK) {
         sql_fail(database);
     } else {
         sqlite3_busy_handler(database->connection, wait_for_other, database);
-        if (migrate(database) &&
-            (in_memory || use == DATABASE_CONSULT || start_logging_ahead(database)))
+        if (migrate(database, use) && (use != DATABASE_COPY || check_contents(database)) &&
+            (in_memory || use != DATABASE_RECORD || start_logging_ahead(database)))
             return database;
     }
     database_close(database);

@@ -9,6 +9,7 @@ typedef struct Database Database;
 typedef enum {
     DATABASE_CONSULT, /* a missing file counts as an empty database, and is not made */
     DATABASE_RECORD,
+    DATABASE_COPY, /* a private copy, checked for damage; the file must exist, and is only read */
 } DatabaseUse;
 
 /* Opens the file and brings its schema up to date. A file that is not whet's, or is a newer whet's,

@@ -50,16 +50,17 @@ bool records_save_problem(Database *database, ProblemRecord *problem)
     sqlite3_stmt *row = sql_prepare(
         database,
         "INSERT INTO problems (key, kernel, algorithm_key, target, device, driver, threads, sizes,"
-        " data, flops, bytes, reference_seconds, basis, reference)"
-        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " data, flops, bytes, reference_seconds, basis, reference, precision)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
         " ON CONFLICT DO UPDATE SET flops = excluded.flops, bytes = excluded.bytes,"
+        " precision = excluded.precision,"
         " reference_seconds = coalesce(excluded.reference_seconds, reference_seconds)"
         " RETURNING id, reference_seconds",
-        "ttttttittrlrtt", problem->key.text, problem->kernel, problem->algorithm.text,
+        "ttttttittrlrttt", problem->key.text, problem->kernel, problem->algorithm.text,
         problem->target, problem->device, problem->driver, problem->threads, problem->sizes,
         problem->data, unless_zero(problem->flops), problem->bytes,
         unless_zero(problem->reference_seconds), basis_name(problem->basis),
-        reference_name(problem->reference));
+        reference_name(problem->reference), problem->precision);
     while (sql_step(row)) {
         problem->id = sqlite3_column_int64(row, 0);
         problem->reference_seconds = sqlite3_column_double(row, 1);
@@ -73,8 +74,8 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
     sqlite3_stmt *row =
         sql_prepare(database,
                     "SELECT id, key, algorithm_key, target, device, driver, threads, sizes, data,"
-                    " flops, bytes, reference_seconds, basis, reference FROM problems"
-                    " WHERE kernel = ? ORDER BY id DESC",
+                    " flops, bytes, reference_seconds, basis, reference, kernel, precision"
+                    " FROM problems WHERE kernel = coalesce(?, kernel) ORDER BY id DESC",
                     "t", kernel);
     *problems = (ProblemRecords){0};
     while (sql_step(row)) {
@@ -82,7 +83,7 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
             .id = sqlite3_column_int64(row, 0),
             .key = read_key(row, 1),
             .algorithm = read_key(row, 2),
-            .kernel = kernel,
+            .kernel = read_text(arena, row, 14),
             .target = read_text(arena, row, 3),
             .device = read_text(arena, row, 4),
             .driver = read_text(arena, row, 5),
@@ -90,6 +91,7 @@ bool records_problems(Database *database, Arena *arena, const char *kernel,
             .sizes = read_text(arena, row, 7),
             .data = unless_empty(read_text(arena, row, 8)),
             .flops = sqlite3_column_double(row, 9),
+            .precision = unless_empty(read_text(arena, row, 15)),
             .bytes = sqlite3_column_int64(row, 10),
             .reference_seconds = sqlite3_column_double(row, 11),
             .basis = read_basis(row, 12),
@@ -285,6 +287,14 @@ bool records_restamp(Database *database, const VariantRecord *variant)
     return sql_run(database, update, NULL);
 }
 
+bool records_save_source(Database *database, const Key *code, const char *source)
+{
+    return !source || sql_run(database,
+                              sql_prepare(database, "INSERT OR IGNORE INTO sources VALUES (?, ?)",
+                                          "tt", code->text, source),
+                              NULL);
+}
+
 static bool write_selection(Database *database, int64_t problem, const SelectionRecord *selection,
                             const int64_t *ids, int count)
 {
@@ -294,14 +304,15 @@ static bool write_selection(Database *database, int64_t problem, const Selection
                 sql_prepare(database, "UPDATE variants SET ranked = 1 WHERE id = ?", "l", ids[i]),
                 NULL))
             return false;
-    return sql_run(database,
+    return records_save_source(database, &selection->winner, selection->source) &&
+           sql_run(database,
                    sql_prepare(database,
                                "INSERT OR REPLACE INTO selections (problem, members_key, winner,"
-                               " ties, source, budget_seconds, objective)"
-                               " VALUES (?, ?, ?, ?, ?, ?, coalesce(?, 'seconds'))",
-                               "lttttrt", problem, selection->members.text,
+                               " ties, budget_seconds, objective)"
+                               " VALUES (?, ?, ?, ?, ?, coalesce(?, 'seconds'))",
+                               "ltttrt", problem, selection->members.text,
                                unless_empty(selection->winner.text), selection->ties,
-                               selection->source, selection->budget_seconds, selection->objective),
+                               selection->budget_seconds, selection->objective),
                    NULL);
 }
 

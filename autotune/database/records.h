@@ -19,9 +19,10 @@ typedef struct {
     Basis basis;
     const char *kernel, *target, *device, *driver;
     int threads;
-    const char *sizes; /* a JSON object */
-    const char *data;  /* the folder of --data, or NULL */
-    double flops;      /* 0: the kernel does not say */
+    const char *sizes;     /* a JSON object */
+    const char *data;      /* the folder of --data, or NULL */
+    double flops;          /* 0: the kernel does not say */
+    const char *precision; /* of those flops: "f32" or "f64"; NULL if no argument is of either */
     int64_t bytes;
     ReferenceKind reference;
     double reference_seconds; /* 0: unknown */
@@ -32,7 +33,7 @@ typedef LIST(ProblemRecord) ProblemRecords;
 /* Adds the problem if it is new, and sets its id. A reference time is kept or filled in. */
 bool records_save_problem(Database *database, ProblemRecord *problem);
 
-/* Every problem of the kernel, the latest first. */
+/* Every problem of the kernel, or with NULL of any, the latest first. */
 bool records_problems(Database *database, Arena *arena, const char *kernel,
                       ProblemRecords *problems);
 
@@ -107,6 +108,9 @@ typedef struct {
 /* Also marks the variants whose ids are given as ranked. */
 bool records_save_selection(Database *database, int64_t problem, const SelectionRecord *selection,
                             const int64_t *ids, int count);
+
+/* Keeps the source of a winner. */
+bool records_save_source(Database *database, const Key *code, const char *source);
 
 /* Looks up its members and objective. */
 bool records_find_selection(Database *database, Arena *arena, int64_t problem,

@@ -47,22 +47,39 @@ static json_t *read_row(sqlite3_stmt *row)
     " WHERE held.key = wanted.key AND allowed.value ="                                             \
     " iif(held.type IN ('true', 'false'), held.type, CAST(held.value AS TEXT))))"
 
-bool results_visit(Database *database, const ResultFilter *filter, ResultVisitor *visit,
-                   void *context)
+sqlite3_stmt *sql_prepare_filtered(Database *database, const char *before,
+                                   const ResultFilter *filter, const char *after)
 {
-    sqlite3_stmt *row = sql_prepare(
-        database,
-        "SELECT * FROM results WHERE kernel = coalesce(?1, kernel)"
-        " AND target = coalesce(?2, target) AND status = coalesce(?3, status)"
-        " AND ?4 IN (0, threads)" MATCHES("sizes", "?5") MATCHES("knobs", "?6") " ORDER BY id",
-        "tttitt", filter->kernel, filter->target, filter->status, filter->threads, filter->sizes,
-        filter->knobs);
+    char *sql = sqlite3_mprintf(
+        "%s SELECT * FROM %s AS results"
+        " WHERE (?1 IS NULL OR kernel IN (SELECT value FROM json_each(?1)))"
+        " AND (?2 IS NULL OR target IN (SELECT value FROM json_each(?2)))"
+        " AND (?3 IS NULL OR instr(lower(device), lower(?3))) AND basis = coalesce(?4, basis)"
+        " AND status = coalesce(?5, status) AND ?6 IN (0, threads)" MATCHES("sizes", "?7")
+            MATCHES("knobs", "?8") " %s",
+        before, filter->winners ? "winners" : "results", after);
+    sqlite3_stmt *query =
+        sql_prepare(database, sql, "tttttitt", filter->kernels, filter->targets, filter->device,
+                    filter->basis, filter->status, filter->threads, filter->sizes, filter->knobs);
+    sqlite3_free(sql);
+    return query;
+}
+
+bool sql_visit(Database *database, sqlite3_stmt *row, ResultVisitor *visit, void *context)
+{
     for (bool more = true; more && sql_step(row);) {
         json_t *object = read_row(row);
         more = visit(context, object);
         json_decref(object);
     }
     return sql_finish(database, row);
+}
+
+bool results_visit(Database *database, const ResultFilter *filter, ResultVisitor *visit,
+                   void *context)
+{
+    return sql_visit(database, sql_prepare_filtered(database, "", filter, "ORDER BY id"), visit,
+                     context);
 }
 
 json_t *results_row(Database *database, int64_t id)

@@ -9,8 +9,11 @@
 
 /* A zeroed filter takes every row. */
 typedef struct {
-    const char *kernel, *target, *status;
+    const char *kernels, *targets; /* JSON arrays of names */
+    const char *device;            /* a part of its name, in either case */
+    const char *basis, *status;
     int threads;
+    bool winners; /* only the rows of that view */
 
     /* JSON objects that give, for some sizes or knobs, an array of the texts of allowed values. */
     const char *sizes, *knobs;

@@ -76,6 +76,30 @@ static const char *const migrations[] = {
     "  error, tolerance, cycles, clock_mhz, resources, utilisation, limited_by, validation,\n"
     "  counters, recorded, driver, rank\n"
     "FROM variants JOIN problems ON problems.id = variants.problem;\n",
+
+    "ALTER TABLE problems ADD COLUMN precision TEXT;\n"
+
+    "CREATE TABLE limits (\n"
+    "  device TEXT NOT NULL,\n"
+    "  driver TEXT NOT NULL,\n"
+    "  threads INTEGER NOT NULL,\n"
+    "  kind TEXT NOT NULL,\n"
+    "  bytes INTEGER NOT NULL,\n"
+    "  per_second REAL NOT NULL,\n"
+    "  recorded TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ')),\n"
+    "  UNIQUE (device, driver, threads, kind, bytes));\n"
+
+    "CREATE TABLE sources (code_key TEXT NOT NULL UNIQUE, text TEXT NOT NULL);\n"
+    "INSERT OR IGNORE INTO sources SELECT winner, source FROM selections;\n"
+    "ALTER TABLE selections DROP COLUMN source;\n"
+
+    /* A problem is of one device and one basis, so no winner is chosen across either. */
+    "CREATE VIEW winners AS SELECT * FROM results WHERE id IN (SELECT (\n"
+    "  SELECT id FROM variants\n"
+    "  WHERE problem = problems.id AND status = 'ok' AND validated AND stamp_agrees\n"
+    "  ORDER BY ranked AND NOT EXISTS (SELECT 1 FROM selections WHERE problem = variants.problem\n"
+    "                                  AND objective = 'seconds' AND winner = code_key),\n"
+    "    seconds NULLS LAST, utilisation, id LIMIT 1) FROM problems);\n",
 };
 
 const char *schema_migration(int version)

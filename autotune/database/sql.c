@@ -5,28 +5,42 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *remedy(int code)
+const char *sql_other_file(const Database *database)
 {
-    switch (code) {
-    case SQLITE_NOTADB:
-        return "name another file with --db";
-    case SQLITE_CORRUPT:
-        return "restore it from a copy, or name another file with --db";
-    case SQLITE_FULL:
-    case SQLITE_IOERR:
-        return "make room on the disk and run the command again, which keeps the results so far";
-    case SQLITE_BUSY:
-        return "end the program that holds it, and run the command again";
-    default:
-        return "with --db or WHET_DB, name a file in a folder that you can write to";
-    }
+    return database->is_input ? "leave this file out" : "name another file with --db";
 }
 
 bool sql_fail(Database *database)
 {
+    const char *remedy = sql_other_file(database), *first_choice = "";
+    switch (sqlite3_errcode(database->connection)) {
+    case SQLITE_NOTADB:
+        break;
+    case SQLITE_ERROR: /* whet's statements are sound, so a table or a value is not */
+    case SQLITE_CORRUPT:
+        first_choice = "restore it from a copy, or ";
+        break;
+    case SQLITE_FULL:
+    case SQLITE_IOERR:
+        remedy = "make room on the disk and run the command again, which keeps the results so far";
+        break;
+    case SQLITE_BUSY:
+        remedy = "end the program that holds it, and run the command again";
+        break;
+    default:
+        remedy = database->is_input
+                     ? "check its name, or copy it to a folder that you can write to"
+                     : "with --db or WHET_DB, name a file in a folder that you can write to";
+    }
     return diagnose(database->diagnostic, (Position){database->path, 0},
-                    "cannot use the database: %s; %s", sqlite3_errmsg(database->connection),
-                    remedy(sqlite3_errcode(database->connection)));
+                    "cannot use the database: %s; %s%s", sqlite3_errmsg(database->connection),
+                    first_choice, remedy);
+}
+
+bool sql_execute(Database *database, const char *script)
+{
+    return sqlite3_exec(database->connection, script, NULL, NULL, NULL) == SQLITE_OK ||
+           sql_fail(database);
 }
 
 static void bind_real(sqlite3_stmt *statement, int index, double value)

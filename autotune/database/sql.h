@@ -2,7 +2,7 @@
 #ifndef WHET_AUTOTUNE_SQL_H
 #define WHET_AUTOTUNE_SQL_H
 
-#include "autotune/database/database.h"
+#include "autotune/database/results.h"
 
 #include <sqlite3.h>
 #include <stdint.h>
@@ -11,6 +11,7 @@ struct Database {
     sqlite3 *connection;
     char *path;
     bool logs_ahead;
+    bool is_input; /* it was not named by --db, so the remedies differ */
     Watch watch;
     Diagnostic *diagnostic;
 };
@@ -18,10 +19,23 @@ struct Database {
 /* Explains SQLite's last error. Returns false. */
 bool sql_fail(Database *database);
 
+/* What to do about a file that cannot serve: "name another file with --db". */
+const char *sql_other_file(const Database *database);
+
 /* Prepares a statement and binds a value for each letter of `types`: t is text, i an int, l an
  * int64_t, and r a double, kept to 7 digits. A NULL text or a NaN is SQL's NULL. Gives NULL on
  * failure, which the functions below accept. */
 sqlite3_stmt *sql_prepare(Database *database, const char *sql, const char *types, ...);
+
+/* Prepares a query of the rows of `results` that the filter takes, between two pieces of SQL. */
+sqlite3_stmt *sql_prepare_filtered(Database *database, const char *before,
+                                   const ResultFilter *filter, const char *after);
+
+/* Runs a query to its end. Each row is a JSON object with a member for each column. */
+bool sql_visit(Database *database, sqlite3_stmt *row, ResultVisitor *visit, void *context);
+
+/* Runs statements that take no values. */
+bool sql_execute(Database *database, const char *script);
 
 /* Whether there is another row. */
 bool sql_step(sqlite3_stmt *statement);

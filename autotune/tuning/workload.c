@@ -133,6 +133,20 @@ static double count_flops(const Setup *setup, const int64_t *sizes)
     return flops->kind == EXPR_REAL ? flops->real : 0;
 }
 
+/* The widest floating type among the arrays. */
+static const char *find_precision(const Kernel *kernel)
+{
+    const char *precision = NULL;
+    for (int i = 0; i < kernel->arguments.count; i++) {
+        const Argument *argument = &kernel->arguments.items[i];
+        if (argument->kind == ARGUMENT_ARRAY && argument->array->type == TYPE_F64)
+            return "f64";
+        if (argument->kind == ARGUMENT_ARRAY && argument->array->type == TYPE_F32)
+            precision = "f32";
+    }
+    return precision;
+}
+
 ProblemRecord workload_outline(const Setup *setup, Arena *arena, const int64_t *sizes)
 {
     const Device *device = &setup->device;
@@ -144,6 +158,7 @@ ProblemRecord workload_outline(const Setup *setup, Arena *arena, const int64_t *
         .threads = device->target.threads,
         .sizes = sizes_json(arena, setup->kernel, sizes),
         .flops = count_flops(setup, sizes),
+        .precision = find_precision(setup->kernel),
     };
     Unit unit = {0};
     const Schedule *reference = setup_trace_reference(setup, &unit);

@@ -153,7 +153,11 @@ const Script *sources_load_embedded(Sources *sources, const SourceFile *file,
 
 const Script *sources_load_kernel(Sources *sources, const char *kernel, Diagnostic *diagnostic)
 {
-    const SourceFile *shipped = sources_find_shipped(&sources->arena, kernel);
+    const SourceFile *shipped =
+        starts_with(kernel, "whet.probes.")
+            ? find_embedded(arena_format(&sources->arena, LIBRARY_FOLDER "whet/probes/%s.lua",
+                                         strrchr(kernel, '.') + 1))
+            : sources_find_shipped(&sources->arena, kernel);
     return shipped ? sources_load_embedded(sources, shipped, diagnostic)
                    : sources_load_path(sources, kernel, diagnostic);
 }

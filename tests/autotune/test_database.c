@@ -144,7 +144,11 @@ static void filters_by_knobs_of_every_kind(void **state)
         assert_true(
             records_save_variant(database, problem.id, &(VariantRecord){.knobs = knobs[i]}));
 
-    assert_int_equal(count_matches(database, (ResultFilter){.kernel = problem.kernel}), 3);
+    const char *kernels = "[\"other\", \"it's'); DROP TABLE variants; --\"]";
+    assert_int_equal(count_matches(database, (ResultFilter){.kernels = kernels}), 3);
+    assert_int_equal(count_matches(database, (ResultFilter){.device = "Process"}), 3);
+    assert_int_equal(count_matches(database, (ResultFilter){.device = "%"}), 0);
+    assert_int_equal(count_matches(database, (ResultFilter){.basis = "model"}), 0);
     assert_int_equal(count_matches(database, (ResultFilter){.threads = 1}), 0);
     assert_int_equal(count_matches(database, (ResultFilter){.sizes = "{\"n\":[\"5\"]}"}), 3);
     assert_int_equal(count_matches(database, (ResultFilter){.knobs = "{\"b\":[\"true\"]}"}), 2);

@@ -1,0 +1,22 @@
+// The winner's source.
+
+const LONGEST_COLOURED_SOURCE = 100000; // characters
+const SOURCE_PARTS = /(\/\*[^]*?\*\/|\/\/.*|^ *![^$].*)|(^ *(?:#|!\$).*)|\b(for|while|if|else|return|do|end|then)\b/m;
+
+function colouredSource(source) {
+  if (source.length > LONGEST_COLOURED_SOURCE) return source;
+  const kinds = [null, "comment", "directive", "keyword"];
+  return source.split(SOURCE_PARTS).map((text, i) =>
+    text && (i % 4 ? element("span", {class: kinds[i % 4]}, text) : text));
+}
+
+function sourceCard({winner, source, wonFinals, isBoard}) {
+  const options = winner.knobs.map(([name, value]) => `${name}=${valueWords(value)}`).join(",");
+  const missing = wonFinals || isBoard ? "Its source is not recorded" : "Its finals have not been held";
+  const text = source && element("pre.source.scrolls", {tabindex: 0, role: "group", "aria-label": "Source"},
+                                 colouredSource(source));
+  const select = () => getSelection().selectAllChildren(text);
+  return card("The winner's source", text && element("button", {type: "button", click: select}, "Select all"),
+              options && element("code.settings", {}, options),
+              text || note(`${missing}; \`whet show\` prints the source.`));
+}

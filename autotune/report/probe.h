@@ -1,0 +1,14 @@
+/* Finds a device's limits: by timing the kernels in dsl/lua/whet/probes/, or from a board's file.
+ */
+#ifndef WHET_AUTOTUNE_PROBE_H
+#define WHET_AUTOTUNE_PROBE_H
+
+#include "autotune/database/limits.h"
+#include "autotune/tuning/setup.h"
+
+/* Records those limits of the problem, on the setup's device, that the database lacks, or with
+ * `again` all of them. One that cannot be measured stays as it was, so only the database or an
+ * interruption makes this fail. */
+bool probe_limits(Database *database, const Setup *setup, const ProblemRecord *problem, bool again);
+
+#endif

@@ -1,0 +1,1 @@
+return require("whet.probes.peak")(require("whet").f32)
