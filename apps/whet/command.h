@@ -13,6 +13,8 @@ typedef enum {
     EXIT_MISTAKE = 2,
 } ExitStatus;
 
+typedef struct Job Job;
+
 /* Whatever a command opens through the functions below is closed after it. */
 typedef struct {
     Arena arena;
@@ -23,6 +25,11 @@ typedef struct {
     Setup setup;
     Variants variants;
     Database *database;
+
+    /* Under a launcher of several ranks. */
+    Job *job;
+    struct Team *team;
+    bool is_member; /* any rank but 0 */
 } Call;
 
 struct Command {
@@ -32,6 +39,7 @@ struct Command {
     const char *synopsis; /* of the required options, or NULL */
     const char *summary, *description, *example;
     unsigned options, required; /* those that it heeds, and those that it cannot do without */
+    bool spreads;               /* over the ranks of an MPI job */
     ExitStatus (*run)(Call *call);
 };
 

@@ -52,3 +52,9 @@ void interrupt_heeded(void)
 {
     ualarm(0, 0);
 }
+
+void interrupt_insist(void)
+{
+    if (received)
+        request_stop(received);
+}

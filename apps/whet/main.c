@@ -1,7 +1,9 @@
 #include "apps/whet/command.h"
 #include "apps/whet/completion.h"
 #include "apps/whet/interrupt.h"
+#include "apps/whet/job.h"
 #include "apps/whet/manual.h"
+#include "backends/ranks/ranks.h"
 
 #include <errno.h>
 #include <malloc.h>
@@ -95,10 +97,12 @@ static ExitStatus dispatch(Call *call, char *const *words)
         explain_command(&call->arena, command);
         return EXIT_OK;
     }
-    if (!options_parse(&call->arena, command, words + 1, &call->arguments, &call->diagnostic))
-        return EXIT_MISTAKE;
+    bool parsed =
+        options_parse(&call->arena, command, words + 1, &call->arguments, &call->diagnostic);
     call->json = call->arguments.given & OPTION_JSON;
-    return command->run(call);
+    if (command->spreads && ranks_launched() > 1)
+        return job_run(call, command);
+    return parsed ? command->run(call) : EXIT_MISTAKE;
 }
 
 int main(int count, char **words)
@@ -117,11 +121,11 @@ int main(int count, char **words)
         status = EXIT_MISTAKE;
     }
     call_close(&call);
-    if (interrupt_signal()) {
+    if (!call.is_member && interrupt_signal())
         fputs("whet: interrupted\n", stderr);
-        return 128 + interrupt_signal();
-    }
-    if (call.diagnostic.failed)
+    else if (!call.is_member && call.diagnostic.failed)
         fprintf(stderr, "whet: %s\n", call.diagnostic.text);
-    return status;
+    if (call.job)
+        job_leave(call.job);
+    return interrupt_signal() ? 128 + interrupt_signal() : (int)status;
 }

@@ -131,6 +131,7 @@ TuneOptions report_tune_options(Call *call, TuneOptions options)
         options.budget = arguments->budget;
     options.seed = arguments->seed;
     options.shortlist = arguments->shortlist;
+    options.team = call->team;
     options.progress = &call->progress.tuning;
     return options;
 }

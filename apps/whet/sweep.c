@@ -237,9 +237,11 @@ const Command sweep_command = {
         "Tunes every combination of a kernel, a --size and a target of the list in --target, and\n"
         "ends in one table with the basis of every time. A size or knob applies where it exists,\n"
         "KERNEL.NAME restricts it, and the budget is for each combination. A target that fails\n"
-        "does not stop the others; the status is then the worst that `tune` would have given.",
+        "does not stop the others; the status is then the worst that `tune` would have given.\n"
+        "Under mpirun or srun, the ranks share the variants of each combination.",
     .example = "whet sweep gemm_f32 magic_per --target fpga:u280,fpga:zcu102,cpu",
     .options = OPTIONS_VARIANTS | OPTIONS_SEARCH | OPTIONS_COUNTING | OPTION_SHORTLIST |
                OPTION_TIMEOUT | OPTION_DB | OPTION_JSON,
+    .spreads = true,
     .run = run_sweep,
 };

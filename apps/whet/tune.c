@@ -22,9 +22,11 @@ const Command tune_command = {
         "timed again side by side. What the database holds counts as spent, so the same command\n"
         "resumes or answers at once, and a larger budget goes on from there.\n"
         "For an FPGA, 1000 designs go through the model, and the fastest is validated by\n"
-        "simulation. --basis report or measured takes the best few on to the vendor's tools.",
+        "simulation. --basis report or measured takes the best few on to the vendor's tools.\n"
+        "Under mpirun or srun, the ranks share the variants.",
     .example = "whet tune gemm_f32 --size m=960,n=960,k=960 --threads 1 --budget 2m",
     .options = OPTIONS_VARIANTS | OPTIONS_SEARCH | OPTIONS_COUNTING | OPTION_SHORTLIST |
                OPTION_TIMEOUT | OPTION_DB | OPTION_JSON,
+    .spreads = true,
     .run = run_tune,
 };

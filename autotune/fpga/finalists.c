@@ -1,6 +1,6 @@
 /* The stages that need the vendor's tools: reports, hardware emulation, and times on a card. */
 #include "autotune/fpga/figures.h"
-#include "autotune/fpga/hardware.h"
+#include "autotune/fpga/spread.h"
 #include "autotune/fpga/stages.h"
 
 #include <string.h>
@@ -37,6 +37,15 @@ static bool list_pending(Campaign *campaign, const History *history, EntryList e
     return true;
 }
 
+static bool build_pending(Campaign *campaign, const History *history, Goal goal, Pending *pending)
+{
+    Team *team = campaign->options->team;
+    return team ? spread_build(team, campaign->variants, &history->problem.key, goal, pending->jobs,
+                               pending->count, &campaign->arena)
+                : hardware_build(campaign->setup, goal, pending->jobs, pending->count,
+                                 &campaign->arena);
+}
+
 static bool save(Campaign *campaign, History *history, const Point *point, VariantRecord *record)
 {
     if (!setup_continues(campaign->setup, "recording"))
@@ -66,8 +75,7 @@ bool synthesise_shortlist(Campaign *campaign, History *history, EntryList shortl
 {
     Pending pending;
     if (!list_pending(campaign, history, shortlist, &pending) ||
-        !hardware_build(campaign->setup, GOAL_REPORT, pending.jobs, pending.count,
-                        &campaign->arena))
+        !build_pending(campaign, history, GOAL_REPORT, &pending))
         return false;
     for (int i = 0; i < pending.count; i++) {
         VendorJob *job = &pending.jobs[i];
@@ -170,8 +178,7 @@ bool measure_finalists(Campaign *campaign, History *history, int count)
     Pending pending;
     if (!campaign_recall(campaign, BASIS_MEASURED, history) ||
         !list_pending(campaign, history, finalists, &pending) ||
-        !hardware_build(campaign->setup, GOAL_HARDWARE, pending.jobs, pending.count,
-                        &campaign->arena))
+        !build_pending(campaign, history, GOAL_HARDWARE, &pending))
         return false;
     for (int i = 0; i < pending.count; i++) {
         if (pending.jobs[i].result.status != BUILD_OK)

@@ -1,6 +1,6 @@
 /* The search over the model. An estimate takes a few milliseconds, so results are committed a
  * batch at a time, and the default strategy is one that takes little thought. */
-#include "autotune/fpga/crew.h"
+#include "autotune/fpga/spread.h"
 #include "autotune/fpga/stages.h"
 #include "autotune/tuning/recall.h"
 
@@ -8,7 +8,8 @@ typedef struct {
     Campaign *campaign;
     History *history;
     Search *search;
-    Crew *crew;
+    Crew *crew;     /* of a process that works alone */
+    bool enlisted;  /* the team has been */
     double end;     /* by the clock */
     double charged; /* the time up to here is in some record */
 } Survey;
@@ -62,6 +63,25 @@ static int batch_size(const Survey *survey)
     return options->budget.count == 0 || wanted < left ? wanted : left;
 }
 
+/* The batches are the strategy's own, so a team tries the very designs that one process would. */
+static bool try_batch(Survey *survey, const Point *points, int count)
+{
+    Variants *variants = survey->campaign->variants;
+    Team *team = survey->campaign->options->team;
+    VariantRecord records[SEARCH_MAX_BATCH];
+    if (!team)
+        return crew_estimate(survey->crew, points, count, records) &&
+               save(survey, points, records, count);
+    if (!survey->enlisted && !team_enlist(team, variants, &survey->history->problem.key))
+        return false;
+    survey->enlisted = true;
+    Arena arena = {0};
+    bool saved = spread_estimate(team, variants->setup, &arena, points, count, records) &&
+                 save(survey, points, records, count);
+    arena_release(&arena);
+    return saved;
+}
+
 static bool explore(Survey *survey)
 {
     Variants *variants = survey->campaign->variants;
@@ -72,11 +92,7 @@ static bool explore(Survey *survey)
         int count = wanted > 0 ? search_propose(survey->search, points, wanted) : 0;
         if (!variants_sound(variants) || count == 0)
             return count == 0 && !variants->setup->diagnostic->failed;
-
-        VariantRecord records[SEARCH_MAX_BATCH];
-        if (!setup_continues(variants->setup, "estimating") ||
-            !crew_estimate(survey->crew, points, count, records) ||
-            !save(survey, points, records, count))
+        if (!setup_continues(variants->setup, "estimating") || !try_batch(survey, points, count))
             return false;
     }
 }
@@ -104,8 +120,12 @@ bool survey_designs(Campaign *campaign, History *history)
                       options->seed, campaign->setup->diagnostic);
     if (!survey.search || !recall_into_search(survey.search, history, campaign->variants))
         return false;
-    survey.crew = crew_open(&campaign->arena, campaign->variants);
+    if (!options->team)
+        survey.crew = crew_open(&campaign->arena, campaign->variants);
     bool explored = explore(&survey);
-    crew_close(survey.crew);
+    if (options->team)
+        team_dismiss(options->team);
+    else
+        crew_close(survey.crew);
     return explored;
 }

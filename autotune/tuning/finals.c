@@ -2,7 +2,7 @@
 
 #include "core/base/text.h"
 
-enum { MOST_ROUNDS = 3, SHORTEST_PERIOD = 4 };
+enum { MOST_ROUNDS = 3, SHORTEST_PERIOD = 4, LEAST_QUALIFIERS = 2 };
 
 /* A shared machine has spells in which all takes half as long again, so finalists may come from
  * this far behind. Brief calls may also have shared a core throughout, and cost little to try
@@ -17,11 +17,21 @@ typedef struct {
     int winner; /* -1: none is valid */
 } Round;
 
+/* Times from different ranks are never compared. */
+static EntryList rank_by_speed(const History *history, Arena *arena, int rank)
+{
+    EntryList all = history_by_speed(history, arena), own = {0};
+    for (int i = 0; i < all.count; i++)
+        if (all.items[i]->rank == rank)
+            LIST_PUSH(arena, own, all.items[i]);
+    return own;
+}
+
 /* A machine's speed drifts, and whatever was timed in a slow spell looks slow. So half of the
  * places go to the best of each period of the run, and the rest to the best of all. */
 EntryList finals_entrants(const History *history, Arena *arena, int most)
 {
-    EntryList ranking = history_by_speed(history, arena), entrants = {0};
+    EntryList ranking = rank_by_speed(history, arena, 0), entrants = {0};
     int periods = history->entries.count / SHORTEST_PERIOD < most / 2
                       ? history->entries.count / SHORTEST_PERIOD
                       : most / 2;
@@ -48,10 +58,8 @@ EntryList finals_entrants(const History *history, Arena *arena, int most)
     return entrants;
 }
 
-static bool choose_finalists(Round *round, const History *history, const Variants *variants,
-                             int most)
+static bool generate_finalists(Round *round, const Variants *variants, EntryList ranking)
 {
-    EntryList ranking = finals_entrants(history, &round->arena, most);
     for (int i = 0; i < ranking.count; i++) {
         Point point = entry_point(ranking.items[i]);
         Generated generated;
@@ -75,21 +83,21 @@ static double cost_of(const History *history, const Outcome *outcome)
 /* The finals may show the winner to be worse than one that was not in them. */
 static bool winner_leads(Round *round, const History *history)
 {
-    EntryList ranking = history_by_speed(history, &round->arena);
+    EntryList ranking = rank_by_speed(history, &round->arena, 0);
     return cost_of(history, &round->outcomes[round->winner]) <=
            history_cost(history, ranking.items[0]);
 }
 
 static bool play(Round *round, History *history, const Variants *variants, Tester *tester,
-                 FinalsPlan plan)
+                 EntryList entrants, double seconds)
 {
     const Setup *setup = variants->setup;
     round->winner = -1;
-    if (!choose_finalists(round, history, variants, plan.finalists))
+    if (!generate_finalists(round, variants, entrants))
         return false;
     if (round->count == 0)
         return true;
-    if (!tester_compare(tester, round->codes, round->count, plan.timing, round->outcomes,
+    if (!tester_compare(tester, round->codes, round->count, seconds, round->outcomes,
                         setup->diagnostic) ||
         !setup_continues(setup, "recording"))
         return false;
@@ -104,6 +112,50 @@ static bool play(Round *round, History *history, const Variants *variants, Teste
             round->winner = i;
     }
     return true;
+}
+
+/* The fastest few of each other rank, however they compare with this one's. */
+static EntryList choose_qualifiers(const History *history, Arena *arena)
+{
+    EntryList all = history_by_speed(history, arena), qualifiers = {0};
+    int ranks = 0;
+    for (int i = 0; i < all.count; i++)
+        ranks = all.items[i]->rank > ranks ? all.items[i]->rank : ranks;
+    int places = PACE_MOST_FINALISTS / (ranks + 1);
+    places = places > LEAST_QUALIFIERS ? places : LEAST_QUALIFIERS;
+    int *taken = ARENA_NEW(arena, int, ranks + 1);
+    double *least = ARENA_NEW(arena, double, ranks + 1);
+    for (int i = 0; i < all.count; i++) {
+        int rank = all.items[i]->rank;
+        double cost = history_cost(history, all.items[i]);
+        if (rank <= 0)
+            continue;
+        if (taken[rank] == 0)
+            least[rank] = cost;
+        if (taken[rank]++ < places && cost <= widest_margin * least[rank])
+            LIST_PUSH(arena, qualifiers, all.items[i]);
+    }
+    return qualifiers;
+}
+
+/* Like devices still differ, in their cooling or their neighbours. So what other ranks found is
+ * timed briefly here, and it is these times that lead to the finals. `*count` is how many were. */
+static bool hold_heats(History *history, const Variants *variants, Tester *tester, int *count)
+{
+    Arena arena = {0};
+    EntryList qualifiers = choose_qualifiers(history, &arena);
+    *count = qualifiers.count;
+    bool held = true;
+    for (int first = 0; held && first < qualifiers.count; first += PACE_MOST_FINALISTS) {
+        int left = qualifiers.count - first;
+        EntryList heat = {qualifiers.items + first,
+                          left < PACE_MOST_FINALISTS ? left : PACE_MOST_FINALISTS};
+        Round round = {0};
+        held = play(&round, history, variants, tester, heat, 0);
+        arena_release(&round.arena);
+    }
+    arena_release(&arena);
+    return held;
 }
 
 static bool record(Round *round, History *history, double budget)
@@ -130,11 +182,16 @@ bool finals_hold(History *history, const Variants *variants, Tester *tester, con
     bool held = true, decided = false;
     for (int number = 1; held && !decided; number++) {
         Round round = {0};
+        int qualifiers = 0;
+        if (number == 1 || rank_by_speed(history, &round.arena, 0).count == 0)
+            held = hold_heats(history, variants, tester, &qualifiers);
+        FinalsPlan plan = pace_finals(pace, history->best_seconds);
         double start = clock_seconds();
-        held = play(&round, history, variants, tester, pace_finals(pace, history->best_seconds));
+        held = held && play(&round, history, variants, tester,
+                            finals_entrants(history, &round.arena, plan.finalists), plan.timing);
         double now = clock_seconds();
         if (round.winner < 0)
-            decided = round.count == 0;
+            decided = round.count == 0 && qualifiers == 0;
         else
             decided = winner_leads(&round, history) || number >= MOST_ROUNDS ||
                       now + (now - start) > deadline;

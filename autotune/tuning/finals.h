@@ -12,7 +12,8 @@
 bool finals_hold(History *history, const Variants *variants, Tester *tester, const Pace *pace,
                  double deadline);
 
-/* The entries worth timing again, fastest first and `most` at most. */
+/* Of the entries that rank 0 has timed, those worth timing again: fastest first and `most` at most.
+ */
 EntryList finals_entrants(const History *history, Arena *arena, int most);
 
 #endif

@@ -12,6 +12,7 @@
 /* The strings must outlive the setup. */
 typedef struct {
     const char *kernel;
+    const char *original;        /* where `kernel` is a copy: the path for refusals to name */
     const char *target;          /* "cpu", "opencl:1" */
     int threads;                 /* 0: all */
     const char *instruction_set; /* "avx2"; NULL for all that the processor has */

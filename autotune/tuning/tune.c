@@ -3,34 +3,13 @@
 #include "autotune/fpga/campaign.h"
 #include "autotune/tuning/finals.h"
 #include "autotune/tuning/recall.h"
-#include "autotune/tuning/workload.h"
+#include "autotune/tuning/spread.h"
 
 #include <sched.h>
-#include <stdio.h>
 #include <string.h>
 
 /* How far past its time, as a share of the budget, work in flight may go. */
 static const double grace = 0.03;
-
-typedef struct {
-    const TuneOptions *options;
-    const Setup *setup;
-    Variants *variants;
-    History *history;
-    Workload workload;
-    Search *search;
-    Pace pace;
-    double end;     /* of a timed budget, by the clock; otherwise infinite */
-    double charged; /* the time up to here is in some record */
-    bool exploring; /* the end of the budget may cut the work in flight */
-    bool cut;       /* and it has */
-} Tuning;
-
-typedef struct {
-    Point point;
-    Generated generated;
-    const Outcome *built; /* NULL: there was no need to build it */
-} Candidate;
 
 typedef struct {
     Arena arena;
@@ -39,8 +18,7 @@ typedef struct {
     double share; /* each one's part of the time that went into all of them */
 } Batch;
 
-/* Seconds until the search must give way to the finals. */
-static double time_left(const Tuning *tuning)
+double tuning_time_left(const Tuning *tuning)
 {
     double best = tuning->history->best_seconds;
     double finals = best > 0 ? pace_finals(&tuning->pace, best).seconds : 0;
@@ -50,7 +28,7 @@ static double time_left(const Tuning *tuning)
 /* However short the budget, the first batch runs until it has a valid variant. */
 static bool is_overdue(const Tuning *tuning, double allowance)
 {
-    return tuning->options->progress->valid > 0 && time_left(tuning) + allowance < 0;
+    return tuning->options->progress->valid > 0 && tuning_time_left(tuning) + allowance < 0;
 }
 
 static bool keep_going(void *context, const char *activity)
@@ -64,17 +42,16 @@ static bool keep_going(void *context, const char *activity)
     return !tuning->cut;
 }
 
-/* The reference is computed only when something has to run, and outside the budget. */
-static bool start_tester(Tuning *tuning)
+Watch tuning_watch(Tuning *tuning)
 {
-    Workload *workload = &tuning->workload;
-    if (workload->tester && !tuning->cut)
-        return true;
-    tuning->cut = false;
+    return (Watch){keep_going, tuning};
+}
 
+bool tuning_prepare(Tuning *tuning, bool (*prepare)(Tuning *tuning))
+{
     double start = clock_seconds();
     tuning->options->progress->end = 0;
-    if (!workload_expect(workload))
+    if (!prepare(tuning))
         return false;
     double taken = clock_seconds() - start;
     tuning->end += taken;
@@ -82,18 +59,30 @@ static bool start_tester(Tuning *tuning)
     if (isfinite(tuning->end))
         tuning->options->progress->end = tuning->end;
 
-    tuning->history->problem.reference_seconds = workload->problem.reference_seconds;
-    return records_save_problem(tuning->history->database, &tuning->history->problem) &&
-           workload_start(workload, &tuning->setup->device, (Watch){keep_going, tuning});
+    tuning->history->problem.reference_seconds = tuning->workload.problem.reference_seconds;
+    return records_save_problem(tuning->history->database, &tuning->history->problem);
 }
 
-/* Finds a result for the candidate's code: from other knobs, or from another run. */
-static bool find_twin(Tuning *tuning, Batch *batch, const Candidate *candidate, const char *knobs,
+static bool compute_reference(Tuning *tuning)
+{
+    return workload_expect(&tuning->workload);
+}
+
+/* The reference is computed only when something has to run. */
+static bool start_tester(Tuning *tuning)
+{
+    if (tuning->workload.tester && !tuning->cut)
+        return true;
+    tuning->cut = false;
+    return tuning_prepare(tuning, compute_reference) &&
+           workload_start(&tuning->workload, &tuning->setup->device, tuning_watch(tuning));
+}
+
+bool tuning_find_twin(Tuning *tuning, Arena *arena, const Key *code, const char *knobs,
                       VariantRecord *twin)
 {
     const History *history = tuning->history;
-    if (!records_find_variant(history->database, &batch->arena, history->problem.id,
-                              &candidate->generated.key, knobs, twin))
+    if (!records_find_variant(history->database, arena, history->problem.id, code, knobs, twin))
         return false;
     if (!history_accepts(history, tuning->setup, twin))
         twin->id = 0;
@@ -104,8 +93,7 @@ static bool generate(Tuning *tuning, Batch *batch)
 {
     for (int i = 0; i < batch->count; i++) {
         Candidate *candidate = &batch->candidates[i];
-        if (!watch_continues((Watch){keep_going, tuning}, "generating",
-                             tuning->setup->diagnostic) ||
+        if (!watch_continues(tuning_watch(tuning), "generating", tuning->setup->diagnostic) ||
             !variants_generate(tuning->variants, &batch->arena, &candidate->point,
                                &candidate->generated))
             return false;
@@ -122,7 +110,7 @@ static bool build(Tuning *tuning, Batch *batch)
     for (int i = 0; i < batch->count; i++) {
         Candidate *candidate = &batch->candidates[i];
         VariantRecord twin;
-        if (!find_twin(tuning, batch, candidate, "", &twin))
+        if (!tuning_find_twin(tuning, &batch->arena, &candidate->generated.key, "", &twin))
             return false;
         if (twin.id || !candidate->generated.code)
             continue;
@@ -140,32 +128,20 @@ static bool build(Tuning *tuning, Batch *batch)
 
 static bool test(Tuning *tuning, const Candidate *candidate, VariantRecord *record)
 {
-    const Code *code = candidate->generated.code;
-    Outcome *outcome = &record->outcome;
-    *record = (VariantRecord){.timeout = workload_timeout(tuning->setup)};
-    if (!code) {
-        outcome->status = STATUS_REJECTED;
-        snprintf(outcome->message, sizeof outcome->message, "%s", candidate->generated.refusal);
+    const Setup *setup = tuning->setup;
+    if (!examine_begin(setup, candidate, record))
         return true;
-    }
-    if (candidate->built && candidate->built->status != STATUS_OK) {
-        *outcome = *candidate->built;
-        return true;
-    }
     if (!start_tester(tuning))
         return false;
 
     Tester *tester = tuning->workload.tester;
-    Diagnostic *diagnostic = tuning->setup->diagnostic;
-    /* By another objective than time, a slow variant may win. */
-    double best = tuning->history->objective ? 0 : tuning->history->best_seconds;
     double start = clock_seconds();
-    if (!(tuning->options->untimed ? tester_check(tester, code, outcome, diagnostic)
-                                   : tester_time(tester, code, best, outcome, diagnostic)))
+    if (!(tuning->options->untimed
+              ? tester_check(tester, candidate->generated.code, &record->outcome, setup->diagnostic)
+              : examine_time(setup, tester, candidate, tuning->history->best_seconds, record)))
         return false;
-    if (outcome->status == STATUS_OK)
+    if (record->outcome.status == STATUS_OK)
         pace_note_validation(&tuning->pace, clock_seconds() - start);
-    record->outrun_by = outcome->cut_off ? best : 0;
     return true;
 }
 
@@ -173,21 +149,14 @@ static bool test(Tuning *tuning, const Candidate *candidate, VariantRecord *reco
 static bool count(Tuning *tuning, Batch *batch, const Candidate *candidate, VariantRecord *record)
 {
     const Setup *setup = tuning->setup;
-    Counts counts;
-    for (int i = 0; i < MOST_COUNTERS; i++)
-        counts.values[i] = NAN;
-    if (!history_is_counted(setup, record)) {
-        if (!start_tester(tuning))
-            return false;
-        double start = clock_seconds();
-        if (!tester_count(tuning->workload.tester, candidate->generated.code, &record->outcome,
-                          &counts, setup->diagnostic))
-            return false;
-        if (setup->counters.has_objective)
-            tuning->pace.turn = clock_seconds() - start;
-    }
-    if (setup->counters.count && record->outcome.status == STATUS_OK)
-        record->counters = counts_merge(&batch->arena, record->counters, &setup->counters, &counts);
+    bool runs = !history_is_counted(setup, record);
+    if (runs && !start_tester(tuning))
+        return false;
+    double start = clock_seconds();
+    if (!examine_count(setup, tuning->workload.tester, candidate, &batch->arena, record))
+        return false;
+    if (runs && setup->counters.has_objective)
+        tuning->pace.turn = clock_seconds() - start;
     return true;
 }
 
@@ -200,12 +169,31 @@ static void show_progress(const Tuning *tuning)
     progress->best_seconds = history->best_seconds;
 }
 
+bool tuning_save(Tuning *tuning, VariantRecord *record)
+{
+    double now = clock_seconds();
+    record->ranked = false;
+    record->spent += now - tuning->charged;
+    tuning->charged = now;
+    return records_save_variant(tuning->history->database, tuning->history->problem.id, record);
+}
+
+void tuning_add(Tuning *tuning, const Point *point, const VariantRecord *record, bool cached)
+{
+    history_add(tuning->history, point, record, cached);
+    show_progress(tuning);
+
+    /* A strategy needs a positive cost, even where nothing is timed. */
+    double cost = tuning->options->untimed ? 1 : history_search_cost(tuning->history, record);
+    search_report(tuning->search, point,
+                  record->outcome.status == STATUS_OK ? cost : SEARCH_FAILED);
+}
+
 static bool evaluate(Tuning *tuning, Batch *batch, const Candidate *candidate, const Key *stamp)
 {
-    History *history = tuning->history;
     const char *knobs = variants_knobs(tuning->variants, &batch->arena, &candidate->point);
     VariantRecord record;
-    if (!find_twin(tuning, batch, candidate, knobs, &record))
+    if (!tuning_find_twin(tuning, &batch->arena, &candidate->generated.key, knobs, &record))
         return false;
     bool cached =
         record.id && strcmp(record.knobs, knobs) == 0 && history_is_counted(tuning->setup, &record);
@@ -215,23 +203,14 @@ static bool evaluate(Tuning *tuning, Batch *batch, const Candidate *candidate, c
             !count(tuning, batch, candidate, &record) ||
             !setup_continues(tuning->setup, "recording"))
             return false;
-        double now = clock_seconds();
         record.knobs = knobs;
         record.code = candidate->generated.key;
         record.stamp = *stamp;
-        record.ranked = false;
-        record.spent = batch->share + now - tuning->charged;
-        tuning->charged = now;
-        if (!records_save_variant(history->database, history->problem.id, &record))
+        record.spent = batch->share;
+        if (!tuning_save(tuning, &record))
             return false;
     }
-    history_add(history, &candidate->point, &record, cached);
-    show_progress(tuning);
-
-    /* A strategy needs a positive cost, even where nothing is timed. */
-    double cost = tuning->options->untimed ? 1 : history_search_cost(history, &record);
-    search_report(tuning->search, &candidate->point,
-                  record.outcome.status == STATUS_OK ? cost : SEARCH_FAILED);
+    tuning_add(tuning, &candidate->point, &record, cached);
     return true;
 }
 
@@ -258,7 +237,7 @@ static int batch_size(const Tuning *tuning)
     Budget budget = tuning->options->budget;
     int wanted = search_batch_size(tuning->search);
     if (budget.seconds > 0)
-        return pace_batch(&tuning->pace, wanted, time_left(tuning));
+        return pace_batch(&tuning->pace, wanted, tuning_time_left(tuning));
     int left = budget.count - tuning->history->entries.count;
     return budget.count == 0 || wanted < left ? wanted : left;
 }
@@ -275,20 +254,25 @@ static void propose(Tuning *tuning, Batch *batch)
         batch->candidates[i].point = points[i];
 }
 
-static void estimate_end(const Tuning *tuning)
+double tuning_count_left(const Tuning *tuning)
 {
-    const Pace *pace = &tuning->pace;
-    double total = space_size(tuning->variants->space).count;
+    SpaceSize size = space_size(tuning->variants->space);
+    double total = size.exact ? size.count : INFINITY;
     if (tuning->options->budget.count > 0)
         total = fmin(total, tuning->options->budget.count);
-    double left = (total - tuning->history->entries.count) * pace->seconds / pace->variants;
-    tuning->options->progress->end = fmin(tuning->end, clock_seconds() + left);
+    return total - tuning->history->entries.count;
 }
 
-static bool explore(Tuning *tuning)
+void tuning_expect_end(const Tuning *tuning, double seconds_each)
 {
-    bool going = recall_into_search(tuning->search, tuning->history, tuning->variants);
-    tuning->exploring = true;
+    double end = fmin(tuning->end, clock_seconds() + tuning_count_left(tuning) * seconds_each);
+    tuning->options->progress->end = isfinite(end) ? end : 0;
+}
+
+static bool explore_alone(Tuning *tuning)
+{
+    const Pace *pace = &tuning->pace;
+    bool going = true;
     for (bool more = true; going && more;) {
         Batch batch = {0};
         propose(tuning, &batch);
@@ -296,8 +280,16 @@ static bool explore(Tuning *tuning)
         going = variants_sound(tuning->variants) && (!more || try_batch(tuning, &batch));
         arena_release(&batch.arena);
         if (going && more)
-            estimate_end(tuning);
+            tuning_expect_end(tuning, pace->seconds / pace->variants);
     }
+    return going;
+}
+
+static bool explore(Tuning *tuning)
+{
+    bool going = recall_into_search(tuning->search, tuning->history, tuning->variants);
+    tuning->exploring = true;
+    going = going && (tuning->options->team ? spread_explore : explore_alone)(tuning);
     tuning->exploring = false;
     if (going || !tuning->cut)
         return going;

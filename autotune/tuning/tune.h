@@ -28,6 +28,7 @@ typedef struct {
     bool untimed;  /* only validate, and hold no finals; the database should be a scratch one */
     int shortlist; /* FPGA designs to synthesise; 0 for the usual number */
     TuneProgress *progress;
+    struct Team *team; /* the ranks that share the work; NULL for this process alone */
 } TuneOptions;
 
 /* Fills an empty history. After a failure or an interruption it holds what was recorded, judged if

@@ -3,6 +3,9 @@
 #include "autotune/native/native.h"
 #include "autotune/space/restrict.h"
 #include "autotune/tuning/knobs.h"
+#include "core/base/text.h"
+
+#include <string.h>
 
 static KnobList knobs_with_compiler(Variants *variants)
 {
@@ -143,6 +146,21 @@ static TraceStatus generate_native(const Variants *variants, Arena *arena, Unit 
     return status;
 }
 
+/* A refusal is keyed by its text, which must not depend on where a copy of the kernel lies. */
+static const char *word_refusal(const SetupOptions *options, Arena *arena, const char *text)
+{
+    Text worded = {.arena = arena};
+    if (options->original) {
+        const char *copy =
+            arena_format(arena, "%.*s", path_folder_length(options->kernel), options->kernel);
+        for (const char *at; (at = strstr(text, copy)); text = at + strlen(copy))
+            text_append(&worded, "%.*s%.*s", (int)(at - text), text,
+                        path_folder_length(options->original), options->original);
+    }
+    text_append(&worded, "%s", text);
+    return text_string(&worded);
+}
+
 bool variants_generate(const Variants *variants, Arena *arena, const Point *point,
                        Generated *generated)
 {
@@ -153,7 +171,7 @@ bool variants_generate(const Variants *variants, Arena *arena, const Point *poin
     if (generated->code) {
         generated->key = generated->code->key;
     } else {
-        generated->refusal = arena_format(arena, "%s", unit.diagnostic.text);
+        generated->refusal = word_refusal(&variants->setup->options, arena, unit.diagnostic.text);
         key_add_text(&generated->key, generated->refusal);
     }
     unit_release(&unit);

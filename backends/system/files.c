@@ -54,6 +54,12 @@ bool file_write_text(const char *path, const char *text, Diagnostic *diagnostic)
     return file_write(path, &(Bytes){text, strlen(text)}, 1, diagnostic);
 }
 
+int path_folder_length(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? (int)(slash + 1 - path) : 0;
+}
+
 bool folder_make(const char *path, Diagnostic *diagnostic)
 {
     char parent[PATH_MAX];

@@ -17,6 +17,9 @@ bool file_read(Arena *arena, const char *path, Bytes *contents, Diagnostic *diag
 bool file_write(const char *path, const Bytes *parts, int count, Diagnostic *diagnostic);
 bool file_write_text(const char *path, const char *text, Diagnostic *diagnostic);
 
+/* That of "a/b/" in "a/b/c". */
+int path_folder_length(const char *path);
+
 /* Makes any missing parents too. */
 bool folder_make(const char *path, Diagnostic *diagnostic);
 
