@@ -125,6 +125,17 @@ has out 'measured on the card: [0-9]+ cycles at 177 MHz'
 expect 0 whet run "${design[@]}" --clock 300.1 --out results --json
 holds '.basis == "measured" and .ran_on == "a run on the card" and .transfer_seconds > 0'
 
+# Ranks share the tools' work, even where only one has the tools, and rank 0's card times it all.
+on_ranks=$TEST_SOURCE_DIR/tests/support/on_ranks.sh
+if "$on_ranks" 1 true; then
+  faults
+  spread=(whet tune "${design[@]}" --knob "units=1,3" --clock 299 --basis measured --json)
+  expect 0 "$on_ranks" 1 env PATH="${PATH#*:}" "${spread[@]}" : \
+    -n 1 env WHET_CACHE="$PWD/away" "${spread[@]}"
+  holds '.best.basis == "measured" and .best.rank == null'
+  called '-c hw 1,-c hw 3,-l hw 1,-l hw 3'
+fi
+
 # The exported Makefile gives the same tools the same arguments, and its host drives the card.
 faults
 ln -s libxrt_coreutil.so.2 vendor/lib/libxrt_coreutil.so
