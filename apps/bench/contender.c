@@ -1,6 +1,7 @@
 #include "apps/bench/contender.h"
 
 #include "autotune/data/element.h"
+#include "autotune/measure/lock.h"
 #include "autotune/measure/targets.h"
 #include "autotune/space/random.h"
 #include "backends/system/watch.h"
@@ -234,7 +235,7 @@ static void await_reply(Contender *contender)
     waitid(P_PID, (id_t)contender->process, &(siginfo_t){0}, WSTOPPED | WEXITED | WNOWAIT);
 }
 
-Contender contender_start(Bench *bench, const Job *job, const Peer *peer, int form, bool is_whet)
+static Contender start(Bench *bench, const Job *job, const Peer *peer, int form, bool is_whet)
 {
     Contender contender = {peer, .seconds = ARENA_NEW(&bench->arena, double, bench->rounds)};
     int sockets[2] = {-1, -1};
@@ -254,6 +255,20 @@ Contender contender_start(Bench *bench, const Job *job, const Peer *peer, int fo
         contender.socket = sockets[0];
         await_reply(&contender);
     }
+    return contender;
+}
+
+/* The first call would disturb another whet that is timing. */
+Contender contender_start(Bench *bench, const Job *job, const Peer *peer, int form, bool is_whet)
+{
+    Contender contender = {peer};
+    Lock lock;
+    if (!lock_open(&lock, &contender.reply.diagnostic))
+        return contender;
+    if (lock_share(&lock, &bench->device, (Watch){0}, &contender.reply.diagnostic))
+        contender = start(bench, job, peer, form, is_whet);
+    lock_release(&lock);
+    lock_close(&lock);
     return contender;
 }
 

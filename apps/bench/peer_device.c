@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-enum { GROUP = 256, PIECE_BYTES = 16, CHAINS = 8, STEPS = 2048 };
+enum { GROUP = 256, PIECE_BYTES = 16, CHAINS = 8, MOST_STEPS = 2048 };
+enum { GROUPS_FOR_A_UNIT = 32 }; /* so that no compute unit is idle for long */
 
 typedef struct {
     void *kernel;
@@ -57,10 +58,13 @@ static bool open_peak(Trial *trial)
                     : 1;
     trial->label =
         arena_format(arena, "%s%.0d", type == TYPE_F32 ? "float" : "double", lanes > 1 ? lanes : 0);
+    double turns = trial->job->flops / (2.0 * lanes * CHAINS);
+    double items = (double)GROUP * GROUPS_FOR_A_UNIT * trial->bench->device.target.threads;
+    int steps = (int)fmin(fmax(turns / items, 64), MOST_STEPS);
     return build(trial,
                  arena_format(arena, "#define REAL %s\n#define CHAINS %d\n#define STEPS %d\n",
-                              trial->label, CHAINS, STEPS),
-                 trial->job->flops / (2.0 * lanes * CHAINS * STEPS));
+                              trial->label, CHAINS, steps),
+                 turns / steps);
 }
 
 const Peer peer_device_copy = {"copy", WORK_COPY, "", 4, open_copy, call};

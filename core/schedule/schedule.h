@@ -105,6 +105,10 @@ bool schedule_fission(Schedule *schedule, const char *loop, const char *inner, N
 bool schedule_fission_after(Schedule *schedule, const char *loop, const char *inner,
                             NameList *new_nest);
 
+/* Likewise, just before the last statement in `loop` that writes the array. */
+bool schedule_fission_at_store(Schedule *schedule, const char *loop, const char *array,
+                               NameList *new_nest);
+
 /* Adds `count` to the number of each iteration, or `count` times the counter of the loop `per`
  * around it if that is not NULL. The order stays. */
 bool schedule_shift(Schedule *schedule, const char *loop, int64_t count, const char *per);

@@ -80,10 +80,18 @@ static int fuse(lua_State *lua)
 static int fission(lua_State *lua)
 {
     Schedule *schedule = binding_begin(lua, 3, "s:fission(loop, inner, {after =})");
-    const char *loop = binding_loop(lua, 2), *inner = binding_loop(lua, 3);
+    const char *loop = binding_loop(lua, 2);
+    NameList new_nest = {0};
+    if (lua_istable(lua, 3) && lua_isnil(lua, 4)) {
+        read_options(lua, 3, "s:fission", (const char *[]){"store", NULL});
+        lua_getfield(lua, 3, "store");
+        const char *array = binding_array(lua, lua_gettop(lua));
+        binding_check(lua, schedule_fission_at_store(schedule, loop, array, &new_nest));
+        return binding_push_loops(lua, new_nest);
+    }
+    const char *inner = binding_loop(lua, 3);
     read_options(lua, 4, "s:fission", (const char *[]){"after", NULL});
     bool after = read_option(lua, 4, "after") && read_boolean(lua, -1, "after");
-    NameList new_nest = {0};
     binding_check(
         lua, (after ? schedule_fission_after : schedule_fission)(schedule, loop, inner, &new_nest));
     return binding_push_loops(lua, new_nest);

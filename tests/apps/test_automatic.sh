@@ -40,6 +40,14 @@ if [[ -e /usr/lib/oclgrind/liboclgrind-rt-icd.so ]]; then
   OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so \
     expect 0 whet show polybench_syrk --target opencl
   has out 'a_local2'
+
+  # Sums along the rows and the columns of one nest get a launch each, and a recurrence is held.
+  OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so \
+    expect 0 whet show polybench_bicg --target opencl --stage schedule
+  has out 'store = "q"'
+  OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so \
+    expect 0 whet show polybench_adi --target opencl
+  has out 'x_tile16'
 fi
 
 declare -A small=([3dconv]="l=7,m=13,n=67" [2mm]="m=37,n=71,l=131,o=19" [gemm]="m=37,n=71,l=131"

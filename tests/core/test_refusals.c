@@ -54,6 +54,7 @@ static const Refusal on_cpu[] = {
     {GRID, "", "s:shift('j', 1, 'i')", "name a loop around it", 2},
     {TWO_STEPS, "", "s:shrink('t')", "fuse its loops first", 2},
     {GRID, "", "s:fission('j', 'i')", "nothing comes before it", 2},
+    {GRID, "", "s:fission('j', {store = 'z'})", "last store to 'z': nothing comes before it", 2},
     {SUM, "", "s:parallel('i')", "choose another loop, or a reduce method", 2},
     {EACH("i", "1", "n", "a[i] = a[i - 1]"), "", "s:vectorize('i', {reduce = 'private'})",
      "cannot vectorize loop 'i'", 2},

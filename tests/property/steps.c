@@ -194,6 +194,11 @@ static bool fission(Step *step)
 {
     const Stmt *loop = pick_loop(step), *inner = pick_inside(step, loop);
     NameList first_nest = {0};
+    if (loop && (!inner || CHANCE(20))) {
+        const char *array = pick_array(step);
+        SAY("s:fission(\"%s\", {store = \"%s\"})", loop->symbol->name, array);
+        return schedule_fission_at_store(step->schedule, loop->symbol->name, array, &first_nest);
+    }
     if (!inner)
         return false;
     bool after = CHANCE(50);

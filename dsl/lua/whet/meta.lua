@@ -196,6 +196,7 @@
 ---@alias whet.Memory "private"|"registers"|"stack"|"local"|"shared"|"global"|"heap"|"automatic"
 ---| "bram"|"uram"|"lutram"
 ---@alias whet.Method "private"|"atomic"|"serial"|"colour"|"owner"
+---@alias whet.Cut {store: whet.Data}
 ---@alias whet.Reduce {reduce?: whet.Method|table<whet.Data, whet.Method>, dynamic?: boolean}
 
 ---@class whet.Staging
@@ -219,7 +220,7 @@
 ---@field unroll fun(self, loop: whet.Loop, factor?: integer)
 ---@field collapse fun(self, ...: whet.Loop|whet.Loop[]): whet.LoopHandle
 ---@field fuse fun(self, ...: whet.Loop|whet.Loop[]): whet.LoopHandle
----@field fission fun(self, loop: whet.Loop, inner: whet.Loop, how?: {after: boolean}): ...
+---@field fission fun(self, loop: whet.Loop, at: whet.Loop|whet.Cut, how?: {after: boolean}): ...
 ---@field shift fun(self, loop: whet.Loop, count: integer, per?: whet.Loop)
 ---@field shrink fun(self, array: whet.Data)
 ---@field stage fun(self, array: whet.Data, loop?: whet.Loop, how?: whet.Staging): whet.Array, ...

@@ -117,11 +117,31 @@ local function tile_product(planner, found)
   local down, across = nests.pair(planner:choose("warps", {"2x1", "2x2", "4x2", first = "2x2"}))
   local depth = planner:choose("depth", {8, 16, 32, first = 16})
   products.square(planner.s, found)
+  found.is_tall = found.counts.m > math.max(found.counts.n, planner.target.grid_extent[2])
   recipe.tile_for_warps(planner.s, found, {
     rows = rows, columns = columns, warps_down = down, warps_across = across, depth = depth,
     across = math.min(8, planner.target.warp_size), unroll = depth,
     buffers = planner:choose("buffers", {1, 2, first = 2}),
   }, planner.target)
+end
+
+--- A recurrence takes a stretch of its arrays into registers at once, so that no step waits for
+--- device memory.
+---@param planner whet.Planner
+---@param loop whet.Nest
+---@return boolean
+local function hold_stretches(planner, loop)
+  local s = planner.s
+  local length = planner:choose("stretch", {1, 8, 16, 32, first = 16, second = 32})
+  return length > 1 and planner:attempt(("loop %s works in memory"):format(loop.name), function()
+    local shift = (loop.first or 0) % length
+    local stretch, step = s:split(loop.name, shift > 0 and {size = length, shift = shift} or length)
+    for _, access in ipairs(nests.arrays(loop, function(access) return access.steps[loop.name] end))
+    do
+      s:stage(access.array, stretch, {memory = "private"})
+    end
+    s:unroll(step)
+  end)
 end
 
 local ONE_EACH = {across = 32, down = 8, rows = 1, run = 1}
@@ -166,8 +186,33 @@ local function schedule_fully(planner, loop, free, sum)
   local inner = free[#free].inner[1]
   return attempt(function()
     tile_items(s, free, shape)
-    if inner and inner.height == 1 then s:unroll(inner.name, planner:choose("turns", TURNS)) end
+    if not inner or inner.height > 1 then return end
+    if are_few and s:dependence(inner.name) == "serial" and hold_stretches(planner, inner) then
+      return
+    end
+    s:unroll(inner.name, planner:choose("turns", TURNS))
   end)
+end
+
+--- Parts a nest that sums along its rows and its columns at once, so that each part has outputs of
+--- its own.
+---@param s whet.Schedule
+---@param loop whet.Nest
+---@return string? the new first loop
+local function part_crossed_sums(s, loop)
+  local inner = loop.height == 2 and #loop.inner == 1 and loop.inner[1]
+  if not inner or s:dependence(loop.name) ~= "reduction"
+    or s:dependence(inner.name) ~= "reduction" then return end
+  for _, sum in ipairs(nests.arrays(inner, function(access) return access.is_update end)) do
+    local is_cut, first = s:try(function()
+      local part = s:fission(loop.name, {store = sum.array})
+      if s:dependence(loop.name) ~= "none" and s:dependence(inner.name) ~= "none" then
+        s:reject("still crossed")
+      end
+      return part
+    end)
+    if is_cut then return first.name end
+  end
 end
 
 --- Cuts independent loops from what they hold, and brings them out of serial ones.
@@ -177,6 +222,11 @@ end
 local function expose(s, name, is_full)
   local loop = nests.find(s, name)
   if products.at(s, loop) then return end
+  local first = part_crossed_sums(s, loop)
+  if first then
+    expose(s, first, is_full)
+    return expose(s, name, is_full)
+  end
   local carried = s:dependence(name)
   local inner = loop.inner[1]
   -- A loop that is cut leaves its private arrays in device memory, which only scalars are worth.

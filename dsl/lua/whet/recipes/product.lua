@@ -8,6 +8,7 @@
 ---@field right whet.Array|whet.Operand[]
 ---@field result whet.Data
 ---@field is_private? boolean the result is a variable that is declared inside the first two loops
+---@field is_tall? boolean its rows need the axis of a grid that holds the most groups
 ---@field extents fun(sizes: table<string, integer>): integer, integer, integer of the three loops
 
 --- One of several arrays on a side, or one that is laid out otherwise.

@@ -38,8 +38,8 @@ function device.tile_for_warps(s, p, knob, target)
   if not p.is_private then
     s:stage(p.result, j.item, {layout = {i.again, i.run, j.again, j.run}})
   end
-  s:bind(i.group, "group.y")
-  s:bind(j.group, "group.x")
+  s:bind(i.group, p.is_tall and "group.x" or "group.y")
+  s:bind(j.group, p.is_tall and "group.y" or "group.x")
   s:bind(warp, "item.z")
   s:bind(i.item, "item.y")
   s:bind(j.item, "item.x")
@@ -123,7 +123,7 @@ local function graphics_knobs(p, target, sizes)
   local is_small = needs_small_tiles(m, n, target)
   local each = is_small and {1, 2, 4, 8} or {4, 8, 16}
   local parts = {1}
-  for _, count in ipairs(is_small and {2, 4, 8, 16, 32} or {}) do
+  for _, count in ipairs(is_small and {2, 4, 8, 16, 32, 64, 128, 256} or {}) do
     if k >= 128 * count then parts[#parts + 1] = count end
   end
   return {
@@ -174,7 +174,7 @@ local function graphics_guesses(p, target, sizes)
         parts = 1,
       }
       local height, width = group_tile(guess, target)
-      while is_small and guess.parts < 32 and k >= 512 * guess.parts
+      while is_small and guess.parts < 256 and k >= 512 * guess.parts
         and guess.parts * m * n < 2 * height * width * target.threads do
         guess.parts = 2 * guess.parts
       end
@@ -202,8 +202,10 @@ function device.gpu(p)
     end,
     apply = function(s, knob, target, sizes)
       if target.is_cpu then return tiled_for_cores(s, p, knob, target) end
-      if knob.parts == 1 then return device.tile_for_warps(s, p, knob, target) end
-      tile_in_parts(s, p, knob, target, (select(3, p.extents(sizes))))
+      local m, n, k = p.extents(sizes)
+      local shaped = setmetatable({is_tall = m > n and m > target.grid_extent[2]}, {__index = p})
+      if knob.parts == 1 then return device.tile_for_warps(s, shaped, knob, target) end
+      tile_in_parts(s, shaped, knob, target, k)
     end,
   }
 end
