@@ -147,8 +147,11 @@ local function graphics_knobs(target, has_energies)
   end
   local sums = target.atomics_64 and {"atomic", "private"} or {"private"}
   return {
-    brick = {"16x16x16", "32x16x8", "32x8x16", "16x16x8", "32x8x8", "32x32x1", "64x32x1"},
-    run = {16, 8}, items = {256, 128}, sums = has_energies and sums or nil,
+    brick = {
+      "32x8x8", "16x16x8", "32x12x8", "32x8x12", "32x12x12", "16x12x20", "16x16x16", "32x16x8",
+      "32x8x16", "32x32x1", "64x32x1",
+    },
+    run = {8, 16, 32}, items = {64, 96, 128, 256}, sums = has_energies and sums or nil,
   }, {
     function(brick, run, items) return run * items <= volume(brick) end,
     function(brick, items)
@@ -161,12 +164,12 @@ local function graphics_knobs(target, has_energies)
 end
 
 local GRAPHICS_GUESSES = {
-  {brick = "16x16x16", run = 16, items = 256},
+  {brick = "32x8x8", run = 16, items = 128},
+  {brick = "32x12x8", run = 32, items = 96},
+  {brick = "32x12x12", run = 16, items = 96},
+  {brick = "32x8x16", run = 16, items = 128},
+  {brick = "16x16x16", run = 16, items = 128},
   {brick = "64x32x1", run = 16, items = 128},
-  {brick = "32x16x8", run = 8, items = 256},
-  {brick = "16x16x8", run = 8, items = 256},
-  {brick = "32x32x1", run = 8, items = 128},
-  {brick = "32x8x8", run = 8, items = 256},
 }
 
 local function gpu(has_energies) return {

@@ -142,8 +142,8 @@ local function gpu(forces)
     start = function(target)
       if target.is_cpu then return processor_guesses(target) end
       return {
-        {shared = "atomic", points = N, elements = 5, early = true},
         {shared = "atomic", points = 1, early = true},
+        {shared = "atomic", points = N, elements = 5, early = true},
         {shared = "atomic", points = N, elements = 5, early = false},
       }
     end,
