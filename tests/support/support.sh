@@ -43,6 +43,19 @@ holds() {
   jq -e "$1" "$scratch/out" >/dev/null || fail "the output does not satisfy: $1"
 }
 
+# unprivileged COMMAND...: as a user whom permissions bind.
+unprivileged() {
+  ((EUID != 0)) || set -- setpriv --reuid=65534 --regid=65534 --clear-groups "$@"
+  "$@"
+}
+
+# decimal_comma: makes a locale that writes 2,5, and sets `comma` to the variables that choose it.
+decimal_comma() {
+  localedef -i de_DE -f ISO-8859-1 "$scratch/de_DE" || skip "there are no locales"
+  comma=("LOCPATH=$scratch" LC_ALL=de_DE)
+  [[ $(env "${comma[@]}" locale decimal_point) == , ]] || fail "the locale has no comma"
+}
+
 # extract_examples PAGE: writes the fenced blocks of docs/PAGE.md, in order, to PAGE/NN.LANGUAGE.
 extract_examples() {
   mkdir "$1"
