@@ -6,9 +6,11 @@
 #include "backends/ranks/ranks.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <malloc.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const Command *const commands[] = {
     &tune_command,    &sweep_command,     &best_command,   &check_command,  &run_command,
@@ -105,11 +107,22 @@ static ExitStatus dispatch(Call *call, char *const *words)
     return parsed ? command->run(call) : EXIT_MISTAKE;
 }
 
+/* A closed stream's number would go to the next file opened, and whet's messages with it. */
+static void reserve_streams(void)
+{
+    int descriptor;
+    do
+        descriptor = open("/dev/null", O_RDONLY);
+    while (descriptor >= 0 && descriptor <= STDERR_FILENO);
+    close(descriptor);
+}
+
 int main(int count, char **words)
 {
     (void)count;
     /* Each variant frees megabytes that the next would only ask the system for again. */
     mallopt(M_TRIM_THRESHOLD, 32 << 20);
+    reserve_streams();
     interrupt_install();
     Call call = {0};
     ExitStatus status = dispatch(&call, words + 1);

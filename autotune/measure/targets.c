@@ -37,10 +37,19 @@ bool target_list(const Backend *backend, Arena *arena, DeviceList *devices, Diag
 {
     if (!backend->has_driver)
         return backend->describe(arena, devices, diagnostic);
+    /* PoCL hides its device if it cannot write to its cache, which is under the home folder. */
+    Cache cache;
+    CachePath scratch;
+    Diagnostic no_cache = {0};
+    const char *settings[2] = {0};
+    if (cache_open(&cache, &no_cache) && cache_scratch(&cache, &scratch, &no_cache))
+        settings[0] = arena_format(arena, "POCL_CACHE_DIR=%s", scratch.text);
     Worker worker = {0};
-    bool listed = worker_start(&worker, -1, NULL, diagnostic) &&
+    bool listed = worker_start(&worker, -1, settings, diagnostic) &&
                   receive_devices(&worker, backend, arena, devices, diagnostic);
     worker_stop(&worker);
+    if (settings[0])
+        folder_remove(scratch.text);
     return listed;
 }
 

@@ -49,9 +49,12 @@ static const char *const *command_line(Arena *arena, const Compiler *compiler, c
     return line.items;
 }
 
-static bool run(const char *const *arguments, Process *process, Diagnostic *diagnostic)
+/* `setting` is one more for the environment, or NULL. */
+static bool run(const char *const *arguments, const char *setting, Process *process,
+                Diagnostic *diagnostic)
 {
-    Command command = {.arguments = arguments, .settings = (const char *[]){"LC_ALL=C", NULL}};
+    Command command = {.arguments = arguments,
+                       .settings = (const char *[]){"LC_ALL=C", setting, NULL}};
     if (!process_start(process, &command, diagnostic))
         return false;
     if (process_finish(process, PROBE_SECONDS))
@@ -76,14 +79,14 @@ static bool builds_openmp(const Compiler *compiler, Diagnostic *diagnostic)
     const char *source = arena_format(&arena, "%s/probe.c", folder.text);
     const char *output = arena_format(&arena, "%s/probe.so", folder.text);
     Process process;
-    bool works =
-        !file_write_text(source,
-                         "#include <omp.h>\n"
-                         "void probe(int *x)\n{\n"
-                         "#pragma omp parallel\n"
-                         "    x[omp_get_thread_num()] = 0;\n}\n",
-                         &no_cache) ||
-        run(command_line(&arena, compiler, source, output, (NameList){0}), &process, diagnostic);
+    bool works = !file_write_text(source,
+                                  "#include <omp.h>\n"
+                                  "void probe(int *x)\n{\n"
+                                  "#pragma omp parallel\n"
+                                  "    x[omp_get_thread_num()] = 0;\n}\n",
+                                  &no_cache) ||
+                 run(command_line(&arena, compiler, source, output, (NameList){0}),
+                     arena_format(&arena, "TMPDIR=%s", folder.text), &process, diagnostic);
     if (works && !no_cache.failed)
         cache_write(&cache, &compiler->identity, NULL, 0, &no_cache);
     folder_remove(folder.text);
@@ -98,7 +101,7 @@ static bool identify(Compiler *compiler, const char *program, Diagnostic *proble
     struct stat facts;
     if (!process_find_program(program, compiler->path, sizeof compiler->path) ||
         stat(compiler->path, &facts) ||
-        !run((const char *[]){compiler->path, "--version", NULL}, &process, problem))
+        !run((const char *[]){compiler->path, "--version", NULL}, NULL, &process, problem))
         return false;
     snprintf(compiler->name, sizeof compiler->name, "%s",
              strstr(process.text, "GNU Fortran") ? FORTRAN_COMPILER

@@ -60,17 +60,27 @@ int path_folder_length(const char *path)
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
+/* If it fails, errno says why there can be no such folder. */
+static bool make_one(const char *path)
+{
+    struct stat facts;
+    if (mkdir(path, 0777) == 0)
+        return true;
+    int cause = errno == EEXIST ? ENOTDIR : errno;
+    bool exists = stat(path, &facts) == 0 && S_ISDIR(facts.st_mode);
+    errno = cause;
+    return exists;
+}
+
 bool folder_make(const char *path, Diagnostic *diagnostic)
 {
     char parent[PATH_MAX];
     for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
         snprintf(parent, sizeof parent, "%.*s", (int)(slash - path), path);
-        mkdir(parent, 0777);
+        if (*parent && !make_one(parent))
+            return refuse(diagnostic, path, "make this folder");
     }
-    struct stat facts;
-    if (mkdir(path, 0777) == 0 || (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode)))
-        return true;
-    return refuse(diagnostic, path, "make this folder");
+    return make_one(path) || refuse(diagnostic, path, "make this folder");
 }
 
 static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *walk)
