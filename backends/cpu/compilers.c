@@ -4,6 +4,8 @@
 #include "backends/system/process.h"
 #include "core/base/text.h"
 
+#include <elf.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,21 +96,64 @@ static bool builds_openmp(const Compiler *compiler, Diagnostic *diagnostic)
     return works;
 }
 
+/* Clang itself, and not a script or a cache that may pass the call on to a newer one tomorrow. */
+static bool is_clang_proper(const char *path)
+{
+    char real[PATH_MAX], magic[SELFMAG] = "";
+    FILE *file =
+        realpath(path, real) && strstr(basename(real), "clang") ? fopen(real, "rbe") : NULL;
+    if (!file)
+        return false;
+    bool is_binary = fread(magic, SELFMAG, 1, file) == 1 && !memcmp(magic, ELFMAG, SELFMAG);
+    fclose(file);
+    return is_binary;
+}
+
+/* Clang's answer is remembered, as it takes longer to start than the rest of most commands. */
+static const char *ask_version(Arena *arena, const char *path, const struct stat *facts,
+                               Diagnostic *problem)
+{
+    Key key = {0};
+    key_add_text(&key, path);
+    key_add(&key, &facts->st_size, sizeof facts->st_size);
+    key_add(&key, &facts->st_ctim, sizeof facts->st_ctim);
+    Cache cache;
+    Diagnostic no_cache = {0};
+    bool remembers = is_clang_proper(path) && cache_open(&cache, &no_cache);
+    if (remembers && cache_has(&cache, &key)) {
+        CachePath entry = cache_path(&cache, &key);
+        Bytes answer;
+        if (file_read(arena, entry.text, &answer, &no_cache) && strstr(answer.data, "clang"))
+            return answer.data;
+    }
+    Process process;
+    if (!run((const char *[]){path, "--version", NULL}, NULL, &process, problem))
+        return NULL;
+    if (remembers)
+        cache_write(&cache, &key, &(Bytes){process.text, strlen(process.text)}, 1, &no_cache);
+    return arena_format(arena, "%s", process.text);
+}
+
 /* `problem` stays clear if there is no such program. */
 static bool identify(Compiler *compiler, const char *program, Diagnostic *problem)
 {
-    Process process;
     struct stat facts;
     if (!process_find_program(program, compiler->path, sizeof compiler->path) ||
-        stat(compiler->path, &facts) ||
-        !run((const char *[]){compiler->path, "--version", NULL}, NULL, &process, problem))
+        stat(compiler->path, &facts))
         return false;
-    snprintf(compiler->name, sizeof compiler->name, "%s",
-             strstr(process.text, "GNU Fortran") ? FORTRAN_COMPILER
-             : strstr(process.text, "clang")     ? "clang"
-                                                 : "gcc");
-    snprintf(compiler->version, sizeof compiler->version, "%.*s", (int)strcspn(process.text, "\n"),
-             process.text);
+    Arena arena = {0};
+    const char *answer = ask_version(&arena, compiler->path, &facts, problem);
+    if (answer) {
+        snprintf(compiler->name, sizeof compiler->name, "%s",
+                 strstr(answer, "GNU Fortran") ? FORTRAN_COMPILER
+                 : strstr(answer, "clang")     ? "clang"
+                                               : "gcc");
+        snprintf(compiler->version, sizeof compiler->version, "%.*s", (int)strcspn(answer, "\n"),
+                 answer);
+    }
+    arena_release(&arena);
+    if (!answer)
+        return false;
     key_add_text(&compiler->identity, compiler->version);
     key_add(&compiler->identity, &facts.st_size, sizeof facts.st_size);
     key_add(&compiler->identity, &facts.st_mtim, sizeof facts.st_mtim);
