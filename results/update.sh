@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # results/update.sh [GROUP...] [-- OPTIONS]: runs the benchmark for each group, by default for all
-# that need no GPU, and writes results/GROUP.txt. OPTIONS go to the benchmark.
+# that need no GPU, and writes results/GROUP.txt. OPTIONS go to the benchmark. The winners
+# replace those of like devices in results/knobs.jsonl, from which whet takes first guesses.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
@@ -27,10 +28,14 @@ while (($#)) && [[ $1 != -- ]]; do
 done
 ((${#groups[@]})) || groups=(products bigdft specfem polybench tuner fpga pocl)
 
+winners=$(mktemp)
+trap 'rm -f "$winners"' EXIT
 for group in "${groups[@]}"; do
+  cp results/knobs.jsonl "$winners"
   read -ra words <<<"${cases[$group]} ${*:2}"
   {
     echo "./run bench ${words[*]}"
-    ./run bench "${words[@]}"
+    ./run bench "${words[@]}" --knobs "$winners"
   } | tee "results/$group.txt"
+  jq -cs 'reverse | unique_by([.kernel, .kind, .threads, .sizes])[]' "$winners" >results/knobs.jsonl
 done

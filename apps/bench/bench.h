@@ -15,7 +15,8 @@ typedef struct {
     Arena arena;
     Diagnostic diagnostic; /* of the present case */
     const char *target, *budget, *database, *spaces, *t1, *calibration;
-    const char *sizes; /* NULL, or "n=8,m=8" in place of the cases' own */
+    const char *winners; /* NULL, or a file to which each winner's knobs are added */
+    const char *sizes;   /* NULL, or "n=8,m=8" in place of the cases' own */
     int rounds;
     const char *whet;   /* the program, which stands beside this one */
     const char *folder; /* for scratch files */

@@ -1,8 +1,11 @@
 #include "apps/bench/exported.h"
 
 #include "apps/bench/programs.h"
+#include "autotune/tuning/shipped.h"
 #include "autotune/tuning/words.h"
 
+#include <errno.h>
+#include <stdio.h>
 #include <string.h>
 
 static const char *exported_folder(Bench *bench, const Job *job)
@@ -42,6 +45,24 @@ static bool is_new(Bench *bench, const Job *job)
     return true;
 }
 
+static bool keep_winner(Bench *bench, const Job *job, json_t *result)
+{
+    if (!bench->winners || job->knob || job->row->file)
+        return true;
+    const Target *target = &bench->device.target;
+    const char *line =
+        shipped_line(&bench->arena, job->kernel, &bench->device,
+                     target->family == FAMILY_CPU ? job->threads : target->threads,
+                     json_incref(json_object_get(result, "sizes")),
+                     json_incref(json_object_get(json_object_get(result, "best"), "knobs")));
+    FILE *file = fopen(bench->winners, "a");
+    if (file)
+        fprintf(file, "%s\n", line);
+    return (file && fclose(file) == 0) ||
+           diagnose(&bench->diagnostic, (Position){bench->winners, 0},
+                    "cannot add to this file: %s; name another in --knobs", strerror(errno));
+}
+
 static const char *tune(Bench *bench, const Job *job)
 {
     Execution execution = {0};
@@ -49,8 +70,10 @@ static const char *tune(Bench *bench, const Job *job)
     bool recall = strcmp(budget, "0") == 0 || !is_new(bench, job);
     json_t *result = recall ? run_whet(bench, job, "best", "--db", bench->database, &execution)
                             : run_whet(bench, job, "tune", "--budget", budget, &execution);
-    if (!result)
+    if (!result || !keep_winner(bench, job, result)) {
+        json_decref(result);
         return NULL;
+    }
     const json_t *variants = json_object_get(result, "variants");
     size_t count = json_array_size(variants), recorded = 0;
     for (size_t i = 0; i < count; i++)

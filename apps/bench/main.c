@@ -25,6 +25,7 @@ static const char usage[] =
     "  --budget N|TIME    for tuning each kernel (default: 110s, and 30s without a schedule);\n"
     "                     0 takes the winners in --db\n"
     "  --db FILE          keep the results of tuning, and build on those that are there\n"
+    "  --knobs FILE       add each winner to this file, as results/knobs.jsonl holds them\n"
     "  --rounds N         of timing (default: 15); cases that count variants grow with it\n"
     "  --size NAME=N,...  in place of the cases' own sizes, to which alone the goals apply\n"
     "  --spaces DIR       recorded spaces, as CSV files, for the case `search`\n"
@@ -44,14 +45,21 @@ static bool matches(const char *text, const char *pattern)
 static bool parse_options(Bench *bench, int count, char **words, bool *wants_help)
 {
     const char *rounds = "15";
-    const char **values[] = {&bench->target, &bench->budget, &bench->database, &rounds,
-                             &bench->sizes,  &bench->spaces, &bench->t1,       &bench->calibration};
+    const char **values[] = {&bench->target, &bench->budget,      &bench->database,
+                             &rounds,        &bench->sizes,       &bench->spaces,
+                             &bench->t1,     &bench->calibration, &bench->winners};
     static const struct option options[] = {
-        {"target", required_argument, NULL, 0}, {"budget", required_argument, NULL, 1},
-        {"db", required_argument, NULL, 2},     {"rounds", required_argument, NULL, 3},
-        {"size", required_argument, NULL, 4},   {"spaces", required_argument, NULL, 5},
-        {"t1", required_argument, NULL, 6},     {"calibration", required_argument, NULL, 7},
-        {"help", no_argument, NULL, 'h'},       {0},
+        {"target", required_argument, NULL, 0},
+        {"budget", required_argument, NULL, 1},
+        {"db", required_argument, NULL, 2},
+        {"rounds", required_argument, NULL, 3},
+        {"size", required_argument, NULL, 4},
+        {"spaces", required_argument, NULL, 5},
+        {"t1", required_argument, NULL, 6},
+        {"calibration", required_argument, NULL, 7},
+        {"knobs", required_argument, NULL, 8},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     for (int option = 0; (option = getopt_long(count, words, ":h", options, NULL)) >= 0;)
         if (option == 'h')

@@ -16,7 +16,7 @@ json_t *knobs_json(KnobList knobs, const Point *point)
     return object;
 }
 
-static int find_value(const Knob *knob, const json_t *json)
+int knobs_find_json(const Knob *knob, const json_t *json)
 {
     KnobValue value = {.kind = KNOB_INTEGER, .integer = json_integer_value(json)};
     if (json_is_string(json))
@@ -30,7 +30,7 @@ bool knobs_point(KnobList knobs, const json_t *object, Point *point)
 {
     *point = (Point){0};
     for (int k = 0; k < knobs.count; k++) {
-        int choice = find_value(&knobs.items[k], json_object_get(object, knobs.items[k].name));
+        int choice = knobs_find_json(&knobs.items[k], json_object_get(object, knobs.items[k].name));
         if (choice < 0)
             return false;
         point->choice[k] = (uint16_t)choice;

@@ -1,5 +1,6 @@
 #include "autotune/tuning/recall.h"
 
+#include "autotune/tuning/shipped.h"
 #include "autotune/tuning/workload.h"
 
 #include <stdlib.h>
@@ -143,9 +144,8 @@ static double distance(const Variants *variants, Arena *arena, const ProblemReco
     const int64_t *sizes = sizes_from_json(arena, kernel, other->sizes);
     double sum = strcmp(ours->device, other->device) != 0 ? 100 : 0;
     sum += ours->threads != other->threads ? 3 : 0;
-    for (int i = 0; i < kernel_size_count(kernel); i++)
-        sum += sizes ? fabs(log2((1.0 + sizes[i]) / (1.0 + variants->sizes[i]))) : 10;
-    return sum;
+    return sum + (sizes ? sizes_distance(kernel, sizes, variants->sizes)
+                        : 10.0 * kernel_size_count(kernel));
 }
 
 /* A problem's own stale results only give a guess, as its current ones are reported in full. */
@@ -195,10 +195,15 @@ static bool tell_of_others(Search *search, const History *history, Variants *var
     return true;
 }
 
+static PointList first_guesses(Variants *variants, Arena *arena)
+{
+    return shipped_guesses(variants, arena, NULL, variants_guesses(variants, arena));
+}
+
 bool recall_into_search(Search *search, const History *history, Variants *variants)
 {
     Arena arena = {0};
-    PointList guesses = variants_guesses(variants, &arena);
+    PointList guesses = first_guesses(variants, &arena);
     if (guesses.count > 0)
         guess(search, &guesses.items[0]);
     bool read = tell_of_others(search, history, variants, &arena);
@@ -219,7 +224,7 @@ bool recall_into_search(Search *search, const History *history, Variants *varian
 
 PointList recall_guesses(Variants *variants, Arena *arena)
 {
-    PointList points = variants_guesses(variants, arena);
+    PointList points = first_guesses(variants, arena);
     Random random = {1};
     for (int i = 0; i < FALLBACK_POINTS; i++)
         LIST_PUSH(arena, points, space_sample(variants->space, &random));

@@ -21,8 +21,8 @@ bool recall_history(History *history, Database *database, Variants *variants, Re
 /* The distinct sizes at which the kernel has been tuned here, whether or not the results stand. */
 bool recall_sizes(Database *database, const Setup *setup, Arena *arena, SizesList *sizes);
 
-/* Tells a new search the author's first guesses, what was fastest at other sizes or on other
- * devices, and the history's own results. */
+/* Tells a new search the first guesses, shipped and the author's, what was fastest at other sizes
+ * or on other devices, and the history's own results. */
 bool recall_into_search(Search *search, const History *history, Variants *variants);
 
 typedef struct {

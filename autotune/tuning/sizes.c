@@ -4,6 +4,7 @@
 #include "core/base/text.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -134,6 +135,14 @@ int64_t *sizes_from_json(Arena *arena, const Kernel *kernel, const char *json)
     }
     json_decref(object);
     return fits ? sizes : NULL;
+}
+
+double sizes_distance(const Kernel *kernel, const int64_t *first, const int64_t *second)
+{
+    double sum = 0;
+    for (int i = 0; i < kernel_size_count(kernel); i++)
+        sum += fabs(log2((1.0 + (double)first[i]) / (1.0 + (double)second[i])));
+    return sum;
 }
 
 void sizes_add(Arena *arena, const Kernel *kernel, SizesList *list, const int64_t *sizes)

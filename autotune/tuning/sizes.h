@@ -19,6 +19,9 @@ const char *sizes_words(Arena *arena, const Kernel *kernel, const int64_t *sizes
 /* NULL unless the JSON object gives exactly this kernel's sizes, each within its range. */
 int64_t *sizes_from_json(Arena *arena, const Kernel *kernel, const char *json);
 
+/* In doublings, summed over the sizes. */
+double sizes_distance(const Kernel *kernel, const int64_t *first, const int64_t *second);
+
 typedef LIST(const int64_t *) SizesList;
 
 /* Appends the sizes, unless the list has their like. */
