@@ -7,15 +7,19 @@ headers=$(mktemp -d)
 trap 'rm -rf "$headers"' EXIT
 export WHET_DB=$headers/whet.db WHET_CACHE=$headers/cache
 
+# each ARGS...: xargs on all cores, without clang-tidy's counts of what it has left unsaid.
+each() {
+  xargs -d '\n' -P "$(nproc)" "$@" 2>&1 | sed '/^[0-9]* warnings\? generated\.$/d'
+}
+
 # tidy ARGS...: takes the files on standard input.
 tidy() {
-  xargs -d '\n' -P "$(nproc)" -I % clang-tidy --quiet % "$@" 2>&1 |
-    sed '/^[0-9]* warnings\? generated\.$/d'
+  each -I % clang-tidy --quiet % "$@"
 }
 
 jq -r --arg root "$PWD/" '.[].file | ltrimstr($root) | select(startswith("build/") | not)' \
   build/compile_commands.json | sort -u >"$headers/built"
-tidy -p build <"$headers/built"
+each -n 16 clang-tidy --quiet -p build <"$headers/built"
 
 # The rest are built by an application or a test, against headers that whet writes.
 generate() {
@@ -51,5 +55,5 @@ if [[ ! -e $cuda/cuda.h ]]; then
   unchecked+='|/cuda_driver/stand_in\.c$'
 fi
 grep -vE "$unchecked" "$headers/rest" |
-  tidy -- -D_GNU_SOURCE -I . -I "$headers/tests" -isystem /usr/include/xrt -isystem "$cuda"
+  tidy -- -D_GNU_SOURCE -I . -I runtime -I "$headers/tests" -isystem /usr/include/xrt -isystem "$cuda"
 git ls-files '*.cpp' | tidy -- -isystem "$headers/design/test/include" -DEXTRA=0 -DTOP='(+[](int) {})'

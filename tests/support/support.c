@@ -34,7 +34,8 @@ const char *scratch_path(const char *name)
         owner = getpid();
         atexit(remove_folder);
         setenv("WHET_DB", arena_format(&arena, "%s/whet.db", folder), 1);
-        setenv("WHET_CACHE", arena_format(&arena, "%s/cache", folder), 1);
+        const char *shared = getenv("TEST_SHARES_CACHE") ? getenv("WHET_TEST_CACHE") : NULL;
+        setenv("WHET_CACHE", shared ? shared : arena_format(&arena, "%s/cache", folder), 1);
         setenv("WHET_LOCK", arena_format(&arena, "%s/lock", folder), 1);
     }
     return arena_format(&arena, "%s/%s", folder, name);

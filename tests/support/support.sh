@@ -7,6 +7,7 @@ scratch=$(mktemp -d "${TMPDIR:-/tmp}/whet test.XXXXXX")
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 export WHET_DB=$scratch/whet.db WHET_CACHE=$scratch/cache WHET_LOCK=$scratch/lock
+[[ ! ${TEST_SHARES_CACHE:-} ]] || WHET_CACHE=${WHET_TEST_CACHE:-$WHET_CACHE}
 export WHET_ROOFLINE=0 # measuring it would add a second to many a run
 export PATH=$TEST_BUILD_DIR:$PATH
 
