@@ -61,7 +61,7 @@ adds libpapi-dev tune laplace --counters energy,PAPI_L2_TCM
 echo 'k:native("fortran", {file = "old.f90"})' >"my kernel.lua"
 adds gfortran tune "my kernel.lua"
 OMPI_COMM_WORLD_SIZE=2 adds "libopenmpi-dev openmpi-bin" tune laplace
-adds "gfortran valgrind" install fortran valgrind
+adds "valgrind gfortran" install fortran valgrind
 WHET_INSTALL=0 adds "" tune laplace --target opencl
 
 # A release that lacks one package still gets the others.
