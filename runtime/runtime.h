@@ -7,6 +7,7 @@
 #include "runtime/error.h"
 #include "runtime/kernel/kernel.h"
 
+typedef struct Balance Balance;
 typedef struct Scheduler Scheduler;
 typedef struct Timeline Timeline;
 
@@ -14,25 +15,30 @@ typedef struct Timeline Timeline;
 typedef struct {
     KernelPolicy policy;
     char *trace;
-    int64_t threads;
+    int threads;
     int64_t device_memory; /* bytes that each device may hold; 0 for all that it has */
+    bool split_evenly;
     bool poison;           /* whatever is not valid in a memory is overwritten there */
 } RuntimeOptions;
 
 struct whet_runtime {
+    pthread_mutex_t start_lock;
     RuntimeOptions options; /* fixed once it has started */
     atomic_bool has_started;
     Place *places;
     int place_count;
+    uint64_t listed;     /* a bit for each place */
+    Engine *wide_engine; /* the processor, for a call on all threads */
+    Balance *balances;   /* under `lock` */
     Scheduler *scheduler;
     Timeline *timeline; /* NULL without a trace */
 
-    pthread_mutex_t lock; /* for starting, and for `failure` */
-    Failure failure;      /* the first since the last whet_wait */
+    pthread_mutex_t lock;
+    Failure failure;      /* the first since the last whet_wait; under `lock` */
 
     pthread_mutex_t arrays_lock;
     Storage *storages;
-    int64_t storages_made;
+    _Atomic int64_t storages_made;
     void *wrapped; /* a tree of the wrapped storages, by address */
 
     whet_kernel *kernels; /* under `lock` */
@@ -43,5 +49,12 @@ struct whet_runtime {
 /* Fixes the options and starts the threads, the first time. Whatever makes an array, a kernel or a
  * task calls it. It reports as the public functions do. */
 whet_status runtime_start(whet_runtime *runtime);
+
+/* How a public function begins: it refuses a NULL runtime, and a call from inside a task. */
+whet_status runtime_enter(whet_runtime *runtime, const char *function);
+
+/* Takes the defaults from the environment. */
+whet_status options_start(whet_runtime *runtime);
+void options_release(RuntimeOptions *options);
 
 #endif

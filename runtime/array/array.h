@@ -21,11 +21,11 @@ struct Storage {
     char *host; /* holds `frame`. Of the runtime's own, only pages that are used take memory. */
     bool is_wrapped;
     atomic_bool is_freed; /* by whet_free, after which wrapped memory is not ours to use */
+    atomic_int holders; /* its handles together, and each storage_retain */
     void *cluster;
 
     /* Under the runtime's `arrays_lock`. */
     whet_array *handles;
-    int holders; /* its handles together, and each storage_retain */
     Storage *next, *previous;
 
     /* See runtime/task/dependences.c; under the scheduler's lock. */
@@ -36,6 +36,7 @@ struct Storage {
     pthread_mutex_t lock;
     atomic_bool is_plain; /* all is on the host alone, and nothing is spoiled */
     BoxMap states;
+    char *spoiled_by;  /* the message of the last failure that spoiled a part */
     Replica *replicas; /* one for each place */
 };
 
@@ -54,8 +55,14 @@ typedef struct {
     whet_mode mode;
 } Use;
 
-/* Zeros, with no handle; `frame` starts at 0. NULL, with the failure set, if memory is short. */
+/* Zeros, held once and with no handle; `frame` starts at 0. NULL if memory is short. */
 Storage *storage_new(whet_runtime *runtime, Type type, const Box *frame, Failure *failure);
+
+/* The same over the caller's memory. */
+Storage *storage_wrap(whet_runtime *runtime, Type type, const Box *frame, void *memory);
+
+/* At once: no task may use it. */
+void storage_destroy(Storage *storage);
 
 /* The last release frees it, once the tasks that have been submitted are done with it. */
 void storage_retain(Storage *storage);

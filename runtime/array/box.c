@@ -126,6 +126,30 @@ void box_strides(const Box *frame, int64_t strides[LIMIT_RANK])
     }
 }
 
+static int sliced_dimension(const Box *box)
+{
+    int dimension = 0;
+    while (dimension < box->rank - 1 && length_of(box, dimension) == 1)
+        dimension++;
+    return dimension;
+}
+
+Box box_first_slice(const Box *box)
+{
+    Box slice = *box;
+    Range *range = &slice.ranges[sliced_dimension(box)];
+    range->end = range->first + 1;
+    return slice;
+}
+
+bool box_next_slice(const Box *box, Box *slice)
+{
+    int dimension = sliced_dimension(box);
+    Range *range = &slice->ranges[dimension];
+    *range = (Range){range->end, range->end + 1};
+    return range->first < box->ranges[dimension].end;
+}
+
 void box_copy(void *to, const Box *to_frame, const void *from, const Box *from_frame,
               const Box *box, size_t element_bytes)
 {
@@ -136,14 +160,10 @@ void box_copy(void *to, const Box *to_frame, const void *from, const Box *from_f
                    (size_t)box_volume(box) * element_bytes);
         return;
     }
-    int outer = 0;
-    while (length_of(box, outer) == 1)
-        outer++;
-    Box slice = *box;
-    for (int64_t i = box->ranges[outer].first; i < box->ranges[outer].end; i++) {
-        slice.ranges[outer] = (Range){i, i + 1};
+    Box slice = box_first_slice(box);
+    do
         box_copy(to, to_frame, from, from_frame, &slice, element_bytes);
-    }
+    while (box_next_slice(box, &slice));
 }
 
 BoxText box_text(const Box *box)

@@ -26,6 +26,10 @@ int64_t box_offset(const Box *box, const Box *frame);
 bool box_is_contiguous(const Box *box, const Box *frame);
 void box_strides(const Box *frame, int64_t strides[LIMIT_RANK]);
 
+/* The slices of a box across the first dimension in which it has several elements. */
+Box box_first_slice(const Box *box);
+bool box_next_slice(const Box *box, Box *slice);
+
 /* Copies the elements of `box` between memories that hold these frames. To pack or unpack, give the
  * box itself as a frame. */
 void box_copy(void *to, const Box *to_frame, const void *from, const Box *from_frame,

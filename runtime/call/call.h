@@ -18,6 +18,7 @@ struct whet_kernel {
 
 /* Hands a loaded kernel to a started runtime, which releases it when it closes. */
 whet_kernel *kernel_adopt(whet_runtime *runtime, LoadedKernel *loaded);
+void kernels_release(whet_runtime *runtime);
 
 typedef struct {
     Value value;      /* of a scalar */

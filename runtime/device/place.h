@@ -2,8 +2,8 @@
 #ifndef WHET_RUNTIME_PLACE_H
 #define WHET_RUNTIME_PLACE_H
 
+#include "runtime/error.h"
 #include "runtime/kernel/engine.h"
-#include "runtime/whet.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -28,17 +28,54 @@ typedef struct Replica Replica;
 typedef struct {
     whet_runtime *runtime;
     int index;
-    char name[96];  /* "opencl:1" */
-    bool is_listed; /* whet_open named it */
+    char *name;  /* "opencl:1" */
+    bool is_spare; /* an OpenCL device that is opened only for a kernel that suits no other */
+
     Engine *engine; /* on the processor, for calls on one thread */
 
-    pthread_mutex_t lock; /* held while data moves to or from it */
+    /* Held while data leaves it, and while its buffers change. Only its own thread makes or evicts
+     * buffers. It comes before a storage's lock. */
+    pthread_mutex_t lock;
+    Replica *newest, *oldest; /* by their last use */
+    int64_t capacity;         /* bytes */
 
-    /* Its buffers, the one used last at the head; under `lock`. */
-    Replica *newest, *oldest;
-    int64_t capacity;
+    /* A call counts as finished once it is in the engine's queue, as all else on that device
+     * follows it there. So a fault may show later, and then nothing on the device is trusted. */
+    atomic_int unsettled; /* launches that may still be running */
+    atomic_bool is_lost;
+
+    /* For choosing among places; times are in seconds, by clock_seconds. */
+    atomic_int queued;
+    _Atomic double usual_seconds, busy_until;
 
     _Atomic int64_t tallies[TALLY_COUNT];
 } Place;
+
+#define PLACE_BIT(index) (UINT64_C(1) << (index))
+
+/* Opens the devices of whet_open. They report as the public functions do. */
+whet_status places_open(whet_runtime *runtime, const char *devices);
+void places_close(whet_runtime *runtime);
+
+/* Once the options are fixed. The second may leave the engine NULL. */
+void place_set_capacity(Place *place);
+void place_open_spare(Place *place);
+
+/* The places that a list of names stands for; 0 after a failure. */
+uint64_t places_named(whet_runtime *runtime, const char *names);
+
+/* Waits for the engine's queue. */
+bool place_settle(Place *place, Failure *failure);
+
+/* Fails if the device is lost. */
+bool place_check(const Place *place, Failure *failure);
+
+/* Before anything is measured: how many times faster than the processor it is taken to be. */
+double place_presumed_speed(const Place *place);
+
+static inline void place_count(Place *place, Tally tally, int64_t amount)
+{
+    atomic_fetch_add_explicit(&place->tallies[tally], amount, memory_order_relaxed);
+}
 
 #endif

@@ -13,15 +13,15 @@ typedef struct {
      * or cannot be fetched, it is still called, with `failure` set, which it hands on. */
     void (*start)(Task *task, const Failure *failure);
 
-    /* For the kinds in runtime/task/, in place of `start`: called under the scheduler's lock when
+    /* For kinds that queue jobs of their own, in place of `start`: called under the scheduler's lock when
      * nothing holds the task back any more. */
     void (*ready)(Task *task);
 } TaskKind;
 
-/* Work for one of a place's threads. */
+/* Work for one of the runtime's threads. It may return a task, which has then finished. */
 typedef struct Job Job;
 struct Job {
-    void (*run)(Job *job, int place);
+    Task *(*run)(Job *job);
     uint64_t serial; /* the lowest goes first */
 };
 
@@ -37,23 +37,28 @@ struct Task {
     /* The scheduler's. */
     uint64_t reference;
     int waiting_for;
-    struct {
-        Task **items;
-        int count, capacity;
-    } successors;
-    size_t capacity; /* bytes at `uses` */
+    Task *successor; /* the first; most have no other */
+    LIST(Task *) successors;
+    Task *older, *newer; /* among those pending */
     Task *next;
+    double started; /* for the trace */
 };
 
 /* The caller fills in the uses and the data, and then submits it. */
 Task *task_new(whet_runtime *runtime, const TaskKind *kind, const char *name, int use_count,
                size_t data_bytes);
 
-/* While very many tasks are pending and some can run, it waits, which keeps memory flat. */
+/* While very many tasks are pending, an application's thread waits, which keeps memory flat. */
 void task_submit(Task *task);
 
 /* Frees the task. A failure, which is NULL otherwise, spoils what the task was to write, and is
  * kept for whet_wait. */
 void task_finish(Task *task, const Failure *failure);
+
+/* What task_finish does with a failure, for a job that is about to return its task. */
+void task_fail(Task *task, const Failure *failure);
+
+/* Whether this thread is inside an application's whet_function. */
+bool task_is_calling(void);
 
 #endif

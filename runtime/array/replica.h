@@ -1,0 +1,33 @@
+/* The buffers in which devices hold storages. */
+#ifndef WHET_RUNTIME_REPLICA_H
+#define WHET_RUNTIME_REPLICA_H
+
+#include "runtime/array/array.h"
+#include "runtime/device/place.h"
+
+/* What is not valid is overwritten with this under the option `poison`: NaN, or -1. */
+enum { POISON_BYTE = 0xff };
+
+struct Replica {
+    Storage *storage;
+    Buffer buffer; /* NULL if there is none */
+    Box frame;     /* what it holds: some rows of the first dimension, whole */
+    bool is_pinned;
+    Replica *newer, *older;
+};
+
+/* On a device's own thread: sees that its buffers hold the boxes of these uses, valid or not. It
+ * evicts others, those used longest ago first, if memory is short. */
+bool replicas_reserve(Place *place, const Use *uses, int count, Failure *failure);
+
+/* Frees a storage's buffers on every device, saving nothing. */
+void replicas_drop(Storage *storage);
+
+/* Copies a box between the host and a device's buffer, and counts it. */
+bool replica_transfer(Place *place, Storage *storage, const Box *box, bool to_device,
+                      Failure *failure);
+
+/* Sets a box, which has no gaps in the buffer, to zero. */
+bool replica_clear(Place *place, Storage *storage, const Box *box, Failure *failure);
+
+#endif

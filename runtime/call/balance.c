@@ -1,0 +1,111 @@
+#include "runtime/call/balance.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Shares are in steps, so that one run finds the builds of another. */
+enum { STEPS = 64, SAMPLING_PERIOD = 64 };
+
+static const double least_gain = 0.08, building_seconds = 0.1, long_seconds = 2e-3;
+
+/* Each place gets at least one step, and is thus measured again. */
+static void round_shares(int count, const double *weights, double *shares)
+{
+    double total = 0;
+    for (int i = 0; i < count; i++)
+        total += weights[i];
+    double sum = 0;
+    for (int i = 0; i < count; i++) {
+        shares[i] = fmax(1, round(STEPS * weights[i] / total));
+        sum += shares[i];
+    }
+    for (int i = 0; i < count; i++)
+        shares[i] /= sum;
+}
+
+void balance_start(Balance *balance, int count, const double *presumed_speeds)
+{
+    balance->count = count;
+    round_shares(count, presumed_speeds, balance->shares);
+}
+
+void balance_cut(const Balance *balance, Range range, int64_t granule, Range *parts)
+{
+    int64_t granules = (range.end - range.first + granule - 1) / granule, first = range.first;
+    double reached = 0;
+    for (int i = 0; i < balance->count; i++) {
+        reached += balance->shares[i];
+        int64_t end = range.first + granule * llround(reached * (double)granules);
+        parts[i] = (Range){first, end > range.end || i == balance->count - 1 ? range.end : end};
+        first = parts[i].end;
+    }
+}
+
+bool balance_wants_time(Balance *balance)
+{
+    return balance->calls++ % SAMPLING_PERIOD <= BALANCE_WINDOW ||
+           balance->call_seconds > long_seconds;
+}
+
+static int compare_doubles(const void *first, const void *second)
+{
+    double a = *(const double *)first, b = *(const double *)second;
+    return (a > b) - (a < b);
+}
+
+static double median_wish(const Balance *balance, int place)
+{
+    double wishes[BALANCE_WINDOW];
+    memcpy(wishes, balance->wishes[place], sizeof wishes);
+    qsort(wishes, BALANCE_WINDOW, sizeof *wishes, compare_doubles);
+    return wishes[BALANCE_WINDOW / 2];
+}
+
+/* The time of a call in these shares, where that of a perfect split is 1. */
+static double relative_time(int count, const double *shares, const double *wishes)
+{
+    double longest = 0;
+    for (int i = 0; i < count; i++)
+        longest = fmax(longest, shares[i] / wishes[i]);
+    return longest;
+}
+
+static bool add_sample(Balance *balance, const Range *parts, const double *seconds)
+{
+    double speeds[LIMIT_PLACES], total = 0, longest = 0;
+    for (int i = 0; i < balance->count; i++) {
+        if (parts[i].first == parts[i].end || seconds[i] <= 0)
+            return false;
+        speeds[i] = (double)(parts[i].end - parts[i].first) / seconds[i];
+        total += speeds[i];
+        longest = fmax(longest, seconds[i]);
+    }
+    for (int i = 0; i < balance->count; i++)
+        balance->wishes[i][balance->samples % BALANCE_WINDOW] = speeds[i] / total;
+    balance->samples++;
+    balance->call_seconds = longest;
+    return true;
+}
+
+void balance_learn(Balance *balance, const Range *parts, const double *seconds,
+                   double moving_seconds)
+{
+    if (!add_sample(balance, parts, seconds) || balance->samples < BALANCE_WINDOW)
+        return;
+    double wishes[LIMIT_PLACES], shares[LIMIT_PLACES];
+    for (int i = 0; i < balance->count; i++)
+        wishes[i] = median_wish(balance, i);
+    round_shares(balance->count, wishes, shares);
+    double gain = 1 - relative_time(balance->count, shares, wishes) /
+                          relative_time(balance->count, balance->shares, wishes);
+    double calls = balance->call_seconds > long_seconds ? 1 : (double)SAMPLING_PERIOD / (BALANCE_WINDOW + 1);
+    balance->lost_seconds =
+        gain < least_gain ? balance->lost_seconds / 2
+                          : balance->lost_seconds + gain * balance->call_seconds * calls;
+    if (gain < least_gain || balance->lost_seconds < building_seconds + moving_seconds)
+        return;
+    memcpy(balance->shares, shares, sizeof *shares * (size_t)balance->count);
+    balance->samples = balance->calls = 0;
+    balance->lost_seconds = 0;
+}

@@ -1,0 +1,36 @@
+/* Running a call, or a part of one, at a place. */
+#ifndef WHET_RUNTIME_EXECUTION_H
+#define WHET_RUNTIME_EXECUTION_H
+
+#include "runtime/call/call.h"
+#include "runtime/task/scheduler.h"
+
+typedef struct {
+    const Task *task;
+    const Call *call;
+    const KernelPart *part;
+    const Use *uses; /* of the part */
+    int use_count;
+    Place *place;
+    bool is_wide;   /* on all of the processor's threads */
+    bool is_timed;  /* which makes it wait for the device */
+    double seconds; /* then set: of the kernel alone */
+} Execution;
+
+/* On a thread of the place. The first is optional, and does ahead of time all that only reads. */
+bool execution_fetch(Execution *execution, Failure *failure);
+bool execution_run(Execution *execution, Failure *failure);
+
+/* Flops, or failing those elements. */
+double call_work(const Call *call, const KernelPart *part);
+
+/* Whether so much work pays for starting all of the processor's threads. */
+bool call_is_large(const whet_runtime *runtime, double work);
+
+/* Into room for LIMIT_ARGUMENT_USES for each argument. Returns their number. */
+int call_uses(const Call *call, const KernelPart *part, Use *uses);
+
+/* In split.c: the job of a call that is split. It finishes the task when all parts have run. */
+void split_start(Task *task, const Call *call);
+
+#endif

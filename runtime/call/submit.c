@@ -1,0 +1,138 @@
+/* Calls as tasks. Where one runs is decided only when it is ready, by what is known then. */
+#include "runtime/call/execution.h"
+#include "runtime/call/placement.h"
+
+#include <string.h>
+
+typedef struct {
+    Call call;
+    const KernelPart *part;
+    double work;
+    Placement placement;
+    bool is_wide;
+    CallArgument arguments[];
+} CallTask;
+
+static bool has_choice(const Call *call)
+{
+    return call->places & (call->places - 1);
+}
+
+static bool is_large_on_processor(const Task *task)
+{
+    const CallTask *queued = task->data;
+    return !queued->placement.place && call_is_large(task->runtime, queued->work);
+}
+
+/* Large calls take all the cores, one call after another, unless there are enough of them to give
+ * each core its own. */
+static bool cores_are_spare(const whet_runtime *runtime)
+{
+    return runtime->scheduler->large_calls < runtime->options.threads;
+}
+
+static void count_in_queue(const Task *task, int change)
+{
+    const CallTask *queued = task->data;
+    if (task->runtime->listed != PLACE_BIT(0))
+        task->runtime->places[queued->placement.place].queued += change;
+    if (is_large_on_processor(task))
+        task->runtime->scheduler->large_calls += change;
+}
+
+/* Returns the lane. */
+static int choose_place(Task *task)
+{
+    CallTask *queued = task->data;
+    const Call *call = &queued->call;
+    queued->placement = has_choice(call) ? placement_choose(call, queued->work, task->uses,
+                                                            task->use_count)
+                                         : (Placement){__builtin_ctzll(call->places)};
+    count_in_queue(task, 1);
+    queued->is_wide = is_large_on_processor(task) && cores_are_spare(task->runtime);
+    return queued->is_wide ? LANE_WIDE : queued->placement.place;
+}
+
+/* While it waited, speeds may have been measured, and other calls may have come. */
+static bool move_elsewhere(Task *task)
+{
+    CallTask *queued = task->data;
+    int lane = queued->is_wide ? LANE_WIDE : queued->placement.place, better = lane;
+    if (queued->placement.is_guess) {
+        count_in_queue(task, -1);
+        better = choose_place(task);
+        queued->placement.is_guess = false;
+    } else if (queued->is_wide && !cores_are_spare(task->runtime)) {
+        queued->is_wide = false;
+        better = 0;
+    }
+    if (better != lane)
+        scheduler_post(task->runtime->scheduler, better, &task->job);
+    return better != lane;
+}
+
+static Task *run_call(Job *job)
+{
+    Task *task = (Task *)job;
+    if (move_elsewhere(task))
+        return NULL;
+    const CallTask *queued = task->data;
+    const Call *call = &queued->call;
+    Placement placement = queued->placement;
+    Execution execution = {task,
+                           call,
+                           queued->part,
+                           task->uses,
+                           task->use_count,
+                           &task->runtime->places[placement.place],
+                           queued->is_wide,
+                           has_choice(call) && placement_wants_time(call, queued->work, placement)};
+    Failure failure;
+    if (!execution_run(&execution, &failure))
+        task_fail(task, &failure);
+    else if (has_choice(call))
+        placement_learn(call, queued->work, placement, execution.seconds);
+    count_in_queue(task, -1);
+    return task;
+}
+
+static void queue_call(Task *task)
+{
+    task->job.run = run_call;
+    scheduler_queue(task->runtime->scheduler, choose_place(task), &task->job);
+}
+
+static Task *run_split(Job *job)
+{
+    Task *task = (Task *)job;
+    split_start(task, &((const CallTask *)task->data)->call);
+    return NULL;
+}
+
+static void queue_split(Task *task)
+{
+    const CallTask *queued = task->data;
+    task->job.run = run_split;
+    scheduler_queue(task->runtime->scheduler, __builtin_ctzll(queued->call.places & ~PLACE_BIT(0)),
+                    &task->job);
+}
+
+void call_submit(const Call *call)
+{
+    static const TaskKind whole = {.ready = queue_call}, split = {.ready = queue_split};
+    const KernelPart *part = kernel_part(call->sized, call->range);
+    Use uses[call->count * LIMIT_ARGUMENT_USES + 1];
+    int use_count = call_uses(call, part, uses);
+    bool is_split = call->is_split && has_choice(call) &&
+                    call->range.end - call->range.first > call->sized->granule &&
+                    !call->sized->indivisible;
+    size_t argument_bytes = sizeof(CallArgument) * (size_t)call->count;
+    Task *task = task_new(call->kernel->runtime, is_split ? &split : &whole,
+                          call->kernel->signature->name, use_count,
+                          sizeof(CallTask) + argument_bytes);
+    memcpy(task->uses, uses, sizeof *uses * (size_t)use_count);
+    CallTask *queued = task->data;
+    *queued = (CallTask){*call, part, call_work(call, part)};
+    queued->call.arguments = memcpy(queued->arguments, call->arguments, argument_bytes);
+    task_submit(task);
+}

@@ -1,0 +1,236 @@
+#include "runtime/task/scheduler.h"
+
+#include "backends/system/watch.h"
+#include "runtime/heap.h"
+#include "runtime/timeline.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <time.h>
+
+enum { STACK_BYTES = 16 << 20 }; /* variants keep temporaries on the stack */
+
+/* Waking a thread costs as much as many small tasks, so one stays awake for this long. */
+static const double watch_seconds = 50e-6;
+
+struct Sleeper {
+    bool (*is_over)(const Scheduler *, const void *);
+    const void *context;
+    pthread_cond_t wake;
+    bool is_woken;
+    Sleeper *next;
+};
+
+static _Thread_local bool is_own_thread;
+
+bool scheduler_owns_this_thread(void)
+{
+    return is_own_thread;
+}
+
+/* One thread is woken at a time, and it wakes the next if there is more to do. */
+static void wake_if_needed(Lane *lane)
+{
+    if (!lane->jobs.count || lane->searching || !lane->sleeping)
+        return;
+    lane->sleeping--;
+    lane->searching++;
+    lane->wakes++;
+    pthread_cond_signal(&lane->wake);
+}
+
+void scheduler_queue(Scheduler *scheduler, int lane, Job *job)
+{
+    Lane *queue = &scheduler->lanes[lane];
+    HEAP_PUSH(queue->jobs, job);
+    Job **jobs = queue->jobs.items;
+    int index = queue->jobs.count - 1;
+    for (; index && jobs[(index - 1) / 2]->serial > job->serial; index = (index - 1) / 2)
+        jobs[index] = jobs[(index - 1) / 2];
+    jobs[index] = job;
+    scheduler->active_jobs++;
+    atomic_store_explicit(&queue->has_jobs, true, memory_order_relaxed);
+    wake_if_needed(queue);
+}
+
+void scheduler_post(Scheduler *scheduler, int lane, Job *job)
+{
+    pthread_mutex_lock(&scheduler->lock);
+    scheduler_queue(scheduler, lane, job);
+    pthread_mutex_unlock(&scheduler->lock);
+}
+
+static Job *take_oldest(Lane *lane)
+{
+    Job **jobs = lane->jobs.items;
+    int count = --lane->jobs.count, index = 0;
+    Job *oldest = jobs[0], *last = jobs[count];
+    for (int child = 1; child < count; index = child, child = 2 * child + 1) {
+        child += child + 1 < count && jobs[child + 1]->serial < jobs[child]->serial;
+        if (jobs[child]->serial >= last->serial)
+            break;
+        jobs[index] = jobs[child];
+    }
+    jobs[index] = last;
+    if (!count)
+        atomic_store_explicit(&lane->has_jobs, false, memory_order_relaxed);
+    return oldest;
+}
+
+static void watch_for_jobs(Lane *lane)
+{
+    lane->is_watched = true;
+    pthread_mutex_unlock(&lane->scheduler->lock);
+    double end = clock_seconds() + watch_seconds;
+    do
+        sched_yield();
+    while (!atomic_load_explicit(&lane->has_jobs, memory_order_relaxed) && clock_seconds() < end);
+    pthread_mutex_lock(&lane->scheduler->lock);
+    lane->is_watched = false;
+}
+
+/* NULL when it is time to stop. */
+static Job *next_job(Lane *lane)
+{
+    Scheduler *scheduler = lane->scheduler;
+    if (!lane->jobs.count && !lane->is_watched)
+        watch_for_jobs(lane);
+    while (!lane->jobs.count && !scheduler->is_stopping) {
+        lane->searching--;
+        lane->sleeping++;
+        while (!lane->wakes && !scheduler->is_stopping)
+            pthread_cond_wait(&lane->wake, &scheduler->lock);
+        lane->wakes--;
+    }
+    if (!lane->jobs.count)
+        return NULL;
+    Job *job = take_oldest(lane);
+    lane->searching--;
+    wake_if_needed(lane);
+    return job;
+}
+
+static void *serve(void *argument)
+{
+    Lane *lane = argument;
+    Scheduler *scheduler = lane->scheduler;
+    is_own_thread = true;
+    pthread_mutex_lock(&scheduler->lock);
+    timeline_name_thread(scheduler->runtime->timeline, lane->name,
+                         lane == scheduler->lanes ? lane->named_threads++ : -1);
+    lane->searching++;
+    for (Job *job = next_job(lane); job; job = next_job(lane)) {
+        pthread_mutex_unlock(&scheduler->lock);
+        Task *finished = job->run(job);
+        pthread_mutex_lock(&scheduler->lock);
+        scheduler->active_jobs--;
+        lane->searching++; /* so that no other thread is woken for the first successor */
+        if (finished)
+            task_retire(finished);
+    }
+    pthread_mutex_unlock(&scheduler->lock);
+    return NULL;
+}
+
+static bool start_lane(Lane *lane, const char *name, int threads, Failure *failure)
+{
+    lane->name = name;
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    size_t stack_bytes = 0;
+    pthread_attr_getstacksize(&attributes, &stack_bytes);
+    if (stack_bytes < STACK_BYTES)
+        pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    int error = 0;
+    for (int i = 0; i < threads && !error; i++) {
+        pthread_t thread;
+        error = pthread_create(&thread, &attributes, serve, lane);
+        if (!error)
+            HEAP_PUSH(lane->threads, thread);
+    }
+    pthread_attr_destroy(&attributes);
+    return !error || failure_set(failure, WHET_UNAVAILABLE,
+                                 "cannot start a thread for %s: %s; lower the option `threads`",
+                                 name, strerror(error));
+}
+
+bool scheduler_start(whet_runtime *runtime, int threads, Failure *failure)
+{
+    Scheduler *scheduler = runtime->scheduler = HEAP_NEW(Scheduler, 1);
+    scheduler->runtime = runtime;
+    scheduler->lock = (pthread_mutex_t)PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
+    for (int i = 0; i <= LANE_WIDE; i++) {
+        scheduler->lanes[i].scheduler = scheduler;
+        pthread_cond_init(&scheduler->lanes[i].wake, NULL);
+    }
+    bool started = start_lane(&scheduler->lanes[LANE_WIDE], "cpu, all threads", 1, failure);
+    for (int i = 0; i < runtime->place_count && started; i++)
+        started = start_lane(&scheduler->lanes[i], runtime->places[i].name, i ? 1 : threads, failure);
+    if (!started)
+        scheduler_stop(runtime);
+    return started;
+}
+
+void scheduler_stop(whet_runtime *runtime)
+{
+    Scheduler *scheduler = runtime->scheduler;
+    pthread_mutex_lock(&scheduler->lock);
+    scheduler->is_stopping = true;
+    for (int i = 0; i <= LANE_WIDE; i++)
+        pthread_cond_broadcast(&scheduler->lanes[i].wake);
+    pthread_mutex_unlock(&scheduler->lock);
+    for (Lane *lane = scheduler->lanes; lane <= &scheduler->lanes[LANE_WIDE]; lane++) {
+        for (int i = 0; i < lane->threads.count; i++)
+            pthread_join(lane->threads.items[i], NULL);
+        free(lane->threads.items);
+        free((void *)lane->jobs.items);
+        pthread_cond_destroy(&lane->wake);
+    }
+    while (scheduler->spent) {
+        Task *task = scheduler->spent;
+        scheduler->spent = task->next;
+        free(task);
+    }
+    free(scheduler->slots.items);
+    free(scheduler->free_slots.items);
+    pthread_mutex_destroy(&scheduler->lock);
+    free(scheduler);
+    runtime->scheduler = NULL;
+}
+
+void scheduler_rouse(Scheduler *scheduler)
+{
+    for (Sleeper *sleeper = scheduler->sleepers; sleeper; sleeper = sleeper->next)
+        if (!sleeper->is_woken && sleeper->is_over(scheduler, sleeper->context)) {
+            sleeper->is_woken = true;
+            pthread_cond_signal(&sleeper->wake);
+        }
+}
+
+/* False once the clock has passed `end`. */
+static bool doze(Scheduler *scheduler, Sleeper *sleeper, double end)
+{
+    if (!end)
+        return !pthread_cond_wait(&sleeper->wake, &scheduler->lock);
+    struct timespec time = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
+    return pthread_cond_clockwait(&sleeper->wake, &scheduler->lock, CLOCK_MONOTONIC, &time) !=
+           ETIMEDOUT;
+}
+
+bool scheduler_sleep(Scheduler *scheduler, bool (*is_over)(const Scheduler *, const void *),
+                     const void *context, double seconds)
+{
+    if (is_over(scheduler, context))
+        return true;
+    Sleeper sleeper = {is_over, context, PTHREAD_COND_INITIALIZER, .next = scheduler->sleepers};
+    scheduler->sleepers = &sleeper;
+    double end = seconds ? clock_seconds() + seconds : 0;
+    while (!sleeper.is_woken && doze(scheduler, &sleeper, end))
+        continue;
+    Sleeper **link = &scheduler->sleepers;
+    while (*link != &sleeper)
+        link = &(*link)->next;
+    *link = sleeper.next;
+    pthread_cond_destroy(&sleeper.wake);
+    return sleeper.is_woken;
+}
