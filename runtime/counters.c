@@ -19,7 +19,7 @@ static void refuse_counter(whet_runtime *runtime, const char *counter)
     for (int i = 0; i < TALLY_COUNT; i++)
         LIST_PUSH(&arena, names, tally_names[i]);
     runtime_fail(runtime, WHET_INVALID, "there is no counter '%s'; the counters are %s", counter,
-                 name_list_join(&arena, names, ", "));
+                 name_list_join(&arena, names));
     arena_release(&arena);
 }
 

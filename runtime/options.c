@@ -111,7 +111,7 @@ static whet_status refuse_option(whet_runtime *runtime, const char *option)
     for (int i = 0; i < COUNT_OF(rows); i++)
         LIST_PUSH(&arena, names, rows[i].name);
     runtime_fail(runtime, WHET_INVALID, "there is no option '%s'; the options are %s", option,
-                 name_list_join(&arena, names, ", "));
+                 name_list_join(&arena, names));
     arena_release(&arena);
     return WHET_INVALID;
 }

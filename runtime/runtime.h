@@ -18,7 +18,7 @@ typedef struct {
     int threads;
     int64_t device_memory; /* bytes that each device may hold; 0 for all that it has */
     bool split_evenly;
-    bool poison;           /* whatever is not valid in a memory is overwritten there */
+    bool poison; /* whatever is not valid in a memory is overwritten there */
 } RuntimeOptions;
 
 struct whet_runtime {
@@ -34,7 +34,7 @@ struct whet_runtime {
     Timeline *timeline; /* NULL without a trace */
 
     pthread_mutex_t lock;
-    Failure failure;      /* the first since the last whet_wait; under `lock` */
+    Failure failure; /* the first since the last whet_wait; under `lock` */
 
     pthread_mutex_t arrays_lock;
     Storage *storages;

@@ -3,16 +3,16 @@
 #include "apps/whet/command.h"
 #include "autotune/fpga/campaign.h"
 #include "autotune/search/search.h"
+#include "core/base/quantity.h"
 
 #include <ctype.h>
-#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_THREADS = 4096, MOST_SECONDS = 1000000000 };
+enum { MOST_THREADS = 4096 };
 
 typedef enum { TAKES_NOTHING, TAKES_TEXT, TAKES_TEXTS, TAKES_NUMBER } Takes;
 
@@ -25,56 +25,32 @@ typedef struct {
     const char *expected;
 } OptionRow;
 
-static bool parse_whole(const char *text, uint64_t least, uint64_t most, uint64_t *value)
-{
-    char *end;
-    errno = 0;
-    *value = strtoull(text, &end, 10);
-    return isdigit((unsigned char)*text) && !*end && !errno && *value >= least && *value <= most;
-}
-
-/* A number with a unit, or without one where `bare` says what that means in seconds. */
-static bool parse_time(const char *text, double bare, double *seconds)
-{
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"ms", 1e-3}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}};
-    char *unit;
-    double number = strtod(text, &unit);
-    *seconds = *unit ? 0 : number * bare;
-    for (int i = 0; i < COUNT_OF(units); i++)
-        if (strcmp(unit, units[i].name) == 0)
-            *seconds = number * units[i].seconds;
-    return *seconds > 0 && *seconds <= MOST_SECONDS;
-}
-
 static bool parse_budget(const char *value, Arguments *arguments)
 {
     uint64_t count;
     arguments->budget = (Budget){0};
-    if (!parse_whole(value, 1, INT_MAX, &count))
-        return parse_time(value, 0, &arguments->budget.seconds);
+    if (!quantity_whole(value, 1, INT_MAX, &count))
+        return quantity_seconds(value, 0, &arguments->budget.seconds);
     arguments->budget.count = (int)count;
     return true;
 }
 
 static bool parse_seed(const char *value, Arguments *arguments)
 {
-    return parse_whole(value, 0, UINT64_MAX, &arguments->seed);
+    return quantity_whole(value, 0, UINT64_MAX, &arguments->seed);
 }
 
 static bool parse_threads(const char *value, Arguments *arguments)
 {
     uint64_t threads;
-    bool parsed = parse_whole(value, 1, MOST_THREADS, &threads);
+    bool parsed = quantity_whole(value, 1, MOST_THREADS, &threads);
     arguments->threads = (int)threads;
     return parsed;
 }
 
 static bool parse_timeout(const char *value, Arguments *arguments)
 {
-    return parse_time(value, 1, &arguments->timeout);
+    return quantity_seconds(value, 1, &arguments->timeout);
 }
 
 static bool parse_clock(const char *value, Arguments *arguments)
@@ -96,7 +72,7 @@ static bool parse_basis(const char *value, Arguments *arguments)
 static bool parse_shortlist(const char *value, Arguments *arguments)
 {
     uint64_t count;
-    bool parsed = parse_whole(value, 1, MOST_SHORTLIST, &count);
+    bool parsed = quantity_whole(value, 1, MOST_SHORTLIST, &count);
     arguments->shortlist = (int)count;
     return parsed;
 }

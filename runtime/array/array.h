@@ -21,7 +21,7 @@ struct Storage {
     char *host; /* holds `frame`. Of the runtime's own, only pages that are used take memory. */
     bool is_wrapped;
     atomic_bool is_freed; /* by whet_free, after which wrapped memory is not ours to use */
-    atomic_int holders; /* its handles together, and each storage_retain */
+    atomic_int holders;   /* its handles together, and each storage_retain */
     void *cluster;
 
     /* Under the runtime's `arrays_lock`. */

@@ -28,7 +28,8 @@ static bool copy_box(Place *place, const Storage *storage, const Box *box, CopyE
     CopyEnd placed[2];
     for (int i = 0; i < 2; i++) {
         box_strides(frames[i], strides[i]);
-        placed[i] = (CopyEnd){ends[i].buffer, ends[i].is_host, box_offset(box, frames[i]), strides[i]};
+        placed[i] =
+            (CopyEnd){ends[i].buffer, ends[i].is_host, box_offset(box, frames[i]), strides[i]};
     }
     Diagnostic diagnostic = {0};
     return place_check(place, failure) &&
@@ -57,8 +58,8 @@ bool replica_transfer(Place *place, Storage *storage, const Box *box, bool to_de
                 bytes_of(storage, box));
     if (timeline) {
         BoxText region = box_text(box);
-        timeline_add(timeline, &(Event){"transfer", to_device ? "to device" : "from device", started,
-                                        .device = place->name, .region = region.text,
+        timeline_add(timeline, &(Event){"transfer", to_device ? "to device" : "from device",
+                                        started, .device = place->name, .region = region.text,
                                         .array = storage->number, .bytes = bytes_of(storage, box)});
     }
     return true;
@@ -145,7 +146,8 @@ static bool grow(Place *place, Replica *replica, const Box *frame, Failure *fail
     grown.buffer = allocate(place, bytes_of(replica->storage, frame), &refusal);
     if (!grown.buffer)
         return failure_set(failure, WHET_NO_MEMORY, "%s", refusal.text);
-    bool ready = !place->runtime->options.poison || fill(place, &grown, frame, POISON_BYTE, failure);
+    bool ready =
+        !place->runtime->options.poison || fill(place, &grown, frame, POISON_BYTE, failure);
     if (ready && replica->buffer)
         ready = copy_box(place, replica->storage, &replica->frame,
                          (CopyEnd[]){{grown.buffer}, {replica->buffer}},
@@ -170,7 +172,8 @@ static Box frame_of_rows(const Storage *storage, Range rows)
     rows.first = rows.first > 0 ? rows.first : 0;
     while (rows.first * row_bytes % ROW_ALIGNMENT)
         rows.first--;
-    frame.ranges[0] = (Range){rows.first, rows.end < frame.ranges[0].end ? rows.end : frame.ranges[0].end};
+    frame.ranges[0] =
+        (Range){rows.first, rows.end < frame.ranges[0].end ? rows.end : frame.ranges[0].end};
     return frame;
 }
 

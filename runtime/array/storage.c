@@ -140,5 +140,6 @@ whet_status array_access(const Use *use)
     Failure failure;
     bool acquired = coherence_acquire(runtime->places, use, 1, &failure);
     task_finish(task, NULL);
-    return acquired ? WHET_OK : runtime_fail(runtime, failure.status, "%s", failure.diagnostic.text);
+    return acquired ? WHET_OK
+                    : runtime_fail(runtime, failure.status, "%s", failure.diagnostic.text);
 }

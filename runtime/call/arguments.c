@@ -5,6 +5,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -46,10 +47,10 @@ static whet_status refuse_count(const whet_kernel *kernel, int given)
             LIST_PUSH(&arena, others, signature->arguments.items[i].name);
     }
     runtime_fail(kernel->runtime, WHET_INVALID, "%s was given %d argument%s, and takes (%s)%s",
-                 signature->name, given, given == 1 ? "" : "s", name_list_join(&arena, all, ", "),
+                 signature->name, given, given == 1 ? "" : "s", name_list_join(&arena, all),
                  others.count == all.count
                      ? ""
-                     : arena_format(&arena, " or (%s)", name_list_join(&arena, others, ", ")));
+                     : arena_format(&arena, " or (%s)", name_list_join(&arena, others)));
     arena_release(&arena);
     return WHET_INVALID;
 }

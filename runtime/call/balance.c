@@ -93,16 +93,17 @@ void balance_learn(Balance *balance, const Range *parts, const double *seconds,
 {
     if (!add_sample(balance, parts, seconds) || balance->samples < BALANCE_WINDOW)
         return;
-    double wishes[LIMIT_PLACES], shares[LIMIT_PLACES];
+    double wishes[LIMIT_PLACES] = {0}, shares[LIMIT_PLACES];
     for (int i = 0; i < balance->count; i++)
         wishes[i] = median_wish(balance, i);
     round_shares(balance->count, wishes, shares);
     double gain = 1 - relative_time(balance->count, shares, wishes) /
                           relative_time(balance->count, balance->shares, wishes);
-    double calls = balance->call_seconds > long_seconds ? 1 : (double)SAMPLING_PERIOD / (BALANCE_WINDOW + 1);
-    balance->lost_seconds =
-        gain < least_gain ? balance->lost_seconds / 2
-                          : balance->lost_seconds + gain * balance->call_seconds * calls;
+    double calls =
+        balance->call_seconds > long_seconds ? 1 : (double)SAMPLING_PERIOD / (BALANCE_WINDOW + 1);
+    balance->lost_seconds = gain < least_gain
+                                ? balance->lost_seconds / 2
+                                : balance->lost_seconds + gain * balance->call_seconds * calls;
     if (gain < least_gain || balance->lost_seconds < building_seconds + moving_seconds)
         return;
     memcpy(balance->shares, shares, sizeof *shares * (size_t)balance->count);

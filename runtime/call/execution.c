@@ -75,11 +75,13 @@ static PreparedKernel *prepare(const Execution *execution, Operand *operands, Fa
     Timeline *timeline = place->runtime->timeline;
     double started = timeline_now(timeline);
     start_failure(failure);
-    PreparedKernel *prepared = kernel_prepare(execution->part, engine_of(execution), operands,
-                                              &place->runtime->options.policy, &failure->diagnostic);
+    PreparedKernel *prepared =
+        kernel_prepare(execution->part, engine_of(execution), operands,
+                       &place->runtime->options.policy, &failure->diagnostic);
     if (timeline_now(timeline) > started + 1e-4) /* otherwise it was at hand */
-        timeline_add(timeline, &(Event){"build", "choose and build", started,
-                                        .task = execution->task->job.serial, .device = place->name});
+        timeline_add(timeline,
+                     &(Event){"build", "choose and build", started,
+                              .task = execution->task->job.serial, .device = place->name});
     return prepared;
 }
 

@@ -60,9 +60,10 @@ static whet_kernel *load(whet_runtime *runtime, const KernelSource *source)
         runtime_fail(runtime, WHET_INVALID, "%s has %d arguments, and a call takes at most %d",
                      signature->name, signature->arguments.count, LIMIT_CALL_ARGUMENTS);
     else if (!kernel->suited)
-        runtime_fail(runtime, WHET_UNAVAILABLE,
-                     "no open device can run %s; `whet targets` lists those that whet_open can name",
-                     signature->name);
+        runtime_fail(
+            runtime, WHET_UNAVAILABLE,
+            "no open device can run %s; `whet targets` lists those that whet_open can name",
+            signature->name);
     else
         return kernel;
     return NULL;

@@ -103,7 +103,8 @@ Placement placement_choose(const Call *call, double work, const Use *uses, int c
         const Speed *speed = speed_of(call, i, work);
         running[i] = expected_seconds(call, place, work);
         double moving = placement_moving_seconds(coherence_missing_bytes(place, uses, count));
-        double finish = queue_seconds(place, running[i], now) + running[i] + fmax(0, moving - speed->regret);
+        double finish =
+            queue_seconds(place, running[i], now) + running[i] + fmax(0, moving - speed->regret);
         best.is_guess |= !is_measured(speed) && place->queued;
         if (finish < least) {
             least = finish;
@@ -112,7 +113,8 @@ Placement placement_choose(const Call *call, double work, const Use *uses, int c
     }
     for (int i = 0; i < runtime->place_count && isfinite(least); i++) {
         Speed *speed = speed_of(call, i, work);
-        speed->regret = i == best.place ? 0 : fmax(0, speed->regret + running[best.place] - running[i]);
+        speed->regret =
+            i == best.place ? 0 : fmax(0, speed->regret + running[best.place] - running[i]);
     }
     pthread_mutex_unlock(&call->kernel->speeds->lock);
     return best;

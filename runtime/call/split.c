@@ -38,7 +38,8 @@ static void note_failure(Split *split, const Failure *failure)
 }
 
 /* Memory of one shape, but the two may differ in their strides. */
-static void combine(Update reduction, const Use *into, const Storage *from, const Box *view, Box box)
+static void combine(Update reduction, const Use *into, const Storage *from, const Box *view,
+                    Box box)
 {
     if (box_is_contiguous(&box, &into->storage->frame)) {
         Box own = box;
@@ -91,7 +92,8 @@ static void report_times(const Split *split)
     for (int i = 0; i < split->count; i++)
         seconds[split->shares[i].member] = split->shares[i].execution.seconds;
     int64_t bytes = 0;
-    for (const Use *use = split->task->uses; use < split->task->uses + split->task->use_count; use++)
+    for (const Use *use = split->task->uses; use < split->task->uses + split->task->use_count;
+         use++)
         bytes += box_volume(&use->box) * (int64_t)use->storage->element_bytes;
     whet_runtime *runtime = split->task->runtime;
     pthread_mutex_lock(&runtime->lock);

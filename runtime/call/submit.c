@@ -45,9 +45,9 @@ static int choose_place(Task *task)
 {
     CallTask *queued = task->data;
     const Call *call = &queued->call;
-    queued->placement = has_choice(call) ? placement_choose(call, queued->work, task->uses,
-                                                            task->use_count)
-                                         : (Placement){__builtin_ctzll(call->places)};
+    queued->placement = has_choice(call)
+                            ? placement_choose(call, queued->work, task->uses, task->use_count)
+                            : (Placement){__builtin_ctzll(call->places)};
     count_in_queue(task, 1);
     queued->is_wide = is_large_on_processor(task) && cores_are_spare(task->runtime);
     return queued->is_wide ? LANE_WIDE : queued->placement.place;
@@ -127,9 +127,9 @@ void call_submit(const Call *call)
                     call->range.end - call->range.first > call->sized->granule &&
                     !call->sized->indivisible;
     size_t argument_bytes = sizeof(CallArgument) * (size_t)call->count;
-    Task *task = task_new(call->kernel->runtime, is_split ? &split : &whole,
-                          call->kernel->signature->name, use_count,
-                          sizeof(CallTask) + argument_bytes);
+    Task *task =
+        task_new(call->kernel->runtime, is_split ? &split : &whole, call->kernel->signature->name,
+                 use_count, sizeof(CallTask) + argument_bytes);
     memcpy(task->uses, uses, sizeof *uses * (size_t)use_count);
     CallTask *queued = task->data;
     *queued = (CallTask){*call, part, call_work(call, part)};

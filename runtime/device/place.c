@@ -1,5 +1,6 @@
 #include "runtime/device/place.h"
 
+#include "core/base/quantity.h"
 #include "runtime/heap.h"
 #include "runtime/runtime.h"
 
@@ -38,6 +39,16 @@ static Place *add_place(whet_runtime *runtime, const char *name, Engine *engine)
     return place;
 }
 
+/* A mock is one core with a memory of its own, for testing with no driver. NULL for other names. */
+static const char *mock_name(Arena *arena, const char *name)
+{
+    uint64_t number = 0;
+    if (strcmp(name, "mock") != 0 &&
+        (strncmp(name, "mock:", 5) != 0 || !quantity_whole(name + 5, 0, LIMIT_PLACES, &number)))
+        return NULL;
+    return arena_format(arena, "mock:%d", (int)number);
+}
+
 static whet_status open_named(whet_runtime *runtime, Arena *arena, const char *name)
 {
     Place *place = find_place(runtime, name, strlen(name));
@@ -46,11 +57,14 @@ static whet_status open_named(whet_runtime *runtime, Arena *arena, const char *n
             return runtime_fail(NULL, WHET_INVALID, "whet_open: give at most %d devices",
                                 LIMIT_PLACES - 1);
         Diagnostic diagnostic = {0};
-        Engine *engine = engine_open(name, 0, &diagnostic);
+        const char *mock = mock_name(arena, name);
+        Engine *engine = engine_open(mock ? "cpu" : name, mock ? 1 : 0, &diagnostic);
         if (!engine)
             return runtime_fail(NULL, WHET_UNAVAILABLE, "whet_open: %s", diagnostic.text);
         const Device *device = engine_device(engine);
-        if (device->target.family != FAMILY_FPGA)
+        if (mock)
+            name = mock;
+        else if (device->target.family != FAMILY_FPGA)
             name = device_target_name(arena, device);
         place = find_place(runtime, name, strlen(name));
         if (place)
@@ -159,7 +173,7 @@ static void refuse_name(whet_runtime *runtime, const char *name, size_t length)
             LIST_PUSH(&arena, names, runtime->places[i].name);
     runtime_fail(runtime, WHET_UNAVAILABLE,
                  "the device '%.*s' is not open; name it in whet_open, or use one of %s",
-                 (int)length, name, name_list_join(&arena, names, ", "));
+                 (int)length, name, name_list_join(&arena, names));
     arena_release(&arena);
 }
 

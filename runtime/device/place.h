@@ -28,7 +28,7 @@ typedef struct Replica Replica;
 typedef struct {
     whet_runtime *runtime;
     int index;
-    char *name;  /* "opencl:1" */
+    char *name;    /* "opencl:1" */
     bool is_spare; /* an OpenCL device that is opened only for a kernel that suits no other */
 
     Engine *engine; /* on the processor, for calls on one thread */

@@ -165,7 +165,8 @@ bool scheduler_start(whet_runtime *runtime, int threads, Failure *failure)
     }
     bool started = start_lane(&scheduler->lanes[LANE_WIDE], "cpu, all threads", 1, failure);
     for (int i = 0; i < runtime->place_count && started; i++)
-        started = start_lane(&scheduler->lanes[i], runtime->places[i].name, i ? 1 : threads, failure);
+        started =
+            start_lane(&scheduler->lanes[i], runtime->places[i].name, i ? 1 : threads, failure);
     if (!started)
         scheduler_stop(runtime);
     return started;

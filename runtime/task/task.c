@@ -66,7 +66,8 @@ Task *task_find(const Scheduler *scheduler, uint64_t reference)
 void task_order(Task *earlier, Task *later)
 {
     int count = earlier->successors.count;
-    if (earlier == later || (count ? earlier->successors.items[count - 1] : earlier->successor) == later)
+    if (earlier == later ||
+        (count ? earlier->successors.items[count - 1] : earlier->successor) == later)
         return;
     if (earlier->successor)
         HEAP_PUSH(earlier->successors, later);

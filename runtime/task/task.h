@@ -13,8 +13,8 @@ typedef struct {
      * or cannot be fetched, it is still called, with `failure` set, which it hands on. */
     void (*start)(Task *task, const Failure *failure);
 
-    /* For kinds that queue jobs of their own, in place of `start`: called under the scheduler's lock when
-     * nothing holds the task back any more. */
+    /* For kinds that queue jobs of their own, in place of `start`: called under the scheduler's
+     * lock when nothing holds the task back any more. */
     void (*ready)(Task *task);
 } TaskKind;
 
