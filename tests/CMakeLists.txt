@@ -57,3 +57,9 @@ foreach(row IN LISTS rows)
     set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT TEST_SHARES_CACHE=1)
   endif()
 endforeach()
+
+# For long runs of the subjects in fuzz/. It needs Clang: see docs/limits.md.
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=fuzzer-no-link")
+  add_executable(whet-fuzz fuzz/libfuzzer.c)
+  target_link_libraries(whet-fuzz PRIVATE whet_test_fuzz -fsanitize=fuzzer)
+endif()
