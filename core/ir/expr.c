@@ -76,8 +76,9 @@ static void grow_table(Unit *unit)
 {
     const Expr **old = unit->interned;
     size_t old_capacity = unit->interned_capacity;
-    unit->interned_capacity = old_capacity ? 4 * old_capacity : 512;
-    unit->interned = UNIT_NEW(unit, const Expr *, unit->interned_capacity);
+    size_t capacity = old_capacity ? 4 * old_capacity : 512;
+    unit->interned = UNIT_NEW(unit, const Expr *, capacity);
+    unit->interned_capacity = capacity;
     for (size_t i = 0; i < old_capacity; i++)
         if (old[i])
             *find_slot(unit, old[i], old[i]->hash) = old[i];

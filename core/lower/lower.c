@@ -2,6 +2,7 @@
 #include "core/ir/dump.h"
 #include "core/lower/fpga/passes.h"
 
+#include <setjmp.h>
 #include <string.h>
 
 static const Stmt *as_scheduled(Lowering *lowering, const Stmt *body)
@@ -72,6 +73,40 @@ const char *lower_pass_name(const Target *target, int index)
     return NULL;
 }
 
+static void run_passes(Lowering *lowering)
+{
+    const char *last = lowering->options->stop_after;
+    for (int i = 0; i < COUNT_OF(passes) && !lowering->unit->diagnostic.failed; i++) {
+        if (!(passes[i].routes & route_of(lowering->target)))
+            continue;
+        lowering->program->body = passes[i].run(lowering, lowering->program->body);
+        if (last && !strcmp(last, passes[i].name))
+            break;
+    }
+}
+
+static void jump_out(void *place)
+{
+    longjmp(*(jmp_buf *)place, 1);
+}
+
+/* Passes hold nothing but the unit's memory, so one that takes too much can be left anywhere. */
+static void run_within_ceiling(Lowering *lowering)
+{
+    jmp_buf place;
+    const ArenaCeiling ceiling = {(size_t)LIMIT_VARIANT_MB << 20, jump_out, &place};
+    const ArenaCeiling *outer = lowering->unit->arena.ceiling;
+    lowering->unit->arena.ceiling = &ceiling;
+    if (setjmp(place) == 0)
+        run_passes(lowering);
+    else
+        diagnose(&lowering->unit->diagnostic, lowering->schedule->kernel->position,
+                 "this variant passed the limit of %d MB of IR; unroll less, or write long loops "
+                 "with 'loop' rather than Lua's 'for'",
+                 LIMIT_VARIANT_MB);
+    lowering->unit->arena.ceiling = outer;
+}
+
 const Program *lower(Schedule *schedule, const LowerOptions *options)
 {
     Unit *unit = schedule->unit;
@@ -84,16 +119,8 @@ const Program *lower(Schedule *schedule, const LowerOptions *options)
         program->sizes = arena_copy(&unit->arena, options->sizes,
                                     (size_t)kernel_size_count(schedule->kernel) * sizeof(int64_t));
     Lowering lowering = {unit, schedule, schedule->target, options, program, NULL};
-    for (int i = 0; i < COUNT_OF(passes); i++) {
-        if (!(passes[i].routes & route_of(schedule->target)))
-            continue;
-        program->body = passes[i].run(&lowering, program->body);
-        if (unit->diagnostic.failed)
-            return NULL;
-        if (options->stop_after && !strcmp(options->stop_after, passes[i].name))
-            break;
-    }
-    return program;
+    run_within_ceiling(&lowering);
+    return unit->diagnostic.failed ? NULL : program;
 }
 
 const char *program_dump(Unit *unit, const Program *program)

@@ -235,12 +235,7 @@ const char *guard_check_name(int index)
 void guard_open(lua_State *lua)
 {
     session_define_type(lua, SLOT_TYPE, (const luaL_Reg[]){{"__newindex", assign_slot}, {0}});
-    lua_newtable(lua);
-    lua_createtable(lua, 0, 1);
-    lua_pushliteral(lua, "k");
-    lua_setfield(lua, -2, "__mode");
-    lua_setmetatable(lua, -2);
-    lua_setfield(lua, LUA_REGISTRYINDEX, BIRTHS_KEY);
+    session_keep_weak_table(lua, BIRTHS_KEY);
 }
 
 int guard_push_checks(lua_State *lua)

@@ -30,6 +30,7 @@ const char *binding_scope(lua_State *lua)
 Schedule *binding_begin(lua_State *lua, int count, const char *usage)
 {
     binding_scope(lua);
+    session_check_limits(lua);
     if (count >= 0)
         read_at_most(lua, count + 1, usage);
     Schedule *schedule = session_of(lua)->schedule;

@@ -106,6 +106,16 @@ static void fix_random_seed(lua_State *lua)
     lua_pop(lua, 1);
 }
 
+/* Lua runs finalisers when it likes, and with no count of their instructions. */
+static int set_metatable(lua_State *lua)
+{
+    if (read_option(lua, 2, "__gc"))
+        session_fail(lua,
+                     "a kernel file cannot use '__gc', as it must give the same kernel in every "
+                     "run; call that function yourself");
+    return lua_tocfunction(lua, lua_upvalueindex(1))(lua);
+}
+
 void environment_open(lua_State *lua)
 {
     static const luaL_Reg libraries[] = {
@@ -118,6 +128,7 @@ void environment_open(lua_State *lua)
         lua_pop(lua, 1);
     }
     fix_random_seed(lua);
+    order_open(lua);
     guard_open(lua);
 
     static const luaL_Reg replacements[] = {{"print", print_to_standard_error},
@@ -128,6 +139,9 @@ void environment_open(lua_State *lua)
     static const char *const removed[] = {"load", "loadfile", "dofile"};
     lua_pushglobaltable(lua);
     luaL_setfuncs(lua, replacements, 0);
+    lua_getfield(lua, -1, "setmetatable");
+    lua_pushcclosure(lua, set_metatable, 1);
+    lua_setfield(lua, -2, "setmetatable");
     for (int i = 0; i < COUNT_OF(removed); i++) {
         lua_pushnil(lua);
         lua_setfield(lua, -2, removed[i]);

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+#define WALKS_KEY "whet.walks"
+#define SORT_KEY "whet.sort"
+
 enum { RANK_NUMBER, RANK_STRING, RANK_BOOLEAN, RANK_OBJECT };
 
 static int key_rank(lua_State *lua, int index)
@@ -51,34 +54,46 @@ static bool comes_before(lua_State *lua, int first, int second)
     return order < 0;
 }
 
-int order_next(lua_State *lua)
+static int compare_keys(lua_State *lua)
 {
-    enum { TABLE = 1, PREVIOUS, BEST, KEY };
-    luaL_checktype(lua, TABLE, LUA_TTABLE);
-    lua_settop(lua, PREVIOUS);
-    lua_settop(lua, KEY);
-    while (lua_next(lua, TABLE)) {
-        lua_pop(lua, 1);
-        if ((lua_isnil(lua, PREVIOUS) || comes_before(lua, PREVIOUS, KEY)) &&
-            (lua_isnil(lua, BEST) || comes_before(lua, KEY, BEST)))
-            lua_copy(lua, KEY, BEST);
-    }
-    if (lua_isnil(lua, BEST))
-        return 1;
-    lua_pushvalue(lua, BEST);
-    lua_rawget(lua, TABLE);
-    return 2;
+    lua_pushboolean(lua, comes_before(lua, 1, 2));
+    return 1;
 }
 
-/* Its upvalues are the table, its sorted keys and how many of them have been passed. */
-static int next_sorted(lua_State *lua)
+enum { TABLE = 1, PREVIOUS };
+
+/* A walk is a list of the table's keys in order, with the number that have been passed at 0. */
+static void push_walk(lua_State *lua)
 {
-    lua_Integer passed = lua_tointeger(lua, lua_upvalueindex(3));
-    while (lua_rawgeti(lua, lua_upvalueindex(2), ++passed) != LUA_TNIL) {
+    lua_newtable(lua);
+    int walk = lua_gettop(lua);
+    lua_Integer count = 0;
+    for (lua_pushnil(lua); lua_next(lua, TABLE);) {
+        lua_copy(lua, -2, -1);
+        lua_rawseti(lua, walk, ++count);
+    }
+    lua_getfield(lua, LUA_REGISTRYINDEX, SORT_KEY);
+    lua_pushvalue(lua, walk);
+    lua_pushcfunction(lua, compare_keys);
+    lua_call(lua, 2, 0);
+}
+
+static lua_Integer keys_passed(lua_State *lua, int walk)
+{
+    lua_rawgeti(lua, walk, 0);
+    lua_Integer passed = lua_tointeger(lua, -1);
+    lua_pop(lua, 1);
+    return passed;
+}
+
+/* Returns the first key after so many that the table still has, and its value. */
+static int advance(lua_State *lua, int table, int walk, lua_Integer passed)
+{
+    while (lua_rawgeti(lua, walk, ++passed) != LUA_TNIL) {
         lua_pushvalue(lua, -1);
-        if (lua_rawget(lua, lua_upvalueindex(1)) != LUA_TNIL) {
+        if (lua_rawget(lua, table) != LUA_TNIL) {
             lua_pushinteger(lua, passed);
-            lua_replace(lua, lua_upvalueindex(3));
+            lua_rawseti(lua, walk, 0);
             return 2;
         }
         lua_pop(lua, 2);
@@ -86,15 +101,57 @@ static int next_sorted(lua_State *lua)
     return 1;
 }
 
-static int compare_keys(lua_State *lua)
+static int push_first(lua_State *lua)
 {
-    lua_pushboolean(lua, comes_before(lua, 1, 2));
-    return 1;
+    enum { BEST = PREVIOUS, KEY };
+    for (lua_pushnil(lua); lua_next(lua, TABLE); lua_settop(lua, KEY))
+        if (lua_isnil(lua, BEST) || comes_before(lua, KEY, BEST))
+            lua_copy(lua, KEY, BEST);
+    if (lua_isnil(lua, BEST))
+        return 1;
+    lua_pushvalue(lua, BEST);
+    lua_rawget(lua, TABLE);
+    return 2;
+}
+
+/* Each table's latest walk is kept, so that going through it with `next` sorts it once. */
+int order_next(lua_State *lua)
+{
+    enum { WALKS = PREVIOUS + 1, WALK, KEY };
+    luaL_checktype(lua, TABLE, LUA_TTABLE);
+    lua_settop(lua, PREVIOUS);
+    lua_getfield(lua, LUA_REGISTRYINDEX, WALKS_KEY);
+    lua_pushvalue(lua, TABLE);
+    if (lua_isnil(lua, PREVIOUS)) {
+        lua_pushnil(lua);
+        lua_rawset(lua, WALKS);
+        lua_settop(lua, PREVIOUS);
+        return push_first(lua);
+    }
+    lua_Integer passed = lua_rawget(lua, WALKS) == LUA_TTABLE ? keys_passed(lua, WALK) : 0;
+    if (passed && lua_rawgeti(lua, WALK, passed) && lua_rawequal(lua, KEY, PREVIOUS))
+        return advance(lua, TABLE, WALK, passed);
+
+    lua_settop(lua, WALKS);
+    push_walk(lua);
+    lua_pushvalue(lua, TABLE);
+    lua_pushvalue(lua, WALK);
+    lua_rawset(lua, WALKS);
+    for (passed = 0; lua_rawgeti(lua, WALK, passed + 1) && !comes_before(lua, PREVIOUS, KEY);
+         lua_pop(lua, 1))
+        passed++;
+    return advance(lua, TABLE, WALK, passed);
+}
+
+/* Its upvalues are the table and its walk. */
+static int next_of_walk(lua_State *lua)
+{
+    int walk = lua_upvalueindex(2);
+    return advance(lua, lua_upvalueindex(1), walk, keys_passed(lua, walk));
 }
 
 int order_pairs(lua_State *lua)
 {
-    enum { TABLE = 1, KEYS };
     lua_settop(lua, TABLE);
     if (luaL_getmetafield(lua, TABLE, "__pairs") != LUA_TNIL) {
         lua_pushvalue(lua, TABLE);
@@ -102,24 +159,19 @@ int order_pairs(lua_State *lua)
         return 3;
     }
     luaL_checktype(lua, TABLE, LUA_TTABLE);
-    lua_newtable(lua);
-    lua_Integer count = 0;
-    for (lua_pushnil(lua); lua_next(lua, TABLE);) {
-        lua_copy(lua, -2, -1);
-        lua_rawseti(lua, KEYS, ++count);
-    }
-    lua_getfield(lua, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-    lua_getfield(lua, -1, "table");
-    lua_getfield(lua, -1, "sort");
-    lua_pushvalue(lua, KEYS);
-    lua_pushcfunction(lua, compare_keys);
-    lua_call(lua, 2, 0);
-
     lua_pushvalue(lua, TABLE);
-    lua_pushvalue(lua, KEYS);
-    lua_pushinteger(lua, 0);
-    lua_pushcclosure(lua, next_sorted, 3);
+    push_walk(lua);
+    lua_pushcclosure(lua, next_of_walk, 2);
     lua_pushvalue(lua, TABLE);
     lua_pushnil(lua);
     return 3;
+}
+
+void order_open(lua_State *lua)
+{
+    session_keep_weak_table(lua, WALKS_KEY);
+    lua_getglobal(lua, "table");
+    lua_getfield(lua, -1, "sort");
+    lua_setfield(lua, LUA_REGISTRYINDEX, SORT_KEY);
+    lua_pop(lua, 1);
 }

@@ -5,6 +5,7 @@
 
 #include <lua.h>
 
+void order_open(lua_State *lua); /* after Lua's own libraries */
 int order_pairs(lua_State *lua);
 int order_next(lua_State *lua);
 

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 enum { INSTRUCTIONS_PER_HOOK = 10000 };
 
@@ -22,25 +23,55 @@ static void *allocate(void *context, void *memory, size_t old_bytes, size_t new_
     return NULL;
 }
 
+static double seconds_used(Session *session)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    double seconds = (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+    session->started = session->started ? session->started : seconds;
+    return seconds - session->started;
+}
+
 static void count_instructions(lua_State *lua, lua_Debug *event)
 {
     (void)event;
+    session_of(lua)->instructions += INSTRUCTIONS_PER_HOOK;
+    session_check_limits(lua);
+}
+
+void session_check_limits(lua_State *lua)
+{
     Session *session = session_of(lua);
-    session->instructions += INSTRUCTIONS_PER_HOOK;
-    bool is_full = session->unit->arena.bytes > LIMIT_MEMORY;
-    if (session->instructions <= session->instruction_limit && !is_full)
+    double seconds = LIMIT_SECONDS * ((double)session->instruction_limit / LIMIT_INSTRUCTIONS);
+    bool is_large = !session->schedule && session->unit->arena.bytes > LIMIT_MEMORY;
+    bool is_long = session->instructions > session->instruction_limit;
+    if (!session->is_full && !is_large && !is_long && seconds_used(session) <= seconds)
         return;
     /* From now on every instruction fails, so that no pcall can carry on. */
     lua_sethook(lua, count_instructions, LUA_MASKCOUNT, 1);
-    if (is_full)
+    if (session->is_full)
+        session_fail(lua,
+                     "this variant passed the limit of %d MB of IR; use fewer primitives, or write "
+                     "long loops with 'loop' rather than Lua's 'for'",
+                     LIMIT_VARIANT_MB);
+    if (is_large)
         session_fail(lua,
                      "the traced kernel passed the limit of %d MB; write long loops with 'loop' "
                      "rather than Lua's 'for'",
                      LIMIT_MEMORY >> 20);
     session_fail(lua,
-                 "Lua passed its limit of %" PRId64 " million instructions; look for a loop that "
-                 "never ends, and write long loops with 'loop' rather than Lua's 'for'",
-                 session->instruction_limit / 1000000);
+                 "Lua passed its limit of %.0f %s; look for a loop that never ends, and write long "
+                 "loops with 'loop' rather than Lua's 'for'",
+                 is_long ? 1e-6 * (double)session->instruction_limit : seconds,
+                 is_long ? "million instructions" : "seconds");
+}
+
+static void leave_full_unit(void *context)
+{
+    Session *session = context;
+    session->is_full = true;
+    luaL_checkstack(session->lua, LUA_MINSTACK, NULL);
+    session_check_limits(session->lua);
 }
 
 void session_open(Session *session, Sources *sources, Unit *unit)
@@ -203,12 +234,17 @@ TraceStatus session_run(Session *session, SessionBody *body, void *context, Diag
 {
     lua_State *lua = session->lua;
     session->instructions = 0;
-    lua_sethook(lua, count_instructions, LUA_MASKCOUNT, INSTRUCTIONS_PER_HOOK);
+    session->started = 0;
+    lua_sethook(lua, count_instructions, LUA_MASKCOUNT,
+                session->is_full ? 1 : INSTRUCTIONS_PER_HOOK);
     lua_settop(lua, 0);
     lua_pushcfunction(lua, explain_error);
     lua_pushcfunction(lua, run_job);
     lua_pushlightuserdata(lua, &(Job){body, context});
+    Arena *arena = &session->unit->arena;
+    arena->ceiling = &(ArenaCeiling){(size_t)LIMIT_VARIANT_MB << 20, leave_full_unit, session};
     int status = lua_pcall(lua, 1, 0, 1);
+    arena->ceiling = NULL;
     if (status == LUA_OK)
         return TRACE_OK;
     if (status == LUA_ERRMEM)
@@ -219,7 +255,18 @@ TraceStatus session_run(Session *session, SessionBody *body, void *context, Diag
     else
         diagnose(diagnostic, status == LUA_ERRRUN ? NO_POSITION : session->fallback, "%s",
                  lua_tostring(lua, -1));
-    return session_is_refusal(lua, -1) ? TRACE_REJECTED : TRACE_MISTAKE;
+    bool is_refusal = session_is_refusal(lua, -1) || (session->is_full && session->schedule);
+    return is_refusal ? TRACE_REJECTED : TRACE_MISTAKE;
+}
+
+void session_keep_weak_table(lua_State *lua, const char *name)
+{
+    lua_newtable(lua);
+    lua_createtable(lua, 0, 1);
+    lua_pushliteral(lua, "k");
+    lua_setfield(lua, -2, "__mode");
+    lua_setmetatable(lua, -2);
+    lua_setfield(lua, LUA_REGISTRYINDEX, name);
 }
 
 void session_define_type(lua_State *lua, const char *name, const luaL_Reg *metamethods)

@@ -1,4 +1,4 @@
-/* One run of a kernel file, in a Lua state of its own with limits on memory and on instructions.
+/* One run of a kernel file, in a Lua state of its own with limits on its memory and its time.
  * Lua's errors skip C's cleanup, so functions that Lua calls hold only the unit's memory. */
 #ifndef WHET_DSL_SESSION_H
 #define WHET_DSL_SESSION_H
@@ -8,7 +8,7 @@
 
 #include <lauxlib.h>
 
-enum { LIMIT_INSTRUCTIONS = 100000000, LIMIT_MEMORY = 256 << 20 };
+enum { LIMIT_INSTRUCTIONS = 100000000, LIMIT_SECONDS = 60, LIMIT_MEMORY = 256 << 20 };
 
 typedef struct {
     lua_State *lua;
@@ -16,8 +16,10 @@ typedef struct {
     Unit *unit;
     size_t bytes, byte_limit;
     int64_t instruction_limit, instructions; /* for each session_run */
-    Position fallback;                       /* for when none of the author's lines is running */
-    NameList refusals;                       /* the messages of those raised so far */
+    double started;    /* by the thread's processor time, once a run has lasted a while; else 0 */
+    bool is_full;      /* the unit has hit its ceiling, and nothing in it is sound any more */
+    Position fallback; /* for when none of the author's lines is running */
+    NameList refusals; /* the messages of those raised so far */
     Tracer tracer;
     Schedule *schedule;   /* while one is applied */
     const int64_t *sizes; /* for which it is */
@@ -30,6 +32,10 @@ void session_close(Session *session);
 /* Runs `body` with Lua's errors caught. What it leaves on the stack is dropped. */
 typedef void SessionBody(lua_State *lua, void *context);
 TraceStatus session_run(Session *session, SessionBody *body, void *context, Diagnostic *diagnostic);
+
+/* Raises a mistake once the run has passed a limit. Lua does so as it goes, and so must whatever
+ * works long for few of its instructions. */
+void session_check_limits(lua_State *lua);
 
 static inline Session *session_of(lua_State *lua)
 {
@@ -69,5 +75,8 @@ void session_define_type(lua_State *lua, const char *name, const luaL_Reg *metam
 
 /* Pushes a copy of `model` as userdata of that kind. */
 void *session_push_object(lua_State *lua, const char *name, const void *model, size_t bytes);
+
+/* Puts a new table in the registry, whose entries go when their keys do. */
+void session_keep_weak_table(lua_State *lua, const char *name);
 
 #endif

@@ -23,7 +23,7 @@ static bool generate(Schedule *schedule, const int64_t *sizes)
     if (!program)
         return false;
     Unit *unit = schedule->unit;
-    FUZZ_REQUIRE(*print_program(unit, program, "entry").code);
+    FUZZ_REQUIRE(print_program(unit, program, "entry").code && !unit->diagnostic.failed);
     if (schedule->target->family == FAMILY_FPGA) {
         const char *explanation;
         Estimate estimate = estimate_design(unit, program, &explanation);
@@ -183,7 +183,7 @@ static bool read_board(Arena *arena, const char *path, Diagnostic *diagnostic)
                           fixture_algorithm("for i in loop('i', 0, n) do y[i] = c * x[i] end")),
             diagnostic);
     Unit unit = {0};
-    Schedule *schedule;
+    Schedule *schedule = NULL;
     FUZZ_REQUIRE(file && kernel_file_trace_reference(file, &unit, &target, &schedule) == TRACE_OK);
     generate(schedule, (const int64_t[]){1000, 5});
     unit_release(&unit);
