@@ -148,9 +148,11 @@ const Expr *padded_load_as_select(Unit *unit, const Expr *load)
                        load->operands[load->count - 1]);
 }
 
-static bool is_redirected(const Redirection *redirection, const Array *array)
+static const Redirection *find_redirection(const Map *redirections, const Array *array)
 {
-    return (redirection->with_views ? array_storage(array) : array) == redirection->from;
+    const Redirection *own = map_get(redirections, array);
+    const Redirection *of_base = own || !array->base ? NULL : map_get(redirections, array->base);
+    return of_base && of_base->with_views ? of_base : own;
 }
 
 static const Expr **move_subscripts(Unit *unit, const Redirection *redirection, const Array *array,
@@ -163,10 +165,11 @@ static const Expr **move_subscripts(Unit *unit, const Redirection *redirection, 
     return subscripts;
 }
 
-static const Expr *redirect_load(Unit *unit, const Expr *expr, void *context)
+static const Expr *redirect_load(Unit *unit, const Expr *expr, void *redirections)
 {
-    const Redirection *redirection = context;
-    if (!expr_is_load(expr) || !is_redirected(redirection, expr->array))
+    const Redirection *redirection =
+        expr_is_load(expr) ? find_redirection(redirections, expr->array) : NULL;
+    if (!redirection)
         return expr;
     const Expr *load = expr_load(unit, redirection->to,
                                  move_subscripts(unit, redirection, expr->array, expr->operands));
@@ -176,11 +179,11 @@ static const Expr *redirect_load(Unit *unit, const Expr *expr, void *context)
                        expr->operands[expr->count - 1]);
 }
 
-static const Stmt *redirect_store(Unit *unit, const Stmt *stmt, void *context)
+static const Stmt *redirect_store(Unit *unit, const Stmt *stmt, void *redirections)
 {
-    const Redirection *redirection = context;
-    if ((stmt->kind != STMT_STORE && stmt->kind != STMT_PREFETCH) ||
-        !is_redirected(redirection, stmt->array))
+    bool is_access = stmt->kind == STMT_STORE || stmt->kind == STMT_PREFETCH;
+    const Redirection *redirection = is_access ? find_redirection(redirections, stmt->array) : NULL;
+    if (!redirection)
         return stmt;
     if (stmt->kind == STMT_PREFETCH)
         return stmt_empty(unit);
@@ -192,8 +195,15 @@ static const Stmt *redirect_store(Unit *unit, const Stmt *stmt, void *context)
     return stmt_new(unit, &moved);
 }
 
+const Stmt *accesses_redirect_all(Unit *unit, const Stmt *stmt, Map *redirections)
+{
+    stmt = stmt_rewrite_exprs(unit, stmt, redirect_load, redirections);
+    return stmt_rewrite(unit, stmt, redirect_store, redirections);
+}
+
 const Stmt *accesses_redirect(Unit *unit, const Stmt *stmt, const Redirection *redirection)
 {
-    stmt = stmt_rewrite_exprs(unit, stmt, redirect_load, (void *)redirection);
-    return stmt_rewrite(unit, stmt, redirect_store, (void *)redirection);
+    Map redirections = {.arena = &unit->arena};
+    map_put(&redirections, redirection->from, redirection);
+    return accesses_redirect_all(unit, stmt, &redirections);
 }

@@ -50,6 +50,9 @@ typedef struct {
 
 const Stmt *accesses_redirect(Unit *unit, const Stmt *stmt, const Redirection *redirection);
 
+/* The same in one walk, with a map from each `from` to its Redirection. */
+const Stmt *accesses_redirect_all(Unit *unit, const Stmt *stmt, Map *redirections);
+
 /* select(in bounds, the element, the padding) */
 const Expr *padded_load_as_select(Unit *unit, const Expr *load);
 

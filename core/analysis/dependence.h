@@ -9,7 +9,6 @@
 typedef struct {
     Unit *unit;
     const Facts *outside;
-    SymbolList counters;
     Map second;
 } Pairing;
 

@@ -78,11 +78,14 @@ static const Stmt *sink_through_block(Unit *unit, const Facts *facts, const Stmt
         StmtList *list = child->kind == STMT_DECLARE ? &declarations : &work;
         UNIT_PUSH(unit, *list, child);
     }
-    const Stmt *body = stmt_block(unit, work.items, work.count);
+    ArrayList arrays = {0};
+    for (int i = 0; i < declarations.count; i++)
+        UNIT_PUSH(unit, arrays, declarations.items[i]->array);
+    const Stmt *body = nest_expand_all(unit, stmt_block(unit, work.items, work.count), arrays,
+                                       expr_symbol(unit, lanes->symbol), lanes->end, true);
     for (int i = 0; i < declarations.count; i++) {
         Stmt declaration = *declarations.items[i];
-        body = nest_expand(unit, body, &declaration.array, expr_symbol(unit, lanes->symbol),
-                           lanes->end, true);
+        declaration.array = arrays.items[i];
         UNIT_PUSH(unit, result, stmt_new(unit, &declaration));
     }
     for (int i = 0; i < stmt_length(body); i++)

@@ -4,44 +4,57 @@
 
 enum { MOST_ELEMENTS = 2048 };
 
+/* What becomes of one declaration. */
 typedef struct {
     const Array *array;
-    int elements;
+    int elements, widest;
+    bool is_obstructed;
     bool *starts;            /* where a store begins or ends */
     const Array **variables; /* that holds each element */
     int *lanes;              /* of each element, in its variable */
 } Promotion;
 
+/* `promotions` maps each array to that of its latest declaration. */
+static Promotion *promotion_of(const Map *promotions, const Array *array)
+{
+    Promotion *promotion = array ? (Promotion *)map_get(promotions, array) : NULL;
+    return promotion && !promotion->is_obstructed ? promotion : NULL;
+}
+
 static bool is_constant_run(const Promotion *promotion, const Expr *offset, int lanes)
 {
     return offset->kind == EXPR_INTEGER && offset->integer >= 0 &&
-           offset->integer + lanes <= promotion->elements;
+           offset->integer <= promotion->elements - lanes;
 }
 
-static bool is_obstructing_load(const Expr *expr, void *context)
+static bool survey_load(const Expr *expr, void *promotions)
 {
-    const Promotion *promotion = context;
-    return expr_is_load(expr) && expr->array == promotion->array &&
-           !is_constant_run(promotion, expr->operands[0], expr->lanes);
-}
-
-static bool is_obstructing_store(const Stmt *stmt, void *context)
-{
-    Promotion *promotion = context;
-    if (stmt->array != promotion->array || stmt->kind == STMT_DECLARE)
-        return false;
-    if (stmt->kind != STMT_STORE || stmt->atomic ||
-        !is_constant_run(promotion, stmt->subscripts[0], stmt->value->lanes))
-        return true;
-    promotion->starts[stmt->subscripts[0]->integer] =
-        promotion->starts[stmt->subscripts[0]->integer + stmt->value->lanes] = true;
+    Promotion *promotion = expr_is_load(expr) ? promotion_of(promotions, expr->array) : NULL;
+    if (promotion)
+        promotion->is_obstructed = !is_constant_run(promotion, expr->operands[0], expr->lanes);
     return false;
 }
 
-static const Expr *promote_load(Unit *unit, const Expr *expr, void *context)
+static bool survey_store(const Stmt *stmt, void *promotions)
 {
-    const Promotion *promotion = context;
-    if (!expr_is_load(expr) || expr->array != promotion->array)
+    Promotion *promotion = promotion_of(promotions, stmt->array);
+    if (!promotion || stmt->kind == STMT_DECLARE)
+        return false;
+    promotion->is_obstructed = stmt->kind != STMT_STORE || stmt->atomic ||
+                               !is_constant_run(promotion, stmt->subscripts[0], stmt->value->lanes);
+    if (promotion->is_obstructed)
+        return false;
+    int lanes = stmt->value->lanes;
+    promotion->starts[stmt->subscripts[0]->integer] =
+        promotion->starts[stmt->subscripts[0]->integer + lanes] = true;
+    promotion->widest = lanes > promotion->widest ? lanes : promotion->widest;
+    return false;
+}
+
+static const Expr *promote_load(Unit *unit, const Expr *expr, void *promotions)
+{
+    const Promotion *promotion = expr_is_load(expr) ? promotion_of(promotions, expr->array) : NULL;
+    if (!promotion)
         return expr;
     const Expr **scalars = UNIT_NEW(unit, const Expr *, expr->lanes);
     for (int i = 0; i < expr->lanes; i++) {
@@ -66,10 +79,10 @@ static const Expr *blend(Unit *unit, const Expr *active, const Expr *value, cons
                          value, old);
 }
 
-static const Stmt *promote_store(Unit *unit, const Stmt *stmt, void *context)
+static const Stmt *promote_store(Unit *unit, const Stmt *stmt, void *promotions)
 {
-    const Promotion *promotion = context;
-    if (stmt->array != promotion->array)
+    const Promotion *promotion = promotion_of(promotions, stmt->array);
+    if (!promotion)
         return stmt;
     if (stmt->kind == STMT_DECLARE)
         return stmt_empty(unit);
@@ -79,7 +92,7 @@ static const Stmt *promote_store(Unit *unit, const Stmt *stmt, void *context)
             blend(unit, stmt->active_lanes, value,
                   promote_load(
                       unit, vector_load(unit, stmt->array, stmt->subscripts[0], value->lanes, NULL),
-                      context));
+                      promotions));
     const Array *const *variables = promotion->variables + stmt->subscripts[0]->integer;
     if (variables[0]->lanes == value->lanes)
         return variable_write(unit, variables[0], value);
@@ -94,112 +107,125 @@ static const Stmt *promote_store(Unit *unit, const Stmt *stmt, void *context)
     return stores;
 }
 
-static StmtList make_variables(Unit *unit, Promotion *promotion, int widest)
+static void make_variables(Unit *unit, Promotion *promotion, ArrayList *variables)
 {
-    StmtList declarations = {0};
     const Array *array = promotion->array;
-    for (int first = 0, lanes = 1; first < promotion->elements; first += lanes) {
+    promotion->variables = UNIT_NEW(unit, const Array *, promotion->elements);
+    promotion->lanes = UNIT_NEW(unit, int, promotion->elements);
+    for (int first = 0, lanes = 1, count = 0; first < promotion->elements; first += lanes) {
         int run = 1;
-        while (first + run < promotion->elements && !promotion->starts[first + run])
+        while (run < promotion->widest && first + run < promotion->elements &&
+               !promotion->starts[first + run])
             run++;
-        for (lanes = 1; 2 * lanes <= run && 2 * lanes <= widest;)
+        for (lanes = 1; 2 * lanes <= run;)
             lanes *= 2;
-        const char *name =
-            lanes == promotion->elements
-                ? array->name
-                : arena_format(&unit->arena, "%s%d", array->name, declarations.count);
+        const char *name = lanes == promotion->elements
+                               ? array->name
+                               : arena_format(&unit->arena, "%s%d", array->name, count++);
         const Array *variable = variable_new(unit, array, name, lanes);
         for (int i = 0; i < lanes; i++) {
             promotion->variables[first + i] = variable;
             promotion->lanes[first + i] = i;
         }
-        UNIT_PUSH(unit, declarations, stmt_declare(unit, variable));
+        UNIT_PUSH(unit, *variables, variable);
     }
-    return declarations;
 }
 
-static bool note_load(const Expr *expr, void *touched)
+typedef struct {
+    Map firsts; /* from each variable to its place in `first_users` */
+    int user;
+} Users;
+
+static void note_user(Users *users, const Array *array)
 {
-    if (expr_is_load(expr))
-        map_put(touched, expr->array, expr);
+    int *first = array ? (int *)map_get(&users->firsts, array) : NULL;
+    if (first && *first < 0)
+        *first = users->user;
+}
+
+static bool note_load(const Expr *expr, void *users)
+{
+    note_user(users, expr_is_load(expr) ? expr->array : NULL);
     return false;
 }
 
-static bool note_store(const Stmt *stmt, void *touched)
+static bool note_store(const Stmt *stmt, void *users)
 {
-    if (stmt->array)
-        map_put(touched, stmt->array, stmt);
+    note_user(users, stmt->array);
     return false;
 }
 
 /* Each variable is declared just before the first statement that needs it. */
-static const Stmt *declare_late(Unit *unit, StmtList declarations, const Stmt *scope)
+static const Stmt *declare_late(Unit *unit, ArrayList variables, const Stmt *scope)
 {
-    StmtList result = {0};
-    Map touched = {.arena = &unit->arena};
-    for (int i = 0; i < stmt_length(scope); i++) {
-        const Stmt *stmt = stmt_at(scope, i);
-        if (declarations.count) {
-            stmt_find(stmt, note_store, &touched);
-            stmt_find_expr(stmt, note_load, &touched);
-        }
-        int left = 0;
-        for (int j = 0; j < declarations.count; j++)
-            if (map_get(&touched, declarations.items[j]->array))
-                UNIT_PUSH(unit, result, declarations.items[j]);
-            else
-                declarations.items[left++] = declarations.items[j];
-        declarations.count = left;
-        UNIT_PUSH(unit, result, stmt);
+    int length = stmt_length(scope), *first_users = UNIT_NEW(unit, int, variables.count);
+    Users users = {{.arena = &unit->arena}};
+    for (int i = 0; i < variables.count; i++) {
+        first_users[i] = -1;
+        map_put(&users.firsts, variables.items[i], &first_users[i]);
+    }
+    for (; users.user < length; users.user++) {
+        stmt_find(stmt_at(scope, users.user), note_store, &users);
+        stmt_find_load(stmt_at(scope, users.user), note_load, &users);
+    }
+    StmtList *due = UNIT_NEW(unit, StmtList, length), result = {0};
+    for (int i = 0; i < variables.count; i++)
+        if (first_users[i] >= 0)
+            UNIT_PUSH(unit, due[first_users[i]], stmt_declare(unit, variables.items[i]));
+    for (int i = 0; i < length; i++) {
+        for (int j = 0; j < due[i].count; j++)
+            UNIT_PUSH(unit, result, due[i].items[j]);
+        UNIT_PUSH(unit, result, stmt_at(scope, i));
     }
     return stmt_block(unit, result.items, result.count);
 }
 
-/* The scope with the array replaced, or NULL. */
-static const Stmt *promote(const Lowering *lowering, const Array *array, const Stmt *scope)
+/* NULL unless the statement declares an array that may qualify. */
+static Promotion *consider(const Lowering *lowering, const Stmt *stmt)
 {
+    if (stmt->kind != STMT_DECLARE)
+        return NULL;
     Unit *unit = lowering->unit;
+    const Array *array = stmt->array;
     int64_t elements = constant_elements(unit, array);
     bool is_shared = lowering->target->family == FAMILY_GPU
                          ? array->memory != MEMORY_PRIVATE && array->memory != MEMORY_AUTOMATIC
                          : array->memory == MEMORY_GLOBAL;
     if (array->lanes || is_shared || elements < 1 || elements > MOST_ELEMENTS)
         return NULL;
-    Promotion promotion = {array, (int)elements, UNIT_NEW(unit, bool, elements + 1),
-                           UNIT_NEW(unit, const Array *, elements), UNIT_NEW(unit, int, elements)};
-    if (stmt_find(scope, is_obstructing_store, &promotion) ||
-        stmt_find_expr(scope, is_obstructing_load, &promotion))
-        return NULL;
-    int widest = 1;
-    StmtList stores = stmt_collect(unit, scope, STMT_STORE);
-    for (int i = 0; i < stores.count; i++)
-        if (stores.items[i]->array == array && stores.items[i]->value->lanes > widest)
-            widest = stores.items[i]->value->lanes;
-    StmtList declarations = make_variables(unit, &promotion, widest);
-    scope = stmt_rewrite(unit, stmt_rewrite_exprs(unit, scope, promote_load, &promotion),
-                         promote_store, &promotion);
-    return declare_late(unit, declarations, scope);
+    Promotion promotion = {array, (int)elements, 1, .starts = UNIT_NEW(unit, bool, elements + 1)};
+    return arena_copy(&unit->arena, &promotion, sizeof promotion);
 }
 
-static const Stmt *promote_within(Unit *unit, const Stmt *stmt, void *lowering)
+/* Each copy of an unrolled declaration gets variables of its own. */
+static const Stmt *promote_within(Unit *unit, const Stmt *block, void *lowering)
 {
-    /* From the end, so that each copy of an unrolled declaration gets variables of its own. */
-    for (int i = stmt_length(stmt) - 1; i >= 0; i--) {
-        const Stmt *declaration = stmt_at(stmt, i);
-        if (declaration->kind != STMT_DECLARE || stmt->kind != STMT_BLOCK)
-            continue;
-        int end = stmt->count;
-        while (end > i + 1 && !stmt_touches(stmt->children[end - 1], declaration->array))
-            end--;
-        const Stmt *promoted =
-            promote(lowering, declaration->array, stmt_slice(unit, stmt, i + 1, end));
-        if (promoted)
-            stmt = stmt_block(unit,
-                              (const Stmt *[]){stmt_slice(unit, stmt, 0, i), promoted,
-                                               stmt_slice(unit, stmt, end, stmt->count)},
-                              3);
+    Promotion **declared = UNIT_NEW(unit, Promotion *, block->count);
+    Map promotions = {.arena = &unit->arena};
+    for (int i = 0; i < block->count; i++) {
+        if ((declared[i] = consider(lowering, block->children[i])))
+            map_put(&promotions, declared[i]->array, declared[i]);
+        if (promotions.count) {
+            stmt_find(block->children[i], survey_store, &promotions);
+            stmt_find_load(block->children[i], survey_load, &promotions);
+        }
     }
-    return stmt;
+    ArrayList variables = {0};
+    for (int i = block->count - 1; i >= 0; i--)
+        if (declared[i] && !declared[i]->is_obstructed)
+            make_variables(unit, declared[i], &variables);
+    if (!variables.count)
+        return block;
+
+    const Stmt **children = UNIT_NEW(unit, const Stmt *, block->count);
+    promotions = (Map){.arena = &unit->arena};
+    for (int i = 0; i < block->count; i++) {
+        if (declared[i])
+            map_put(&promotions, declared[i]->array, declared[i]);
+        children[i] = stmt_rewrite_exprs(unit, block->children[i], promote_load, &promotions);
+        children[i] = stmt_rewrite(unit, children[i], promote_store, &promotions);
+    }
+    return declare_late(unit, variables, stmt_block(unit, children, block->count));
 }
 
 const Stmt *promote_registers(Lowering *lowering, const Stmt *body)

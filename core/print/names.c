@@ -82,31 +82,21 @@ static const char *as_identifier(Arena *arena, const char *wish)
 
 static bool is_taken(const Printer *printer, const char *name)
 {
-    for (int i = printer->scope.count - 1; i >= 0; i--)
-        if (!strcmp(printer->scope.items[i].name, name))
-            return true;
-    return is_unfit_for_variable(&printer->unit->arena, name);
+    return scope_has(&printer->scope, name) || is_unfit_for_variable(&printer->unit->arena, name);
 }
 
 const char *printer_declare(Printer *printer, const void *object, const char *wish, bool numbered)
 {
     Arena *arena = &printer->unit->arena;
-    ScopedName entry = {.stem = as_identifier(arena, wish), .number = -1};
-    for (int i = printer->scope.count - 1; i >= 0 && entry.number < 0; i--)
-        if (!strcmp(printer->scope.items[i].stem, entry.stem))
-            entry.number = printer->scope.items[i].number;
-    entry.name = entry.stem;
-    const char *joint = isdigit((unsigned char)entry.stem[strlen(entry.stem) - 1]) ||
-                                is_unfit_for_variable(arena, entry.stem)
-                            ? "_"
-                            : "";
-    if (numbered || is_taken(printer, entry.name))
-        do
-            entry.name = arena_format(arena, "%s%s%d", entry.stem, joint, ++entry.number);
-        while (is_taken(printer, entry.name));
-    LIST_PUSH(arena, printer->scope, entry);
-    map_put(&printer->names, object, entry.name);
-    return entry.name;
+    const char *stem = as_identifier(arena, wish), *name = stem;
+    int number = scope_last_number(&printer->scope, stem);
+    bool needs_joint =
+        isdigit((unsigned char)stem[strlen(stem) - 1]) || is_unfit_for_variable(arena, stem);
+    for (; numbered || is_taken(printer, name); numbered = false)
+        name = arena_format(arena, "%s%s%d", stem, needs_joint ? "_" : "", ++number);
+    scope_add(&printer->scope, name, stem, number);
+    map_put(&printer->names, object, name);
+    return name;
 }
 
 Printer printer_new(Unit *unit, const Kernel *kernel, const Program *program, NameList *definitions)
@@ -118,6 +108,7 @@ Printer printer_new(Unit *unit, const Kernel *kernel, const Program *program, Na
                        .dialect = program ? dialect_for(program->target) : dialect_of(LANGUAGE_C),
                        .budget = MOST_NODES_IN_A_STATEMENT,
                        .text = {.arena = &unit->arena},
+                       .scope = scope_new(&unit->arena),
                        .names = {.arena = &unit->arena}};
     for (int i = 0; i < kernel->arguments.count; i++) {
         const Argument *argument = &kernel->arguments.items[i];

@@ -6,14 +6,10 @@
 #include "core/ir/walk.h"
 #include "core/print/dialect.h"
 #include "core/print/print.h"
+#include "core/print/scope.h"
 
 /* Values under a select cannot always be named, and a graph of them can print without end. */
 enum { MOST_NODES_IN_A_STATEMENT = 100000 };
-
-typedef struct {
-    const char *name, *stem;
-    int number;
-} ScopedName;
 
 typedef struct Hardware Hardware;
 
@@ -27,8 +23,8 @@ typedef struct {
     int indent;
     size_t budget; /* nodes that the current expression may still print */
 
-    LIST(ScopedName) scope; /* shorten it to leave a block */
-    Map names;              /* of symbols and arrays */
+    Scope scope;
+    Map names; /* of symbols and arrays */
     NameList argument_names;
     Hardware *hardware; /* for an FPGA */
 } Printer;

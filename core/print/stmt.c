@@ -45,11 +45,11 @@ void printer_line(Printer *printer, const char *format, ...)
 
 static void print_block(Printer *printer, const Stmt *body)
 {
-    int names = printer->scope.count;
+    int names = printer->scope.names.count;
     printer->indent++;
     printer_stmts(printer, body);
     printer->indent--;
-    printer->scope.count = names;
+    printer->scope.names.count = names;
 }
 
 /* Threads' parts do not share a cache line. */
@@ -215,7 +215,7 @@ static void print_loop(Printer *printer, const Stmt *loop)
     const char *type = printer_type(printer, TYPE_INDEX, 1),
                *first = printer_expr(printer, loop->first);
     const char *end = printer_operand(printer, loop->end);
-    int names = printer->scope.count;
+    int names = printer->scope.names.count;
     const char *name =
         printer_declare(printer, loop->symbol, loop->symbol->stem, loop->symbol->is_derived);
     if (loop->plan.mode == LOOP_BOUND) {
@@ -243,7 +243,7 @@ static void print_loop(Printer *printer, const Stmt *loop)
         printer->indent--;
         printer_line(printer, "}");
     }
-    printer->scope.count = names;
+    printer->scope.names.count = names;
 }
 
 static void print_branches(Printer *printer, const Stmt *branch)

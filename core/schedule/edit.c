@@ -76,9 +76,13 @@ NameList schedule_arrays(const Schedule *schedule)
 {
     ArrayList arrays = find_arrays(schedule->unit, schedule->kernel, schedule->kernel->body);
     NameList names = {0};
-    for (int i = 0; i < arrays.count; i++)
-        if (!name_list_has(names, arrays.items[i]->name))
-            UNIT_PUSH(schedule->unit, names, arrays.items[i]->name);
+    Map seen = {.arena = &schedule->unit->arena, .by_text = true};
+    for (int i = 0; i < arrays.count; i++) {
+        const char *name = arrays.items[i]->name;
+        if (!map_get(&seen, name))
+            UNIT_PUSH(schedule->unit, names, name);
+        map_put(&seen, name, name);
+    }
     return names;
 }
 

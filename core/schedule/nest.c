@@ -110,36 +110,69 @@ static void add_subscript(Unit *unit, const Array *accessed, const Expr **subscr
     subscripts[expansion->last ? rank : 0] = expansion->index;
 }
 
-const Stmt *nest_expand(Unit *unit, const Stmt *stmt, const Array **array, const Expr *index,
-                        const Expr *extent, bool last)
+static const Array *expanded_array(Unit *unit, const Array *old, const Expansion *expansion,
+                                   const Expr *extent)
 {
-    const Array *old = *array;
-    Expansion expansion = {index, last, false};
-    AccessList accesses = accesses_collect(unit, NULL, stmt, old);
-    for (int i = 0; i < accesses.count; i++)
-        expansion.flat |= accesses.items[i].array != old;
-
-    int rank = expansion.flat ? 1 : old->rank;
+    int rank = expansion->flat ? 1 : old->rank;
     const Expr **shape = UNIT_NEW(unit, const Expr *, rank + 1);
     for (int i = 0; i < rank; i++)
-        shape[i + !last] = expansion.flat ? array_elements(unit, old) : old->shape[i];
-    shape[last ? rank : 0] = extent;
+        shape[i + !expansion->last] = expansion->flat ? array_elements(unit, old) : old->shape[i];
+    shape[expansion->last ? rank : 0] = extent;
     Array *expanded = array_new(unit, ARRAY_TEMPORARY, old->type, old->name, rank + 1, shape);
     expanded->position = old->position;
     expanded->memory = old->memory;
     expanded->is_buffer = old->is_buffer;
-    if (!last && !expansion.flat) {
+    if (!expansion->last && !expansion->flat) {
         for (int i = 0; i < rank; i++)
             expanded->strides[i + 1] = old->strides[i];
         expanded->strides[0] = array_elements(unit, old);
     }
-    *array = expanded;
-    return accesses_redirect(unit, stmt,
-                             &(Redirection){.from = old,
-                                            .to = expanded,
-                                            .with_views = true,
-                                            .move = add_subscript,
-                                            .context = &expansion});
+    return expanded;
+}
+
+static bool note_loaded_view(const Expr *expr, void *viewed)
+{
+    if (expr_is_load(expr) && expr->array->base)
+        map_put(viewed, expr->array->base, expr);
+    return false;
+}
+
+static bool note_stored_view(const Stmt *stmt, void *viewed)
+{
+    if (stmt->kind == STMT_STORE && stmt->array->base)
+        map_put(viewed, stmt->array->base, stmt);
+    return false;
+}
+
+const Stmt *nest_expand_all(Unit *unit, const Stmt *stmt, ArrayList arrays, const Expr *index,
+                            const Expr *extent, bool last)
+{
+    if (!arrays.count)
+        return stmt;
+    Map viewed = {.arena = &unit->arena}, redirections = viewed;
+    stmt_find_load(stmt, note_loaded_view, &viewed);
+    stmt_find(stmt, note_stored_view, &viewed);
+    Expansion expansions[] = {{index, last, false}, {index, last, true}};
+    Redirection *each = UNIT_NEW(unit, Redirection, arrays.count);
+    for (int i = 0; i < arrays.count; i++) {
+        const Array *old = arrays.items[i];
+        Expansion *expansion = &expansions[map_get(&viewed, old) != NULL];
+        arrays.items[i] = expanded_array(unit, old, expansion, extent);
+        each[i] = (Redirection){.from = old,
+                                .to = arrays.items[i],
+                                .with_views = true,
+                                .move = add_subscript,
+                                .context = expansion};
+        if (!map_get(&redirections, old))
+            map_put(&redirections, old, &each[i]);
+    }
+    return accesses_redirect_all(unit, stmt, &redirections);
+}
+
+const Stmt *nest_expand(Unit *unit, const Stmt *stmt, const Array **array, const Expr *index,
+                        const Expr *extent, bool last)
+{
+    return nest_expand_all(unit, stmt, (ArrayList){array, 1}, index, extent, last);
 }
 
 /* The only run that touches the array; -1 for none and -2 for several. */

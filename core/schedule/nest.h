@@ -30,6 +30,10 @@ const Stmt *nest_tile(Unit *unit, const Facts *facts, const Stmt *loop, int64_t 
 const Stmt *nest_expand(Unit *unit, const Stmt *stmt, const Array **array, const Expr *index,
                         const Expr *extent, bool last);
 
+/* The same in one walk for several arrays, which it replaces in their list. */
+const Stmt *nest_expand_all(Unit *unit, const Stmt *stmt, ArrayList arrays, const Expr *index,
+                            const Expr *extent, bool last);
+
 /* Moves `array`, and the views of it, to another memory. Likewise. */
 const Stmt *nest_place(Unit *unit, const Stmt *stmt, const Array **array, Memory memory);
 

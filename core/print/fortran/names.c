@@ -42,20 +42,20 @@ const char *fortran_identifier(Arena *arena, const char *name)
     return is_reserved(arena, stem) ? arena_format(arena, "%s_0", stem) : stem;
 }
 
-static const Variable *variable_named(const Writer *writer, const char *name)
+static const char *in_lower_case(const Writer *writer, const char *name)
 {
-    for (int i = writer->variables.count - 1; i >= 0; i--)
-        if (!strcasecmp(writer->variables.items[i].name, name))
-            return &writer->variables.items[i];
-    return NULL;
+    char *lower = WRITER_FORMAT(writer, "%s", name);
+    for (char *letter = lower; *letter; letter++)
+        *letter = (char)tolower((unsigned char)*letter);
+    return lower;
 }
 
 static bool is_free(const Writer *writer, Variable wanted)
 {
-    for (int i = writer->scope.count - 1; i >= 0; i--)
-        if (!strcasecmp(writer->scope.items[i].name, wanted.name))
-            return false;
-    const Variable *old = variable_named(writer, wanted.name);
+    const char *key = in_lower_case(writer, wanted.name);
+    if (scope_has(&writer->scope, key))
+        return false;
+    const Variable *old = map_get(&writer->variables_by_name, key);
     if (!old)
         return !is_reserved(&writer->unit->arena, wanted.name);
     return wanted.type && !strcmp(old->type, wanted.type) && !strcmp(old->bounds, wanted.bounds) &&
@@ -66,24 +66,21 @@ const char *writer_name(Writer *writer, const void *object, const char *wish, bo
                         const char *type, const char *bounds)
 {
     Arena *arena = &writer->unit->arena;
-    ScopedName entry = {.stem = as_stem(arena, wish), .number = -1};
-    for (int i = writer->scope.count - 1; i >= 0 && entry.number < 0; i--)
-        if (!strcmp(writer->scope.items[i].stem, entry.stem))
-            entry.number = writer->scope.items[i].number;
-    const char *joint =
-        isdigit((unsigned char)entry.stem[strlen(entry.stem) - 1]) || is_reserved(arena, entry.stem)
-            ? "_"
-            : "";
-    Variable variable = {entry.stem, type, bounds};
+    const char *stem = as_stem(arena, wish);
+    int number = scope_last_number(&writer->scope, stem);
+    bool needs_joint = isdigit((unsigned char)stem[strlen(stem) - 1]) || is_reserved(arena, stem);
+    Variable variable = {stem, type, bounds};
     for (; numbered || !is_free(writer, variable); numbered = false)
-        variable.name = arena_format(arena, "%s%s%d", entry.stem, joint, ++entry.number);
-    entry.name = variable.name;
-    LIST_PUSH(arena, writer->scope, entry);
-    if (type && !variable_named(writer, variable.name))
+        variable.name = arena_format(arena, "%s%s%d", stem, needs_joint ? "_" : "", ++number);
+    const char *key = in_lower_case(writer, variable.name);
+    scope_add(&writer->scope, key, stem, number);
+    if (type && !map_get(&writer->variables_by_name, key)) {
         LIST_PUSH(arena, writer->variables, variable);
+        map_put(&writer->variables_by_name, key, arena_copy(arena, &variable, sizeof variable));
+    }
     if (object)
-        map_put(&writer->names, object, entry.name);
-    return entry.name;
+        map_put(&writer->names, object, variable.name);
+    return variable.name;
 }
 
 Writer writer_new(Unit *unit, const Kernel *kernel, const Program *program, const char *procedure)
@@ -94,11 +91,13 @@ Writer writer_new(Unit *unit, const Kernel *kernel, const Program *program, cons
                      .program = program,
                      .text = {.arena = arena},
                      .indent = 1,
+                     .scope = scope_new(arena),
+                     .variables_by_name = {.arena = arena, .by_text = true},
                      .names = {.arena = arena},
                      .shapes = {.arena = arena},
                      .threads = {.arena = arena},
                      .thread = "0"};
-    LIST_PUSH(arena, writer.scope, (ScopedName){procedure, procedure, -1});
+    scope_add(&writer.scope, in_lower_case(&writer, procedure), procedure, -1);
     for (int i = 0; i < kernel->arguments.count; i++) {
         const Argument *argument = &kernel->arguments.items[i];
         LIST_PUSH(arena, writer.argument_names,

@@ -10,11 +10,11 @@ enum { MOST_REGISTERS_IN_A_VECTOR = 4 };
 
 static void write_block(Writer *writer, const Stmt *body)
 {
-    int names = writer->scope.count;
+    int names = writer->scope.names.count;
     writer->indent++;
     writer_stmts(writer, body);
     writer->indent--;
-    writer->scope.count = names;
+    writer->scope.names.count = names;
 }
 
 static const char *declare_local(Writer *writer, const void *object, const char *wish,
@@ -117,7 +117,7 @@ static void write_loop(Writer *writer, const Stmt *loop)
 {
     const char *first = writer_expr(writer, loop->first);
     const char *last = writer_expr(writer, index_plus(writer->unit, loop->end, -1));
-    int names = writer->scope.count, locals = writer->locals.count;
+    int names = writer->scope.names.count, locals = writer->locals.count;
     Text before = writer->text;
     writer->text = (Text){.arena = before.arena};
     writer_line(writer, "do %s = %s, %s",
@@ -126,7 +126,7 @@ static void write_loop(Writer *writer, const Stmt *loop)
                 first, last);
     write_turn(writer, loop);
     writer_line(writer, "end do");
-    writer->scope.count = names;
+    writer->scope.names.count = names;
 
     const char *text = text_string(&writer->text);
     writer->text = before;

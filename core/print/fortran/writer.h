@@ -21,9 +21,10 @@ typedef struct {
     int indent;
     size_t budget; /* nodes that the current expression may still print */
 
-    LIST(ScopedName) scope; /* shorten it to leave a block */
+    Scope scope; /* in lower case */
     LIST(Variable) variables;
-    NameList locals; /* the variables of the blocks so far, but for counters */
+    Map variables_by_name; /* likewise */
+    NameList locals;       /* the variables of the blocks so far, but for counters */
     NameList argument_names;
     Map names;          /* of symbols and arrays */
     Map shapes;         /* by storage: the array whose shape it has, if it keeps subscripts */

@@ -73,7 +73,7 @@ static void print_function(Printer *printer, const char *head, const Stmt *body,
     Hardware *hardware = printer->hardware, outer = *hardware;
     Text text = printer->text;
     Map known = printer->names;
-    int indent = printer->indent, names = printer->scope.count;
+    int indent = printer->indent, names = printer->scope.names.count;
     printer->text = (Text){.arena = &printer->unit->arena};
     printer->indent = hardware->loops_around = 0;
     hardware->labels = (NameList){0};
@@ -94,7 +94,7 @@ static void print_function(Printer *printer, const char *head, const Stmt *body,
     printer->text = text;
     printer->names = known;
     printer->indent = indent;
-    printer->scope.count = names;
+    printer->scope.names.count = names;
     hardware->labels = outer.labels;
     hardware->alone = outer.alone;
     hardware->loops_around = outer.loops_around;
@@ -164,10 +164,10 @@ static const char *function_name(Printer *printer, const char *role)
 {
     Hardware *hardware = printer->hardware;
     const char *wish = PRINTER_FORMAT(printer, "%s_%s", hardware->entry, role), *name = NULL;
-    int names = printer->scope.count;
+    int names = printer->scope.names.count;
     for (int i = 0; !name || name_list_has(hardware->function_names, name); i++)
         name = printer_declare(printer, role, wish, i > 0);
-    printer->scope.count = names;
+    printer->scope.names.count = names;
     UNIT_PUSH(printer->unit, hardware->function_names, name);
     return name;
 }

@@ -167,7 +167,7 @@ static void print_loop(Printer *printer, const Stmt *loop)
     Hardware *hardware = printer->hardware;
     const char *first = printer_expr(printer, loop->first),
                *end = printer_operand(printer, loop->end);
-    int names = printer->scope.count, visible = hardware->visible.count;
+    int names = printer->scope.names.count, visible = hardware->visible.count;
     const char *name =
         printer_declare(printer, loop->symbol, loop->symbol->stem, loop->symbol->is_derived);
     make_visible(printer, (Visible){.symbol = loop->symbol});
@@ -188,7 +188,7 @@ static void print_loop(Printer *printer, const Stmt *loop)
     hardware->is_flattened = was_flattened;
     printer->indent--;
     printer_line(printer, "}");
-    printer->scope.count = names;
+    printer->scope.names.count = names;
     hardware->visible.count = visible;
 }
 
