@@ -1,8 +1,9 @@
 #include "core/base/quantity.h"
 
+#include "core/base/plain_locale.h"
+
 #include <ctype.h>
 #include <errno.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,10 +23,9 @@ bool quantity_whole(const char *text, uint64_t least, uint64_t most, uint64_t *v
 /* 0 unless the text ends in one of the suffixes, which end at a NULL name. */
 static double scaled(const char *text, const Suffix *suffixes)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     char *end;
-    double number = strtod_l(text, &end, plain);
-    freelocale(plain);
+    USE_PLAIN_LOCALE();
+    double number = strtod(text, &end);
     while (suffixes->name && strcmp(end, suffixes->name) != 0)
         suffixes++;
     return suffixes->name ? number * suffixes->factor : 0;

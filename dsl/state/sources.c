@@ -57,7 +57,12 @@ static bool parse(lua_State *lua, const char *text, const char *name, Diagnostic
     char *cause = NULL;
     const char *message = lua_tostring(lua, -1);
     int line = message[0] == ':' ? (int)strtol(message + 1, &cause, 10) : 0;
-    return diagnose(diagnostic, (Position){name, line}, "%s", line ? cause + 2 : message);
+    /* Lua names a byte that it cannot print by its number. */
+    const char *remedy = strstr(message, "near '<\\")
+                             ? "; outside strings and comments write plain ASCII, without accents, "
+                               "curly quotes, no-break spaces or terminal colours"
+                             : "";
+    return diagnose(diagnostic, (Position){name, line}, "%s%s", line ? cause + 2 : message, remedy);
 }
 
 static bool compile(Sources *sources, Script *script, Diagnostic *diagnostic)

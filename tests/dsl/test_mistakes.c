@@ -13,6 +13,8 @@ static void files(void **state)
     (void)state;
     static const MistakeCase cases[] = {
         {"local a = 1\nlocal b = = 2", 2, "unexpected symbol"},
+        {"\nlocal\u00A0a = 1", 2, "no-break spaces"},
+        {"\nrequire \u201Cwhet\u201D", 2, "curly quotes"},
         {"\033[1mlocal", 1, "starts with an escape character"},
         {"", 0, "does not return a kernel"},
         {"\nreturn require('whet').kernel 'k'", 2, "has no algorithm"},
