@@ -10,6 +10,10 @@ static const char *const tally_names[TALLY_COUNT] = {
     [TALLY_BYTES_FROM_DEVICE] = "bytes_from_device",
     [TALLY_BYTES_HELD] = "bytes_held",
     [TALLY_EVICTIONS] = "evictions",
+    [TALLY_MESSAGES_SENT] = "messages_sent",
+    [TALLY_MESSAGES_RECEIVED] = "messages_received",
+    [TALLY_BYTES_SENT] = "bytes_sent",
+    [TALLY_BYTES_RECEIVED] = "bytes_received",
 };
 
 static void refuse_counter(whet_runtime *runtime, const char *counter)

@@ -1,6 +1,6 @@
 #include "runtime/error.h"
 
-#include "runtime/runtime.h"
+#include "runtime/cluster/cluster.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -23,12 +23,18 @@ bool failure_set(Failure *failure, whet_status status, const char *format, ...)
     return false;
 }
 
-void runtime_keep_failure(whet_runtime *runtime, whet_status status, const char *text)
+void runtime_keep_shared_failure(whet_runtime *runtime, whet_status status, const char *text)
 {
     pthread_mutex_lock(&runtime->lock);
     if (!runtime->failure.status)
         failure_set(&runtime->failure, status, "%s", text);
     pthread_mutex_unlock(&runtime->lock);
+}
+
+void runtime_keep_failure(whet_runtime *runtime, whet_status status, const char *text)
+{
+    runtime_keep_shared_failure(runtime, status, text);
+    cluster_fail(runtime, text);
 }
 
 whet_status runtime_fail(whet_runtime *runtime, whet_status status, const char *format, ...)

@@ -19,8 +19,10 @@ whet_status runtime_fail(whet_runtime *runtime, whet_status status, const char *
  * says that `function` lacks its `what`. */
 whet_status runtime_fail_null(whet_runtime *runtime, const char *function, const char *what);
 
-/* Keeps a failure for whet_wait, unless an earlier one is waiting. */
+/* Both keep a failure for whet_wait, unless an earlier one is waiting. The first also stops the
+ * other ranks; the second is for one that they all know of. */
 void runtime_keep_failure(whet_runtime *runtime, whet_status status, const char *text);
+void runtime_keep_shared_failure(whet_runtime *runtime, whet_status status, const char *text);
 
 /* Sets a failure anew, so that it need not be zeroed first. Returns false. */
 bool failure_set(Failure *failure, whet_status status, const char *format, ...)

@@ -73,6 +73,18 @@ static bool set_poison(RuntimeOptions *options, const char *value)
     return choose(&options->poison, value, "0", "1");
 }
 
+static bool set_cluster(RuntimeOptions *options, const char *value)
+{
+    static const char *const modes[] = {
+        [CLUSTER_IMPLICIT] = "implicit", [CLUSTER_EXPLICIT] = "explicit", [CLUSTER_NONE] = "none"};
+    for (int mode = 0; mode < COUNT_OF(modes); mode++)
+        if (!strcmp(value, modes[mode])) {
+            options->cluster = (ClusterMode)mode;
+            return true;
+        }
+    return false;
+}
+
 static const struct {
     const char *name, *variable, *expected;
     bool (*set)(RuntimeOptions *options, const char *value);
@@ -83,6 +95,7 @@ static const struct {
     {"threads", "WHET_THREADS", "a count from 1 to 4096", set_threads},
     {"device_memory", "WHET_DEVICE_MEMORY", "a size, such as 512M or 4G", set_device_memory},
     {"split", "WHET_SPLIT", "speed or even", set_split},
+    {"cluster", "WHET_CLUSTER", "implicit, explicit or none", set_cluster},
     {"trace", "WHET_TRACE", "a file's name", set_trace},
     {"poison", "WHET_POISON", "0 or 1", set_poison},
 };

@@ -2,6 +2,7 @@
 
 #include "runtime/call/balance.h"
 #include "runtime/call/call.h"
+#include "runtime/cluster/cluster.h"
 #include "runtime/heap.h"
 #include "runtime/task/scheduler.h"
 #include "runtime/timeline.h"
@@ -53,6 +54,8 @@ static bool start(whet_runtime *runtime, Failure *failure)
 {
     RuntimeOptions *options = &runtime->options;
     Diagnostic diagnostic = {0};
+    if (!cluster_open(runtime, failure))
+        return false;
     engine_close(runtime->wide_engine);
     runtime->wide_engine = engine_open("cpu", options->threads, &diagnostic);
     if (!runtime->wide_engine)
@@ -119,10 +122,12 @@ whet_status whet_close(whet_runtime *runtime)
         return status;
     wait_for_all(runtime);
     if (runtime->has_started) {
+        cluster_drop_parcels(runtime);
         arrays_free_all(runtime);
         tasks_wait(runtime);
         scheduler_stop(runtime);
     }
+    cluster_close(runtime);
     Failure failure;
     if (!timeline_close(runtime->timeline, &failure))
         runtime_keep_failure(runtime, failure.status, failure.diagnostic.text);

@@ -8,8 +8,11 @@
 #include "runtime/kernel/kernel.h"
 
 typedef struct Balance Balance;
+typedef struct Cluster Cluster;
 typedef struct Scheduler Scheduler;
 typedef struct Timeline Timeline;
+
+typedef enum { CLUSTER_IMPLICIT, CLUSTER_EXPLICIT, CLUSTER_NONE } ClusterMode;
 
 /* What whet_set sets. Each has a row in runtime/options.c. */
 typedef struct {
@@ -17,6 +20,7 @@ typedef struct {
     char *trace;
     int threads;
     int64_t device_memory; /* bytes that each device may hold; 0 for all that it has */
+    ClusterMode cluster;
     bool split_evenly;
     bool poison; /* whatever is not valid in a memory is overwritten there */
 } RuntimeOptions;
@@ -43,7 +47,7 @@ struct whet_runtime {
 
     whet_kernel *kernels; /* under `lock` */
     void *sequences;
-    void *cluster;
+    Cluster *cluster;
 };
 
 /* Fixes the options and starts the threads, the first time. Whatever makes an array, a kernel or a

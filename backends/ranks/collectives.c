@@ -3,8 +3,7 @@
 
 #include <string.h>
 
-/* The lowest bit of a place, which is how many places its subtree may hold. */
-static int reach_of(int place, int size)
+int ranks_tree_reach(int place, int size)
 {
     int reach = 1;
     while (reach < size && !(place & reach))
@@ -15,7 +14,7 @@ static int reach_of(int place, int size)
 bool ranks_broadcast(Ranks *ranks, int root, void *data, size_t bytes, Diagnostic *diagnostic)
 {
     int size = ranks_facts(ranks)->size, place = (ranks_facts(ranks)->rank - root + size) % size;
-    int reach = reach_of(place, size);
+    int reach = ranks_tree_reach(place, size);
     if (place && !ranks_receive(ranks, (place - reach + root) % size, TAG_COLLECTIVE, data, bytes,
                                 diagnostic))
         return false;
@@ -38,14 +37,14 @@ bool ranks_broadcast_bytes(Ranks *ranks, int root, Arena *arena, Bytes *bytes,
 
 static size_t subtree_bytes(int rank, int size, size_t bytes)
 {
-    int reach = reach_of(rank, size);
+    int reach = ranks_tree_reach(rank, size);
     return bytes * (size_t)(rank + reach < size ? reach : size - rank);
 }
 
 bool ranks_all_gather(Ranks *ranks, void *all, size_t bytes, Diagnostic *diagnostic)
 {
     int size = ranks_facts(ranks)->size, rank = ranks_facts(ranks)->rank;
-    int reach = reach_of(rank, size);
+    int reach = ranks_tree_reach(rank, size);
     char *ours = (char *)all + (size_t)rank * bytes;
     for (int step = 1; step < reach && rank + step < size; step *= 2)
         if (!ranks_receive(ranks, rank + step, TAG_COLLECTIVE, ours + (size_t)step * bytes,
@@ -61,7 +60,7 @@ bool ranks_all_gather(Ranks *ranks, void *all, size_t bytes, Diagnostic *diagnos
 static bool find_least(Ranks *ranks, int *value, Diagnostic *diagnostic)
 {
     int size = ranks_facts(ranks)->size, rank = ranks_facts(ranks)->rank;
-    int reach = reach_of(rank, size);
+    int reach = ranks_tree_reach(rank, size);
     for (int step = 1; step < reach && rank + step < size; step *= 2) {
         int other = 0;
         if (!ranks_receive(ranks, rank + step, TAG_COLLECTIVE, &other, sizeof other, diagnostic))

@@ -14,9 +14,11 @@
 /* On the wire, a caller's tag comes after those of notices and collectives. */
 enum { WIRE_NOTICE = 0, WIRE_SHIFT = 2 };
 
-/* A rank sends each other rank at most one notice of failure, and then one that it has closed. */
+/* The last notice that a rank sends to each other one is that it has closed. */
 typedef struct {
-    int64_t sent; /* on closing, all that it sent to this peer; on failing, -1 */
+    enum { NOTICE_REMARK, NOTICE_FAILED, NOTICE_CLOSED } kind;
+    int64_t sent; /* messages to this peer so far */
+    Remark remark;
     char cause[1024];
 } Notice;
 
@@ -35,6 +37,8 @@ struct Ranks {
     int closed_peers, pending;
     bool closing, cancelled;
     Diagnostic failure;
+    RemarkListener *listener;
+    void *listener_context;
 };
 
 /* A message of our own: a notice, or one that nobody wants and its sender must be rid of. */
@@ -167,23 +171,27 @@ static void check_closed(Ranks *ranks, int rank)
     }
 }
 
+static void take_notice(Ranks *ranks, int from, const Notice *notice)
+{
+    if (notice->kind == NOTICE_FAILED) {
+        diagnose(&ranks->failure, NO_POSITION, "rank %d: %s", from, notice->cause);
+    } else if (notice->kind == NOTICE_CLOSED) {
+        ranks->peers[from].closed = true;
+        ranks->peers[from].sent_to_us = notice->sent;
+        ranks->closed_peers++;
+        check_closed(ranks, from);
+    } else if (ranks->listener && !ranks->failure.failed) {
+        ranks->listener(ranks->listener_context, from, &notice->remark);
+    }
+}
+
 static void end_errand(Message *message)
 {
     Errand *errand = message->context;
-    Ranks *ranks = errand->ranks;
-    if (message->data != &errand->notice) {
+    if (message->data != &errand->notice)
         free(message->data);
-    } else if (!message->sending && message->state == MESSAGE_DONE) {
-        if (errand->notice.sent < 0) {
-            diagnose(&ranks->failure, NO_POSITION, "rank %d: %s", message->peer,
-                     errand->notice.cause);
-        } else {
-            ranks->peers[message->peer].closed = true;
-            ranks->peers[message->peer].sent_to_us = errand->notice.sent;
-            ranks->closed_peers++;
-            check_closed(ranks, message->peer);
-        }
-    }
+    else if (!message->sending && message->state == MESSAGE_DONE)
+        take_notice(errand->ranks, message->peer, &errand->notice);
     free(errand);
 }
 
@@ -207,12 +215,12 @@ static bool run_errand(Ranks *ranks, Envelope envelope, const Notice *notice)
 
 static void notify_all(Ranks *ranks, const char *cause)
 {
-    Notice notice = {.sent = -1};
+    Notice notice = {.kind = cause ? NOTICE_FAILED : NOTICE_CLOSED};
     snprintf(notice.cause, sizeof notice.cause, "%s", cause ? cause : "");
     size_t bytes = offsetof(Notice, cause) + strlen(notice.cause);
     for (int rank = 0; rank < ranks->facts.size; rank++)
         if (rank != ranks->facts.rank) {
-            notice.sent = cause ? -1 : ranks->peers[rank].sent;
+            notice.sent = ranks->peers[rank].sent;
             run_errand(ranks, (Envelope){rank, WIRE_NOTICE, bytes}, &notice);
         }
 }
@@ -228,6 +236,19 @@ void ranks_fail(Ranks *ranks, const char *cause)
     diagnose(&ranks->failure, NO_POSITION, "rank %d: %s", ranks->facts.rank, cause);
     if (!ranks->closing)
         notify_all(ranks, cause);
+}
+
+void ranks_listen(Ranks *ranks, RemarkListener *listener, void *context)
+{
+    ranks->listener = listener;
+    ranks->listener_context = context;
+}
+
+void ranks_remark(Ranks *ranks, int to, const Remark *remark)
+{
+    if (!ranks->closing && !ranks->failure.failed)
+        run_errand(ranks, (Envelope){to, WIRE_NOTICE, offsetof(Notice, cause)},
+                   &(Notice){.kind = NOTICE_REMARK, .remark = *remark});
 }
 
 bool ranks_start(Ranks *ranks, Message *message, Diagnostic *diagnostic)

@@ -39,6 +39,16 @@ const RankFacts *ranks_facts(const Ranks *ranks);
 /* Tells every rank, which reports "rank N: cause". Only the first failure counts. */
 void ranks_fail(Ranks *ranks, const char *cause);
 
+/* A few words outside all tags, which need no receive: ranks_poll hands them to the listener, if
+ * there is one. They are dropped after a failure. */
+typedef struct {
+    uint64_t words[3];
+} Remark;
+
+typedef void RemarkListener(void *context, int from, const Remark *remark);
+void ranks_listen(Ranks *ranks, RemarkListener *listener, void *context);
+void ranks_remark(Ranks *ranks, int to, const Remark *remark);
+
 typedef enum { MESSAGE_PENDING, MESSAGE_DONE, MESSAGE_LOST } MessageState;
 
 /* The caller's, and like its data it stays in place until it is no longer pending. */
@@ -83,6 +93,10 @@ bool ranks_send(Ranks *ranks, int to, int tag, const void *data, size_t bytes,
                 Diagnostic *diagnostic);
 bool ranks_receive(Ranks *ranks, int from, int tag, void *data, size_t bytes,
                    Diagnostic *diagnostic);
+
+/* In a binomial tree of `size` places, how many a place's subtree may hold. Its parent is that far
+ * before it, and its children are at each lower power of two after it. */
+int ranks_tree_reach(int place, int size);
 
 /* Collectives wait. All ranks call them in one order, and they work on one rank too. */
 

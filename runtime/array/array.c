@@ -2,6 +2,7 @@
 #include "runtime/array/array.h"
 
 #include "runtime/array/replica.h"
+#include "runtime/cluster/cluster.h"
 #include "runtime/heap.h"
 #include "runtime/runtime.h"
 
@@ -127,7 +128,7 @@ whet_array *whet_wrap(whet_runtime *runtime, whet_type type, int rank, const int
     return NULL;
 }
 
-static whet_status enter(const whet_array *array, const char *function)
+whet_status array_enter(const whet_array *array, const char *function)
 {
     return array ? runtime_enter(array->storage->runtime, function)
                  : runtime_fail_null(NULL, function, "the array");
@@ -135,7 +136,7 @@ static whet_status enter(const whet_array *array, const char *function)
 
 whet_array *whet_view(whet_array *array, const int64_t *first, const int64_t *shape)
 {
-    if (enter(array, "whet_view"))
+    if (array_enter(array, "whet_view"))
         return NULL;
     whet_runtime *runtime = array->storage->runtime;
     if (array->rank && (!first || !shape)) {
@@ -158,12 +159,19 @@ whet_array *whet_view(whet_array *array, const int64_t *first, const int64_t *sh
     return add_handle(array->storage, &box, array->rank, true);
 }
 
+static whet_status access_on_all_ranks(const Use *use)
+{
+    if (cluster_is_implicit(use->storage->runtime))
+        cluster_access(use->storage->runtime->cluster, use);
+    return array_access(use);
+}
+
 static whet_status free_storage(Storage *storage)
 {
     whet_runtime *runtime = storage->runtime;
     whet_status status = WHET_OK;
     if (storage->is_wrapped) {
-        status = array_access(&(Use){storage, storage->frame, WHET_READ_WRITE});
+        status = access_on_all_ranks(&(Use){storage, storage->frame, WHET_READ_WRITE});
         replicas_drop(storage);
     }
     storage->is_freed = true;
@@ -185,7 +193,7 @@ static whet_status free_storage(Storage *storage)
 
 whet_status whet_free(whet_array *array)
 {
-    whet_status status = array ? enter(array, "whet_free") : WHET_OK;
+    whet_status status = array ? array_enter(array, "whet_free") : WHET_OK;
     if (!array || status)
         return status;
     Storage *storage = array->storage;
@@ -208,7 +216,7 @@ void arrays_free_all(whet_runtime *runtime)
 
 void *whet_access(whet_array *array, whet_mode mode)
 {
-    if (enter(array, "whet_access"))
+    if (array_enter(array, "whet_access"))
         return NULL;
     if (mode < WHET_READ || mode > WHET_READ_WRITE) {
         runtime_fail(array->storage->runtime, WHET_INVALID,
@@ -216,7 +224,7 @@ void *whet_access(whet_array *array, whet_mode mode)
                      (int)mode);
         return NULL;
     }
-    if (array_access(&(Use){array->storage, array->box, mode}))
+    if (access_on_all_ranks(&(Use){array->storage, array->box, mode}))
         return NULL;
     return storage_address(array->storage, &array->box);
 }

@@ -1,6 +1,7 @@
 #include "runtime/array/replica.h"
 
 #include "runtime/array/coherence.h"
+#include "runtime/cluster/cluster.h"
 #include "runtime/runtime.h"
 #include "runtime/timeline.h"
 
@@ -191,7 +192,8 @@ static Box least_frame(const Storage *storage, const Use *uses, int count)
 static Box roomy_frame(const Place *place, const Replica *replica, const Box *least)
 {
     const Storage *storage = replica->storage;
-    if (!place->runtime->cluster && bytes_of(storage, &storage->frame) <= place->capacity / 4)
+    if (!cluster_is_implicit(place->runtime) &&
+        bytes_of(storage, &storage->frame) <= place->capacity / 4)
         return storage->frame;
     if (!replica->buffer)
         return *least;

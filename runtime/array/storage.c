@@ -1,5 +1,6 @@
 #include "runtime/array/coherence.h"
 #include "runtime/array/replica.h"
+#include "runtime/cluster/cluster.h"
 #include "runtime/heap.h"
 #include "runtime/task/scheduler.h"
 
@@ -19,12 +20,12 @@ static void *allocate_zeros(const whet_runtime *runtime, size_t bytes)
         void *memory = aligned_alloc(ALIGNMENT, (bytes / ALIGNMENT + 1) * ALIGNMENT);
         return memory ? memset(memory, 0, bytes) : NULL;
     }
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (runtime->cluster ? MAP_NORESERVE : 0);
+    int flags = MAP_PRIVATE | MAP_ANONYMOUS | (cluster_is_implicit(runtime) ? MAP_NORESERVE : 0);
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
     if (memory == MAP_FAILED)
         return NULL;
     if (bytes >= HUGE_PAGE_BYTES)
-        madvise(memory, bytes, runtime->cluster ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
+        madvise(memory, bytes, cluster_is_implicit(runtime) ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
     return memory;
 }
 
@@ -67,6 +68,7 @@ Storage *storage_wrap(whet_runtime *runtime, Type type, const Box *frame, void *
 void storage_destroy(Storage *storage)
 {
     replicas_drop(storage);
+    cluster_forget(storage);
     size_t bytes = bytes_of(storage->type, &storage->frame);
     if (!storage->is_wrapped && bytes < MAPPED_BYTES)
         free(storage->host);

@@ -1,5 +1,6 @@
 /* whet_call: checking what the application gives a kernel. */
 #include "runtime/call/call.h"
+#include "runtime/cluster/cluster.h"
 #include "runtime/runtime.h"
 
 #include <float.h>
@@ -219,7 +220,10 @@ whet_status call_dispatch(const Call *call)
             return refuse(call->kernel, &call->kernel->signature->arguments.items[i],
                           "is a wrapped array that has been freed");
     }
-    call_submit(call);
+    if (cluster_is_implicit(call->kernel->runtime))
+        cluster_call(call->kernel->runtime->cluster, call);
+    else
+        call_submit(call);
     return WHET_OK;
 }
 

@@ -18,6 +18,10 @@ typedef enum {
     TALLY_BYTES_FROM_DEVICE,
     TALLY_BYTES_HELD,
     TALLY_EVICTIONS,
+    TALLY_MESSAGES_SENT, /* between ranks, which count as the processor's */
+    TALLY_MESSAGES_RECEIVED,
+    TALLY_BYTES_SENT,
+    TALLY_BYTES_RECEIVED,
     TALLY_COUNT
 } Tally;
 

@@ -1,9 +1,11 @@
 /* Tasks that run an application's function. */
 #include "runtime/array/coherence.h"
+#include "runtime/cluster/cluster.h"
 #include "runtime/task/scheduler.h"
 #include "runtime/timeline.h"
 
 #include <stdalign.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { LIMIT_HOST_USES = 1 << 16, LIMIT_CONTEXT_BYTES = 1 << 20, LIMIT_NAME = 200 };
@@ -116,7 +118,12 @@ whet_status whet_task(whet_runtime *runtime, const char *name, whet_function fun
                             "it an array",
                             name, context_bytes, LIMIT_CONTEXT_BYTES);
     status = check_uses(runtime, name, count, uses);
-    if (!status)
-        task_submit(make_task(runtime, name, function, context, context_bytes, count, uses));
-    return status;
+    if (status)
+        return status;
+    Task *task = make_task(runtime, name, function, context, context_bytes, count, uses);
+    if (!cluster_is_implicit(runtime) || cluster_task(runtime->cluster, task->uses, count))
+        task_submit(task);
+    else
+        free(task);
+    return WHET_OK;
 }

@@ -1,10 +1,11 @@
 #include "runtime/task/scheduler.h"
 
 #include "backends/system/watch.h"
+#include "runtime/cluster/cluster.h"
 #include "runtime/heap.h"
 #include "runtime/timeline.h"
 
-#include <errno.h>
+#include <math.h>
 #include <sched.h>
 #include <time.h>
 
@@ -39,13 +40,18 @@ static void wake_if_needed(Lane *lane)
     pthread_cond_signal(&lane->wake);
 }
 
+static bool goes_before(const Job *job, const Job *other)
+{
+    return job->is_urgent != other->is_urgent ? job->is_urgent : job->serial < other->serial;
+}
+
 void scheduler_queue(Scheduler *scheduler, int lane, Job *job)
 {
     Lane *queue = &scheduler->lanes[lane];
     HEAP_PUSH(queue->jobs, job);
     Job **jobs = queue->jobs.items;
     int index = queue->jobs.count - 1;
-    for (; index && jobs[(index - 1) / 2]->serial > job->serial; index = (index - 1) / 2)
+    for (; index && goes_before(job, jobs[(index - 1) / 2]); index = (index - 1) / 2)
         jobs[index] = jobs[(index - 1) / 2];
     jobs[index] = job;
     scheduler->active_jobs++;
@@ -66,8 +72,8 @@ static Job *take_oldest(Lane *lane)
     int count = --lane->jobs.count, index = 0;
     Job *oldest = jobs[0], *last = jobs[count];
     for (int child = 1; child < count; index = child, child = 2 * child + 1) {
-        child += child + 1 < count && jobs[child + 1]->serial < jobs[child]->serial;
-        if (jobs[child]->serial >= last->serial)
+        child += child + 1 < count && goes_before(jobs[child + 1], jobs[child]);
+        if (!goes_before(jobs[child], last))
             break;
         jobs[index] = jobs[child];
     }
@@ -82,11 +88,57 @@ static void watch_for_jobs(Lane *lane)
     lane->is_watched = true;
     pthread_mutex_unlock(&lane->scheduler->lock);
     double end = clock_seconds() + watch_seconds;
+    Cluster *cluster = lane->scheduler->runtime->cluster;
     do
-        sched_yield();
+        if (!cluster || cluster_poll(cluster, INFINITY, false) > 0)
+            sched_yield();
     while (!atomic_load_explicit(&lane->has_jobs, memory_order_relaxed) && clock_seconds() < end);
     pthread_mutex_lock(&lane->scheduler->lock);
     lane->is_watched = false;
+}
+
+/* `end` is a time on the clock, or INFINITY. */
+static void doze(Scheduler *scheduler, pthread_cond_t *wake, double end)
+{
+    if (isinf(end)) {
+        pthread_cond_wait(wake, &scheduler->lock);
+        return;
+    }
+    struct timespec time = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
+    pthread_cond_clockwait(wake, &scheduler->lock, CLOCK_MONOTONIC, &time);
+}
+
+/* Lets go of the lock meanwhile. Returns when to poll again; `since` is that of the last news. */
+static double poll_ranks(Scheduler *scheduler, double *since)
+{
+    Cluster *cluster = scheduler->runtime->cluster;
+    if (!cluster)
+        return INFINITY;
+    pthread_mutex_unlock(&scheduler->lock);
+    double patience = cluster_poll(cluster, clock_seconds() - *since, !is_own_thread);
+    pthread_mutex_lock(&scheduler->lock);
+    double now = clock_seconds();
+    *since = patience < 0 ? now : *since;
+    return now + fmax(patience, 0);
+}
+
+static bool has_idle_core(const Scheduler *scheduler)
+{
+    const Lane *narrow = &scheduler->lanes[0], *wide = &scheduler->lanes[LANE_WIDE];
+    return narrow->searching + narrow->sleeping && wide->searching + wide->sleeping;
+}
+
+static void wait_for_wake(Lane *lane)
+{
+    Scheduler *scheduler = lane->scheduler;
+    if (has_idle_core(scheduler))
+        scheduler->poller = pthread_self();
+    for (double since = clock_seconds(); !lane->wakes && !scheduler->is_stopping;) {
+        bool polls = pthread_equal(scheduler->poller, pthread_self()) && has_idle_core(scheduler);
+        double end = polls ? poll_ranks(scheduler, &since) : INFINITY;
+        if (!lane->wakes && !scheduler->is_stopping)
+            doze(scheduler, &lane->wake, end);
+    }
 }
 
 /* NULL when it is time to stop. */
@@ -98,8 +150,7 @@ static Job *next_job(Lane *lane)
     while (!lane->jobs.count && !scheduler->is_stopping) {
         lane->searching--;
         lane->sleeping++;
-        while (!lane->wakes && !scheduler->is_stopping)
-            pthread_cond_wait(&lane->wake, &scheduler->lock);
+        wait_for_wake(lane);
         lane->wakes--;
     }
     if (!lane->jobs.count)
@@ -208,16 +259,6 @@ void scheduler_rouse(Scheduler *scheduler)
         }
 }
 
-/* False once the clock has passed `end`. */
-static bool doze(Scheduler *scheduler, Sleeper *sleeper, double end)
-{
-    if (!end)
-        return !pthread_cond_wait(&sleeper->wake, &scheduler->lock);
-    struct timespec time = {(time_t)end, (long)((end - (double)(time_t)end) * 1e9)};
-    return pthread_cond_clockwait(&sleeper->wake, &scheduler->lock, CLOCK_MONOTONIC, &time) !=
-           ETIMEDOUT;
-}
-
 bool scheduler_sleep(Scheduler *scheduler, bool (*is_over)(const Scheduler *, const void *),
                      const void *context, double seconds)
 {
@@ -225,9 +266,12 @@ bool scheduler_sleep(Scheduler *scheduler, bool (*is_over)(const Scheduler *, co
         return true;
     Sleeper sleeper = {is_over, context, PTHREAD_COND_INITIALIZER, .next = scheduler->sleepers};
     scheduler->sleepers = &sleeper;
-    double end = seconds ? clock_seconds() + seconds : 0;
-    while (!sleeper.is_woken && doze(scheduler, &sleeper, end))
-        continue;
+    double end = seconds ? clock_seconds() + seconds : INFINITY;
+    for (double since = clock_seconds(); !sleeper.is_woken && clock_seconds() < end;) {
+        double next_poll = poll_ranks(scheduler, &since);
+        if (!sleeper.is_woken)
+            doze(scheduler, &sleeper.wake, fmin(end, next_poll));
+    }
     Sleeper **link = &scheduler->sleepers;
     while (*link != &sleeper)
         link = &(*link)->next;

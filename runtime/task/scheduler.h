@@ -44,6 +44,7 @@ struct Scheduler {
     Task *oldest, *newest;
     Task *spent; /* freed by those who submit, as their own threads allocated them */
     Sleeper *sleepers;
+    pthread_t poller; /* of the other ranks: the thread that last ran out of work */
 
     atomic_int large_calls; /* ready or running on the processor: see runtime/call/submit.c */
 };

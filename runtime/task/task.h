@@ -22,7 +22,8 @@ typedef struct {
 typedef struct Job Job;
 struct Job {
     Task *(*run)(Job *job);
-    uint64_t serial; /* the lowest goes first */
+    uint64_t serial; /* the lowest goes first, */
+    bool is_urgent;  /* after these */
 };
 
 struct Task {
