@@ -1,6 +1,7 @@
 #include "backends/launcher.h"
 
 #include "backends/launcher_text.h"
+#include "core/base/quote.h"
 #include "core/base/text.h"
 #include "core/ir/walk.h"
 
@@ -340,16 +341,13 @@ static void write_plain_entry(Writer *writer, Text *text)
 
 static void write_string(Text *text, const char *source)
 {
-    text_append(text, "\n    \"");
-    for (const char *at = source; *at; at++) {
-        if (*at == '\n')
-            text_append(text, at[1] ? "\\n\"\n    \"" : "\\n");
-        else if (*at == '"' || *at == '\\' || (*at == '?' && at[1] == '?'))
-            text_append(text, "\\%c", *at);
-        else
-            text_append(text, "%c", *at);
-    }
-    text_append(text, "\"");
+    do {
+        size_t length = strcspn(source, "\n");
+        length += source[length] == '\n';
+        const char *line = arena_format(text->arena, "%.*s", (int)length, source);
+        text_append(text, "\n    %s", quote_for_c(text->arena, line));
+        source += length;
+    } while (*source);
 }
 
 static void write_constants(const Writer *writer, Text *text, const char *source)

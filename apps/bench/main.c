@@ -160,6 +160,7 @@ static int run_cases(Bench *bench, NameList names)
 int main(int count, char **words)
 {
     mallopt(M_TRIM_THRESHOLD, 32 << 20); /* as whet does, whose work some cases time in place */
+    setenv("WHET_ROOFLINE", "0", 1);     /* the cases measure their own */
     Bench bench = {.target = "cpu"};
     bool wants_help = false;
     bool ready = parse_options(&bench, count, words, &wants_help) &&

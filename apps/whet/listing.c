@@ -2,6 +2,7 @@
 
 #include "autotune/formats/t4.h"
 #include "autotune/tuning/words.h"
+#include "core/base/quote.h"
 #include "core/base/text.h"
 
 #include <stdbool.h>
@@ -10,7 +11,9 @@
 static const char *cell(Arena *arena, json_t *row, const char *name)
 {
     json_t *value = json_object_get(row, name);
-    return json_is_object(value) ? words_settings(arena, value) : words_value(arena, value);
+    return json_is_object(value)
+               ? words_settings(arena, value)
+               : quote_for_terminal(arena_format(arena, "%s", words_value(arena, value)));
 }
 
 static const char *counts_cell(Arena *arena, json_t *row)
@@ -57,14 +60,18 @@ static void table_row(Listing *listing, Arena *arena, json_t *row)
             timed ? words_time(arena, json_number_value(seconds)) : "",
             timed ? cell(arena, row, "basis") : "", cell(arena, row, "knobs"),
             counts_cell(arena, row));
+    const char *message = cell(arena, row, "message");
+    if (*message)
+        fprintf(listing->file, "      %.*s\n", (int)strcspn(message, "\n"), message);
 }
 
 /* A spreadsheet takes a text that starts like a formula for one, unless an apostrophe comes first.
- */
+ * It may trim spaces, and split at semicolons or tabs as well as commas. */
 static void csv_cell(FILE *file, const char *text, bool is_number)
 {
-    bool formula = !is_number && *text && strchr("=+-@\t\r", *text);
-    if (!formula && !strpbrk(text, ",;\"\r\n")) {
+    const char *start = text + strspn(text, " ");
+    bool formula = !is_number && *start && strchr("=+-@\t\r\n", *start);
+    if (!formula && !strpbrk(text, ",;\t\"\r\n")) {
         fputs(text, file);
         return;
     }

@@ -13,9 +13,10 @@
 #include <unistd.h>
 
 static const Command *const commands[] = {
-    &tune_command,    &sweep_command,     &best_command,   &check_command,  &run_command,
-    &show_command,    &export_command,    &space_command,  &replay_command, &results_command,
-    &targets_command, &synthesis_command, &import_command, &merge_command,  &report_command,
+    &tune_command,   &sweep_command,   &best_command,    &check_command,
+    &run_command,    &show_command,    &export_command,  &space_command,
+    &replay_command, &results_command, &targets_command, &synthesis_command,
+    &import_command, &merge_command,   &report_command,  &new_command,
 };
 
 const Command *command_at(int index)

@@ -5,6 +5,7 @@
 #include "autotune/tuning/workload.h"
 #include "backends/cpu/compilers.h"
 #include "backends/system/files.h"
+#include "core/base/quote.h"
 #include "core/base/text.h"
 
 #include <errno.h>
@@ -15,10 +16,7 @@
 
 static void append_quoted(Text *text, const char *string)
 {
-    text_append(text, "\"");
-    for (const unsigned char *at = (const unsigned char *)string; *at; at++)
-        text_append(text, *at < ' ' || *at == '"' || *at == '\\' ? "\\%03d" : "%c", *at);
-    text_append(text, "\"");
+    text_append(text, "%s", quote_for_lua(text->arena, string));
 }
 
 static const char *absolute(Arena *arena, const char *path)

@@ -4,6 +4,7 @@
 #include "autotune/space/restrict.h"
 #include "autotune/tuning/knobs.h"
 #include "autotune/tuning/words.h"
+#include "core/base/quote.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -131,6 +132,10 @@ static ExitStatus run_replay(Call *call)
         recording_read_by(arena, arguments->operand, arguments->objective, diagnostic);
     KnobList knobs;
     int evaluations = 0;
+    if (recording && recording->notes.count > 0)
+        call_note(
+            call, "these columns are taken for notes, not knobs: %s",
+            quote_for_terminal(arena_format(arena, "%s", name_list_join(arena, recording->notes))));
     if (!recording || !choose_evaluations(call, &evaluations) ||
         !restrict_knobs(arena, recording->knobs, arguments->knobs.items, arguments->knobs.count,
                         &knobs, diagnostic))

@@ -1,6 +1,7 @@
 #include "autotune/export/building.h"
 
 #include "backends/backend.h"
+#include "core/base/quote.h"
 #include "core/base/text.h"
 
 #include <string.h>
@@ -29,17 +30,17 @@ static const char *spaced(Arena *arena, NameList words)
 {
     Text text = {.arena = arena};
     for (int i = 0; i < words.count; i++)
-        text_append(&text, " %s", words.items[i]);
+        text_append(&text, " %s", quote_word_for_shell(arena, words.items[i]));
     return text_string(&text);
 }
 
-static const char *compiler_of(const ExportPart *part)
+static const char *compiler_of(Arena *arena, const ExportPart *part)
 {
     if (export_part_is_fortran(part))
         return FORTRAN_COMPILER;
     const Compiler *compiler =
         device_compiler(&part->setup.device, part->versions.items[0].compiler);
-    return compiler ? basename(compiler->path) : "cc";
+    return compiler ? quote_word_for_shell(arena, basename(compiler->path)) : "cc";
 }
 
 /* For files that are built as the part is. */
@@ -56,7 +57,7 @@ static const char *command(Arena *arena, const ExportPart *part, const char *com
 const char *building_part_command(Arena *arena, const ExportPart *part)
 {
     const char *file = part->file;
-    return command(arena, part, compiler_of(part), (NameList){&file, 1, 1});
+    return command(arena, part, compiler_of(arena, part), (NameList){&file, 1, 1});
 }
 
 /* Every kernel has the same instruction sets. */
@@ -81,7 +82,7 @@ const char *building_command(Export *export)
 {
     Arena *arena = &export->arena;
     const ExportKernel *first = export->kernels.items;
-    const char *compiler = compiler_of(first->parts.items);
+    const char *compiler = compiler_of(arena, first->parts.items);
     Text text = {.arena = arena};
     for (int i = 0; i < first->parts.count; i++)
         text_append(&text, "%s%s", i ? " && " : "",

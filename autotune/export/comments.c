@@ -2,9 +2,9 @@
 
 #include "autotune/export/building.h"
 #include "autotune/tuning/words.h"
+#include "core/base/quote.h"
 #include "core/base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { FORTRAN_ROOM = 94 };
@@ -51,22 +51,12 @@ NameList comment_on_part(Arena *arena, const ExportPart *part)
     return lines;
 }
 
-/* Keeps a device's name or a knob's value from ending the comment that it stands in. */
-static const char *harmless(Arena *arena, const char *text)
-{
-    char *safe = arena_format(arena, "%s", text);
-    for (char *byte = safe; *byte; byte++)
-        if (*byte == '*' || *byte == '\\' || *byte == '?' || iscntrl((unsigned char)*byte))
-            *byte = '_';
-    return safe;
-}
-
 const char *comment_in_c(Arena *arena, NameList lines)
 {
     Text text = {.arena = arena};
     for (int i = 0; i < lines.count; i++)
         text_append(&text, "%s%s%s\n", i ? " *" : "/*", *lines.items[i] ? " " : "",
-                    harmless(arena, lines.items[i]));
+                    quote_for_comment(arena, lines.items[i]));
     text_append(&text, " */\n");
     return text_string(&text);
 }
@@ -87,7 +77,7 @@ const char *comment_in_fortran(Arena *arena, NameList lines)
 {
     Text text = {.arena = arena};
     for (int i = 0; i < lines.count; i++) {
-        const char *rest = harmless(arena, lines.items[i]);
+        const char *rest = quote_for_comment(arena, lines.items[i]);
         const char *lead = *rest ? " " : "", *continued = *rest == ' ' ? "     " : " ";
         do {
             size_t length = fortran_line_length(rest);

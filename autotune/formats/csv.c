@@ -1,4 +1,5 @@
 /* A recorded space as a table: a column for each knob, one for the time and one for the status. */
+#include "autotune/formats/columns.h"
 #include "autotune/formats/recording.h"
 #include "dsl/t1/input.h"
 
@@ -7,7 +8,10 @@
 #include <string.h>
 #include <strings.h>
 
-enum { TITLE_LINES = 50 /* that may stand above the header */ };
+enum {
+    TITLE_LINES = 50, /* that may stand above the header */
+    MOST_COLUMNS = 256,
+};
 
 typedef struct {
     Recording *recording;
@@ -19,7 +23,8 @@ typedef struct {
     LIST(char *) cells;
     char *cell_text; /* as long as the file */
 
-    LIST(const char *) names;
+    NameList names;
+    bool *is_knob;                  /* for each of them */
     int time_column, status_column; /* -1: there is none */
     int knobs_column;               /* of `whet results`, which holds them all as JSON; or -1 */
     double seconds;                 /* in the time's unit */
@@ -103,10 +108,50 @@ static bool find_header(Table *table, const char *text)
                     "'block,unroll,time_ms,status'");
 }
 
-static bool is_knob_column(const Table *table, int column)
+static bool is_result(const Table *table)
 {
-    return table->knobs_column < 0 && column != table->time_column &&
-           column != table->status_column && *table->names.items[column];
+    bool repeats_header = time_unit(cell(table, table->time_column)) == table->seconds;
+    return table->cells.count > 0 && !repeats_header;
+}
+
+/* Looks ahead at every row, with a copy of the table that keeps the cells of each. */
+static CellRows read_ahead(Table table, Arena *arena)
+{
+    CellRows rows = {0};
+    while (read_row(&table)) {
+        NameList row = {0};
+        for (int column = 0; column < table.cells.count && column < table.names.count; column++)
+            LIST_PUSH(arena, row, arena_format(arena, "%s", cell(&table, column)));
+        if (is_result(&table))
+            LIST_PUSH(arena, rows, row);
+    }
+    return rows;
+}
+
+static bool choose_knobs(Table *table)
+{
+    Recording *recording = table->recording;
+    NameList names = table->names;
+    table->is_knob = ARENA_NEW(recording->arena, bool, names.count);
+    if (table->knobs_column >= 0)
+        return true;
+    for (int column = 0; column < names.count; column++)
+        table->is_knob[column] =
+            column != table->time_column && column != table->status_column && *names.items[column];
+    Arena scratch = {0};
+    bool *could_be = arena_copy(&scratch, table->is_knob, (size_t)names.count * sizeof(bool));
+    if (names.count <= MOST_COLUMNS)
+        columns_drop_notes(names, read_ahead(*table, &scratch), table->is_knob);
+    bool added = true;
+    for (int column = 0; added && column < names.count; column++) {
+        if (table->is_knob[column])
+            added = recording_add_knob(recording, names.items[column], table->position,
+                                       table->diagnostic);
+        else if (could_be[column])
+            LIST_PUSH(recording->arena, recording->notes, names.items[column]);
+    }
+    arena_release(&scratch);
+    return added;
 }
 
 static bool read_header(Table *table)
@@ -127,11 +172,8 @@ static bool read_header(Table *table)
                             is_status ? "status" : "time");
         if (is_status)
             table->status_column = column;
-        if (is_knob_column(table, column) &&
-            !recording_add_knob(table->recording, name, table->position, table->diagnostic))
-            return false;
     }
-    return true;
+    return choose_knobs(table);
 }
 
 /* Sets NaN for text that is no number. Fails if a mark in it may be a thousands separator. */
@@ -212,7 +254,7 @@ static bool read_result(Table *table)
                             "remove the column, and quote any value that holds a '%c'",
                             cell(table, column), column + 1, table->separator);
     for (int column = 0, k = 0; column < table->names.count; column++)
-        if (is_knob_column(table, column) && !read_knob(table, column, &values[k++]))
+        if (table->is_knob[column] && !read_knob(table, column, &values[k++]))
             return false;
     RecordedRow row = {.number = table->position.line};
     json_t *knobs = json_loads(cell(table, table->knobs_column), 0, NULL);
@@ -235,10 +277,8 @@ bool recording_read_csv(Recording *recording, Diagnostic *diagnostic)
                    .cell_text = ARENA_NEW(recording->arena, char, strlen(text) + 1)};
     if (!find_header(&table, text) || !read_header(&table))
         return false;
-    while (read_row(&table)) {
-        bool repeats_header = time_unit(cell(&table, table.time_column)) == table.seconds;
-        if (table.cells.count > 0 && !repeats_header && !read_result(&table))
+    while (read_row(&table))
+        if (is_result(&table) && !read_result(&table))
             return false;
-    }
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "autotune/measure/outcome.h"
 #include "autotune/search/search.h"
+#include "core/base/names.h"
 
 #include <jansson.h>
 
@@ -22,6 +23,7 @@ typedef struct {
     const char *objective; /* NULL: costs are seconds. Otherwise the name of what was measured. */
     bool maximised;        /* costs are that measurement, negated */
     KnobList knobs;        /* sorted by name, each with its values sorted */
+    NameList notes;        /* the columns of a CSV file that were passed over */
     RecordedRows rows;
     ConstraintList constraints; /* which hold for exactly the rows' values */
     LIST(KnobValue) values[POINT_MAX_KNOBS];

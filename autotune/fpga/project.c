@@ -8,9 +8,9 @@
 #include "backends/fpga/simulation.h"
 #include "backends/fpga/vendor/steps.h"
 #include "backends/fpga/xclbin.h"
+#include "core/base/quote.h"
 #include "core/base/text.h"
 
-#include <ctype.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -37,11 +37,7 @@ static void add_text(Project *project, const char *name, const char *text)
 
 static const char *as_comment(Arena *arena, const char *words)
 {
-    char *text = arena_format(arena, "%s", *words ? words : "none");
-    for (char *letter = text; *letter; letter++)
-        if (iscntrl((unsigned char)*letter) || strchr("*\\", *letter))
-            *letter = ' ';
-    return text;
+    return quote_for_comment(arena, *words ? words : "none");
 }
 
 static void describe_pins(Project *project)
@@ -209,7 +205,7 @@ static void add_simulation(Project *project)
 static const char *for_make(Arena *arena, NameList words, bool in_recipe)
 {
     Text text = {.arena = arena};
-    for (const char *rest = vendor_line_text(arena, words); *rest; rest++) {
+    for (const char *rest = quote_for_shell(arena, words); *rest; rest++) {
         if (strncmp(rest, platform_mark, strlen(platform_mark)) == 0) {
             text_append(&text, "$(PLATFORM)");
             rest += strlen(platform_mark) - 1;

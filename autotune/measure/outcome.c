@@ -1,5 +1,7 @@
 #include "autotune/measure/outcome.h"
 
+#include "core/base/quote.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -10,6 +12,7 @@ bool outcome_fail(Outcome *outcome, Status status, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(outcome->message, sizeof outcome->message, format, arguments);
     va_end(arguments);
+    quote_for_terminal(outcome->message);
     return false;
 }
 

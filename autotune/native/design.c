@@ -75,6 +75,13 @@ bool native_wire_design(Code *code, Unit *unit, const Native *native, const Devi
             "'%s' cannot be a design's top function; call it from a plain one, and name "
             "that with `entry`",
             native->entry);
+    /* They go into a line of hls.cfg and one of a Makefile, and Vitis hands them on to Tcl. */
+    for (int i = 0; i < code->flags.count; i++)
+        if (strpbrk(code->flags.items[i], "[]{}$\\\"';#\r\n"))
+            return diagnose(diagnostic, native->position,
+                            "the flag '%s' holds a character that the vendor's scripts would "
+                            "obey; give such a macro in `defines`",
+                            code->flags.items[i]);
     native_bind_parameters(code, unit, native);
     fpga_wire_source(code, unit, device, native->kernel, sizes,
                      name_ports(&unit->arena, code->source.code, native));

@@ -5,6 +5,7 @@
 #include "autotune/tuning/words.h"
 #include "autotune/tuning/workload.h"
 #include "backends/backend.h"
+#include "core/base/quote.h"
 #include "core/base/text.h"
 
 #include <ctype.h>
@@ -21,13 +22,7 @@ static void add_file(NativeExport *export, const char *ending, const char *text)
 
 static void append_word(Text *text, const char *word)
 {
-    static const char plain[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_=+.,/:";
-    bool quoted = word[strspn(word, plain)];
-    text_append(text, "%s%s", text->length ? " " : "", quoted ? "'" : "");
-    for (; *word; word++)
-        text_append(text, *word == '\'' ? "'\\'%c" : "%c", *word);
-    text_append(text, "%s", quoted ? "'" : "");
+    text_append(text, "%s%s", text->length ? " " : "", quote_word_for_shell(text->arena, word));
 }
 
 /* The options are those that it was timed with, but for what only a shared library needs. */

@@ -5,6 +5,7 @@
 #include "autotune/native/includes.h"
 #include "autotune/native/routine.h"
 #include "backends/cpu/compilers.h"
+#include "core/base/quote.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>
@@ -256,10 +257,7 @@ static bool wrap_fortran(Code *code, Wrapper *wrapper, Diagnostic *diagnostic)
     for (int i = 0; i < native->parameters.count; i++)
         text_append(&glue, "%s",
                     native->parameters.items[i].kind == PASS_TEXT ? ", __SIZE_TYPE__" : "");
-    Text label = {.arena = arena};
-    for (const char *at = symbol; *at; at++)
-        text_append(&label, "%s%c", *at == '\\' ? "\\" : "", *at);
-    text_append(&glue, ") __asm__(\"%s\");\n\n", text_string(&label));
+    text_append(&glue, ") __asm__(%s);\n\n", quote_for_c(arena, symbol));
     append_function(&glue, wrapper, code->entry);
     LIST_PUSH(arena, code->glue, text_string(&glue));
     return true;

@@ -5,6 +5,7 @@
 #include "autotune/native/lines.h"
 #include "backends/fpga/foreign.h"
 #include "backends/system/files.h"
+#include "core/base/quote.h"
 #include "core/base/text.h"
 
 #include <ctype.h>
@@ -227,11 +228,8 @@ static void watch(Gathering *gathering, File *file, bool is_users)
 static void mark_line(Gathering *gathering, const File *file, int line)
 {
     size_t length = strlen(gathering->base);
-    text_append(&gathering->text, "#line %d \"", line);
-    for (const char *at = file->path + (strncmp(file->path, gathering->base, length) ? 0 : length);
-         *at; at++)
-        text_append(&gathering->text, "%c", strchr("\"\\\n", *at) ? '_' : *at);
-    text_append(&gathering->text, "\"\n");
+    const char *path = file->path + (strncmp(file->path, gathering->base, length) ? 0 : length);
+    text_append(&gathering->text, "#line %d %s\n", line, quote_for_c(gathering->arena, path));
 }
 
 static bool is_once(const char *line)
@@ -396,7 +394,8 @@ static void take_flags(Gathering *gathering)
         } else if ((value = option_value(flags, &i, "-L"))) {
             LIST_PUSH(gathering->arena, library_folders, as_folder(gathering, value));
             add_flag(gathering, "-L", as_folder(gathering, value));
-            add_flag(gathering, "-Wl,-rpath,", as_folder(gathering, value));
+            add_flag(gathering, "-Xlinker", ""); /* -Wl would cut the path at its commas */
+            add_flag(gathering, "-rpath=", as_folder(gathering, value));
         } else if ((value = option_value(flags, &i, "-l"))) {
             LIST_PUSH(gathering->arena, libraries, value);
             add_flag(gathering, "-l", value);

@@ -1,6 +1,7 @@
 #include "autotune/tuning/words.h"
 
 #include "autotune/counters/counters.h"
+#include "core/base/quote.h"
 #include "core/base/text.h"
 
 static const char *with_unit(Arena *arena, double figure, const char *unit)
@@ -45,7 +46,7 @@ const char *words_settings(Arena *arena, json_t *object)
     for (void *item = json_object_iter(object); item; item = json_object_iter_next(object, item))
         text_append(&text, "%s%s=%s", text.length ? "," : "", json_object_iter_key(item),
                     words_value(arena, json_object_iter_value(item)));
-    return text_string(&text);
+    return quote_for_terminal(arena_format(arena, "%s", text_string(&text)));
 }
 
 const char *words_settings_of_text(Arena *arena, const char *json)

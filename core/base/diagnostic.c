@@ -1,5 +1,7 @@
 #include "core/base/diagnostic.h"
 
+#include "core/base/quote.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -19,6 +21,7 @@ __attribute__((format(printf, 4, 0))) static void append(Diagnostic *diagnostic,
         snprintf(end, room, "%s", lead);
     used = strlen(end);
     vsnprintf(end + used, room - used, format, arguments);
+    quote_for_terminal(end);
 }
 
 bool diagnose(Diagnostic *diagnostic, Position position, const char *format, ...)

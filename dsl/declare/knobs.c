@@ -3,18 +3,29 @@
 #include "dsl/declare/declaration.h"
 #include "dsl/state/read.h"
 
+#include <jansson.h>
 #include <string.h>
 
 enum { LIMIT_KNOB_VALUES = 10000 };
+
+/* Results are recorded and found again by their knobs as JSON, which holds only UTF-8. */
+static const char *read_string(lua_State *lua, int index, const char *knob)
+{
+    const char *text = lua_tostring(lua, index);
+    json_t *recorded = json_string(text);
+    bool is_text = recorded && json_string_length(recorded) == lua_rawlen(lua, index);
+    json_decref(recorded);
+    if (!is_text)
+        session_fail(lua, "a value of knob '%s' is not UTF-8 text; save the file as UTF-8", knob);
+    return arena_format(&unit_of(lua)->arena, "%s", text);
+}
 
 KnobValue knobs_read_value(lua_State *lua, int index, const char *knob)
 {
     if (lua_isboolean(lua, index))
         return (KnobValue){.kind = KNOB_BOOLEAN, .integer = lua_toboolean(lua, index)};
     if (lua_type(lua, index) == LUA_TSTRING)
-        return (KnobValue){.kind = KNOB_STRING,
-                           .string =
-                               arena_format(&unit_of(lua)->arena, "%s", lua_tostring(lua, index))};
+        return (KnobValue){.kind = KNOB_STRING, .string = read_string(lua, index, knob)};
     int is_whole = false;
     int64_t integer = lua_tointegerx(lua, index, &is_whole);
     if (!is_whole)

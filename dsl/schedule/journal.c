@@ -1,5 +1,6 @@
 #include "dsl/schedule/journal.h"
 
+#include "core/base/quote.h"
 #include "core/base/text.h"
 #include "core/ir/dump.h"
 #include "dsl/schedule/binding.h"
@@ -62,9 +63,9 @@ static void write_value(lua_State *lua, Text *text, int index, int depth)
     } else if (value || slice) {
         text_append(text, "\"%s\"", value ? value_counter(value)->name : slice->array->name);
     } else {
-        const char *quote =
-            lua_type(lua, index) == LUA_TSTRING || lua_isuserdata(lua, index) ? "\"" : "";
-        text_append(text, "%s%s%s", quote, luaL_tolstring(lua, index, NULL), quote);
+        bool is_name = lua_type(lua, index) == LUA_TSTRING || lua_isuserdata(lua, index);
+        const char *spelling = luaL_tolstring(lua, index, NULL);
+        text_append(text, "%s", is_name ? quote_for_lua(text->arena, spelling) : spelling);
         lua_pop(lua, 1);
     }
 }
@@ -118,6 +119,6 @@ int journal_note(lua_State *lua)
     char *line = (char *)arena_format(&schedule->unit->arena, "-- %s", lua_tostring(lua, 2));
     for (char *end = line; (end = strpbrk(end, "\r\n"));)
         *end = ' ';
-    UNIT_PUSH(schedule->unit, schedule->journal, line);
+    UNIT_PUSH(schedule->unit, schedule->journal, quote_for_terminal(line));
     return 0;
 }

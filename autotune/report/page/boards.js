@@ -27,7 +27,7 @@ function boardChart(problem, resource) {
       pen.marks(`faint ${kind}`, points);
       pen.line(`curve ${kind}`, staircase(front, end));
       pen.marks(kind, front);
-      for (const point of points) if (point.item === problem.winner) pen.name("winner", point, 8);
+      for (const point of points) if (point.item === problem.winner) pen.name("winner", point, -13);
     },
     words: designWords,
     hint: `${counted(points.length, "design")}, ${BASIS_MEANINGS[problem.basis]}. ` +

@@ -25,6 +25,8 @@ function show(parent, ...children) {
 
 const section = (name) => document.getElementById(name);
 const note = (...children) => element("p.note", {}, children);
+// A note of the page's own, in which commands stand between backticks.
+const advice = (text) => note(text.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part)));
 const bar = (...children) => element("div.bar", {}, children);
 const heading = (text) => element("h2", {tabindex: -1}, text);
 const tag = (text, kind = "") => element("span.tag", {class: kind}, text);
@@ -68,17 +70,19 @@ function searchBox(label, placeholder, search) {
 }
 
 // Hands `draw` one page of a long list at a time, so that the length costs nothing to lay out.
-function pager(length, noun, draw) {
+function pager(length, noun, draw, alwaysCounts = false) {
   let items = [], first = 0;
   const status = element("span.note", {role: "status"});
   const button = (text, step) => element("button", {type: "button", click: () => turn(step)}, text);
   const previous = button("Previous", -length), next = button("Next", length);
+  const controls = bar(status, previous, next);
 
   function turn(step) {
     if (first + step >= 0 && first + step < items.length) first += step;
     const end = Math.min(first + length, items.length), isWhole = items.length <= length;
     status.textContent =
       (isWhole ? "" : `${count(first + 1)}–${count(end)} of `) + counted(items.length, noun);
+    controls.hidden = isWhole && items.length > 0 && !alwaysCounts;
     previous.hidden = next.hidden = isWhole;
     previous.setAttribute("aria-disabled", first === 0);
     next.setAttribute("aria-disabled", end === items.length);
@@ -86,7 +90,7 @@ function pager(length, noun, draw) {
   }
 
   return {
-    controls: bar(status, previous, next),
+    controls,
     list(all) {
       [items, first] = [all, 0];
       turn(0);

@@ -66,7 +66,7 @@ function heatCell(rows, problem, [least, most]) {
     class: `${isStrong ? "strong" : ""} ${best.seconds === least ? "best" : ""}`,
     style: `--heat: ${tint.toFixed()}%`,
     title: `${rowWords(best)}, the best of ${count(rows.length)}`,
-  }, basisTime(best.seconds, problem.basis).replace("≈ ", "≈"));
+  }, basisTime(best.seconds, problem.basis));
 }
 
 function heatMap(problem, down, across) {

@@ -20,14 +20,14 @@ function summaryWords() {
 
 followTheme();
 document.title = `whet report: ${results.title}`;
-show(section("footer"), `Written by whet ${results.version}. A winner here is the best on record; ` +
-                        "`whet best` tells whether it still stands for the kernel as it is now.");
+show(section("footer"), advice(`Written by whet ${results.version}. A winner here is the best on record; ` +
+                               "`whet best` tells whether it still stands for the kernel as it is now."));
 if (problems.length) {
   show(section("summary"), summaryWords());
   for (const part of [showWinners, showSearch, showRooflines, showBoards, showFailures, showTable]) part();
   drawCharts();
   addEventListener("resize", drawCharts);
 } else {
-  show(section("summary"), `No result in ${results.title} matches. \`whet tune\` records some.`);
+  show(section("summary"), `No result in ${results.title} matches.`);
 }
 for (const link of document.querySelectorAll("nav a")) link.hidden = section(link.hash.slice(1)).hidden;

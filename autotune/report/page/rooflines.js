@@ -62,7 +62,7 @@ function rooflineCard(winners) {
   ])));
   pages.list([...winners].sort(byBasis));
   return card(winners[0].machineWords, tag(winners[0].target), drawn.length > 0 && rooflineChart(drawn),
-              shares, winners.length > MOST_ROOFLINE_SHARES && pages.controls);
+              shares, pages.controls);
 }
 
 function showRooflines() {
@@ -70,7 +70,7 @@ function showRooflines() {
   const known = winners.filter((problem) => problem.roofline), unknown = winners.length - known.length;
   if (!winners.length) return;
   show(section("rooflines"), heading("Rooflines"),
-       element("div.cards", {}, groupBy(known.sort(byBasis), (problem) => problem.machine).map(rooflineCard)),
-       unknown > 0 && note(`The limits for ${counted(unknown, "winner")} have not been measured. ` +
-                           "`whet tune` does that in a run of 10 s or more, or with WHET_ROOFLINE=1."));
+       element("div.cards.small", {}, groupBy(known.sort(byBasis), (problem) => problem.machine).map(rooflineCard)),
+       unknown > 0 && advice(`The limits for ${counted(unknown, "winner")} have not been measured. ` +
+                           "`whet tune` does that in a run of 10 s or more, or with `WHET_ROOFLINE=1`."));
 }

@@ -11,12 +11,11 @@ function colouredSource(source) {
 }
 
 function sourceCard({winner, source, wonFinals, isBoard}) {
-  const options = winner.knobs.map(([name, value]) => `${name}=${valueWords(value)}`).join(",");
   const missing = wonFinals || isBoard ? "Its source is not recorded" : "Its finals have not been held";
   const text = source && element("pre.source.scrolls", {tabindex: 0, role: "group", "aria-label": "Source"},
                                  colouredSource(source));
   const select = () => getSelection().selectAllChildren(text);
   return card("The winner's source", text && element("button", {type: "button", click: select}, "Select all"),
-              options && element("code.settings", {}, options),
-              text || note(`${missing}; \`whet show\` prints the source.`));
+              settingsText(winner.knobs),
+              text || advice(`${missing}; \`whet show\` prints the source.`));
 }

@@ -1,6 +1,6 @@
 // Every result, to sort and to filter.
 
-const ROWS_PER_PAGE = 25;
+const ROWS_PER_PAGE = 20;
 
 // Texts are put in order once, as comparing them is slow and most rows share theirs.
 function ranksOf(things, wordsOf) {
@@ -39,14 +39,14 @@ const sortByText = (thingOf, wordsOf) => (rows, direction) =>
 
 function remarksOn(row) {
   const counts = Object.entries(row.counters ?? {}).map(([name, value]) => `${name}: ${value ?? "missing"}`);
-  return [firstLine(row.message), row.limited_by, ...counts].filter(Boolean).join("; ");
+  return [firstLine(row.message) || row.limited_by, ...counts].filter(Boolean).join("; ");
 }
 
 const TABLE_COLUMNS = [
   {title: "No.", kind: ".number.optional", sort: (rows, direction) => sortByKey(rows, (row) => row.id, direction),
    cell: (row) => element("span.note", {title: row.recorded}, String(row.id))},
-  {title: "Kernel", kind: ".device", sort: sortByText((row) => row.problem.subject),
-   cell: ({problem}) => [problemLink(problem, problem.kernel), " ", element("span.note", {}, problem.sizesWords)]},
+  {title: "Kernel", kind: "", sort: sortByText((row) => row.problem.subject),
+   cell: ({problem}) => [problemLink(problem, problem.kernel), note(problem.sizesWords)]},
   {title: "Target", kind: "", sort: sortByText((row) => row.problem, ({target, place}) => `${target} ${place}`),
    cell: ({problem}) => element("span", {title: problem.place}, problem.target)},
   {title: "Status", kind: "", sort: sortByText((row) => row.status),
@@ -79,7 +79,7 @@ function showTable() {
   const statuses = [...new Set(all.map((row) => row.status))].sort();
   const view = {sorted: TABLE_COLUMNS[0].sort(all, 1), words: []};
   const pages = pager(ROWS_PER_PAGE, "result", (rows) => show(body, rows.map((row) =>
-    element("tr", {}, TABLE_COLUMNS.map(({kind, cell}) => element(`td${kind}`, {}, cell(row)))))));
+    element("tr", {}, TABLE_COLUMNS.map(({kind, cell}) => element(`td${kind}`, {}, cell(row)))))), true);
 
   function update(changes) {
     const {sorted, words, status, problem} = Object.assign(view, changes), matchers = words.map(rowMatcher);

@@ -12,7 +12,7 @@ function winnerCells(problem, leader) {
     element("td.number.optional", {}, seconds && speedWords(problem, seconds)),
     element("td.optional", {}, isCompared && meter(leader.winner.seconds / seconds, basisClass(basis))),
     element("td.number.optional", {},
-            roofline && [percent(roofline.share), " ", element("span.note", {}, roofline.limit)]),
+            roofline && [approximately(basis) + percent(roofline.share), " ", element("span.note", {}, roofline.limit)]),
     element("td.wide.optional", {}, settingsText(winner.knobs)),
   ];
 }
@@ -24,8 +24,7 @@ function winnerRows(subject) {
   const rows = groupBy(subject, (problem) => problem.basis).map((peers, place) =>
     peers.map((problem, i) => {
       const row = element("tr", {class: place > 0 && i === 0 && "divides"},
-                          element("td.device", {}, problemLink(problem, problem.target), " ",
-                                  element("span.note", {}, problem.place)),
+                          element("td.device", {}, problemLink(problem, problem.target), note(problem.place)),
                           winnerCells(problem, peers[1]?.winner && peers[0]));
       return Object.assign(row, {problem});
     }));

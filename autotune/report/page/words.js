@@ -19,10 +19,10 @@ const byName = new Intl.Collator("en", {numeric: true}).compare;
 function timeWords(seconds, digits = figure) {
   const units = ["s", "ms", "µs", "ns"];
   for (; seconds > 0 && seconds < 0.9995 && units.length > 1; seconds *= 1000) units.shift();
-  return `${digits(seconds)} ${units[0]}`;
+  return `${digits(seconds)}\u00a0${units[0]}`;
 }
 
-const approximately = (basis) => (isEstimate(basis) ? "≈ " : "");
+const approximately = (basis) => (isEstimate(basis) ? "≈\u202f" : "");
 const basisTime = (seconds, basis) => approximately(basis) + timeWords(seconds);
 const valueWords = (value) => (typeof value === "object" ? JSON.stringify(value) : String(value));
 const settingsWords = (pairs) => pairs.map(([name, value]) => `${name}=${valueWords(value)}`).join(" ");

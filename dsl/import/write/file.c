@@ -1,4 +1,5 @@
 /* The kernel file: its declarations, its tables and its algorithm. */
+#include "core/base/quote.h"
 #include "core/ir/dump.h"
 #include "dsl/import/write/writer.h"
 
@@ -242,10 +243,7 @@ static void write_heading(Writer *writer)
 {
     Importer *importer = writer->importer;
     const char *path = importer->request->source.path, *slash = strrchr(path, '/');
-    char *file = arena_format(&writer->unit->arena, "%s", slash ? slash + 1 : path);
-    for (char *letter = file; *letter; letter++)
-        if (iscntrl((unsigned char)*letter))
-            *letter = '?';
+    const char *file = quote_for_comment(&writer->unit->arena, slash ? slash + 1 : path);
     const char *entry = importer->syntax.entry->text, *assumptions = write_assumptions(importer);
     text_append(&writer->text, "-- %s, imported from %s.\n", entry, file);
     if (importer->has_groups)

@@ -52,6 +52,31 @@ static void spreadsheets_forms_read_like_the_clean_one(void **state)
                         "f=0.5 3 inf|f=a,\"b 0 1000|");
 }
 
+static void notes_are_not_knobs(void **state)
+{
+    (void)state;
+    static const char *const forms[] = {
+        "a,b,time_ms,status,Notes\n2,true,1.5,ok,good\n16,false,,compile,bad\n16,true,1250,ok,"
+        "slow\n",
+        "a,Bemerkung,b,time_ms,status\n2,,true,1.5,ok\n16,kaputt,false,,compile\n16,,true,1250,"
+        "ok\n",
+        ("#,why,a,b,time_ms,status,unused\n1,\"a first,\ntry\",2,true,1.5,ok\n"
+         "2,too large,16,false,,compile\n3,slow,16,true,1250,ok\n"),
+    };
+    for (int i = 0; i < COUNT_OF(forms); i++)
+        assert_string_equal(describe(scratch_write("space.csv", forms[i])), CLEAN);
+
+    Text rates = {.arena = &arena};
+    for (int i = 1; i <= 9; i++)
+        text_append(&rates, "%s%d,%d,%d.5\n", i > 1 ? "" : "a,time_ms,GFLOP/s\n", i, i, 20 - i);
+    assert_contains(describe(scratch_write("space.csv", text_string(&rates))), "|a=2 0 2|");
+
+    /* Text that tells two rows apart is a knob, whatever it looks like. */
+    assert_string_equal(
+        describe(scratch_write("space.csv", "a,flags,time_ms\n1,-O2,4\n1,-O3 -g,3\n")),
+        "a=1 flags=-O2 0 4|a=1 flags=-O3 -g 0 3|");
+}
+
 static void bad_tables_are_refused_with_their_line(void **state)
 {
     (void)state;
@@ -151,6 +176,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(spreadsheets_forms_read_like_the_clean_one),
+        cmocka_unit_test(notes_are_not_knobs),
         cmocka_unit_test(bad_tables_are_refused_with_their_line),
         cmocka_unit_test(written_results_read_back),
         cmocka_unit_test(real_results_are_read),
