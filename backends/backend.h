@@ -8,8 +8,22 @@
 typedef struct Context Context; /* an open device, with one queue that works in order */
 typedef struct Module Module;   /* loaded code */
 
-/* Compiling alone may need far less of a device, and be ready sooner. */
-typedef enum { PURPOSE_RUN, PURPOSE_COMPILE } Purpose;
+typedef enum {
+    PURPOSE_RUN,     /* and time what runs */
+    PURPOSE_COMPILE, /* alone, which may need far less of a device, and be ready sooner */
+
+    /* Run for an application: nothing is timed, inputs change between calls, and the process's
+     * threads take turns, each between `enter` and `leave`. On the processor they may also launch
+     * at once, and a launch that fails sets no diagnostic. */
+    PURPOSE_SERVE,
+} Purpose;
+
+/* One end of a copy of rows, in bytes. */
+typedef struct {
+    Buffer buffer; /* or an address of the host */
+    bool is_host;
+    size_t offset, pitch;
+} Rows;
 
 /* A view of a buffer starts at a multiple of this. */
 enum { VIEW_ALIGNMENT = 4096 };
@@ -41,6 +55,7 @@ typedef struct {
 
     Context *(*open)(const Device *device, Purpose purpose, Diagnostic *diagnostic);
     void (*close)(Context *context);
+    void (*enter)(Context *context), (*leave)(Context *context); /* or NULL */
 
     Buffer (*allocate)(Context *context, size_t bytes);
     void (*release)(Context *context, Buffer buffer);
@@ -53,6 +68,9 @@ typedef struct {
     bool (*copy)(Context *context, Buffer to, size_t offset, Buffer from, size_t bytes);
     bool (*fill)(Context *context, Buffer to, size_t offset, uint8_t byte, size_t bytes);
 
+    /* `count` rows of `bytes`, of which neither is 0. At most one end is on the host. */
+    bool (*copy_rows)(Context *context, Rows to, Rows from, size_t bytes, size_t count);
+
     /* The code must outlive the module. */
     Module *(*load)(Context *context, const Code *code, const char *binary_path);
     void (*unload)(Context *context, Module *module);
@@ -60,6 +78,10 @@ typedef struct {
     /* Queues one call. `arguments` are the kernel's, then the code's temporaries. Gives a RETURN_
      * value, or one of those below with the diagnostic set. */
     int (*launch)(Context *context, Module *module, const Value *arguments);
+
+    /* For code that takes offsets: how many elements into its buffer each argument starts, from the
+     * next launch on. NULL where a buffer is an address, to which an offset can be added. */
+    void (*set_offsets)(Module *module, const int64_t *offsets);
 
     /* Gives the time, on the device's own clock, from the start of the first launch since the last
      * wait to the end of the last one. */

@@ -92,6 +92,7 @@ static void pass_code(Packer *packer, Code *code)
     pass_text(packer, &code->compiler);
     pass_names(packer, &code->flags);
     pass_bytes(packer, &code->alone, sizeof code->alone);
+    pass_bytes(packer, &code->takes_offsets, sizeof code->takes_offsets);
     pass_design(packer, code);
     pass_foreign(packer, code);
 
@@ -116,6 +117,7 @@ static void pass_code(Packer *packer, Code *code)
         Launch *launch = &code->launches.items[i];
         pass_bytes(packer, &launch->pass, sizeof launch->pass);
         pass_bytes(packer, launch->groups, sizeof launch->groups);
+        pass_bytes(packer, launch->first, sizeof launch->first);
         pass_bytes(packer, launch->counters,
                    (size_t)code->passes.items[launch->pass].counter_count * sizeof(int64_t));
     }
@@ -190,6 +192,7 @@ const Code *code_emit(Arena *arena, const Device *device, Unit *unit, const Prog
                                  instruction_set_device_flags(&unit->arena, device));
     Code code = code_start(&unit->arena, device, program->kernel, compiler);
     code.entry = CODE_ENTRY;
+    code.takes_offsets = program->takes_offsets;
     code.flags = instruction_set_device_flags(&unit->arena, device);
     if (device->target.family == FAMILY_GPU && !plan_launches(&code, unit, program, sizes))
         return NULL;

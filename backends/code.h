@@ -35,6 +35,7 @@ typedef struct {
     int pass;
     int64_t groups[3];
     int64_t counters[LIMIT_COUNTERS];
+    int64_t first[3]; /* the number of the first item, for a part of a call of OpenCL source */
 } Launch;
 
 /* What an existing kernel gets for one of its own parameters. */
@@ -68,6 +69,7 @@ typedef struct {
     LIST(Pass) passes;         /* the device's kernels, */
     LIST(Launch) launches;     /* their launches in one call, in order, */
     LIST(int64_t) temporaries; /* and the bytes of each buffer that follows the arguments */
+    bool takes_offsets;        /* a pass's last parameters are where each array starts */
 
     /* Of an FPGA's design. */
     Bytes wiring;      /* see backends/fpga/wiring.h */

@@ -51,3 +51,12 @@ bool host_memory_fill(Context *context, Buffer to, size_t offset, uint8_t byte, 
     memset((char *)to + offset, byte, bytes);
     return true;
 }
+
+bool host_memory_copy_rows(Context *context, Rows to, Rows from, size_t bytes, size_t count)
+{
+    (void)context;
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)to.buffer + to.offset + i * to.pitch,
+               (const char *)from.buffer + from.offset + i * from.pitch, bytes);
+    return true;
+}

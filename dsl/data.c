@@ -1,9 +1,12 @@
 #include "dsl/data.h"
 
+#include "core/ir/fold.h"
 #include "dsl/declare/library.h"
 #include "dsl/state/read.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define ROW_TYPE "data array"
 
@@ -215,4 +218,61 @@ bool data_make(Sources *sources, const int64_t *sizes, uint64_t seed, void *cons
     session_close(&session);
     unit_release(&unit);
     return status == TRACE_OK;
+}
+
+typedef struct {
+    const ArrayReach *array;
+    const ArrayWindow *window;
+    char *whole, *part;
+    bool to_whole;
+} Exchange;
+
+static void exchange(const Exchange *both, int dimension, int64_t in_whole, int64_t in_part)
+{
+    if (dimension == both->window->box.rank) {
+        int64_t bytes = type_bytes(both->array->array->type);
+        char *whole = both->whole + in_whole * bytes, *part = both->part + in_part * bytes;
+        memcpy(both->to_whole ? whole : part, both->to_whole ? part : whole, (size_t)bytes);
+        return;
+    }
+    Range range = both->window->box.ranges[dimension];
+    int64_t extent = both->array->shape.ranges[dimension].end;
+    for (int64_t i = range.first; i < range.end; i++)
+        exchange(both, dimension + 1, in_whole * extent + floor_modulo(i, extent),
+                 in_part + (i - range.first) * both->window->strides[dimension]);
+}
+
+bool data_make_windows(Sources *sources, const int64_t *sizes, uint64_t seed, void *const *buffers,
+                       Diagnostic *diagnostic)
+{
+    const Restriction *restriction = sources->use.restriction;
+    Arena arena = {0};
+    int count = restriction->reach->arrays.count;
+    void **wholes = ARENA_NEW(&arena, void *, count);
+    Exchange *exchanges = ARENA_NEW(&arena, Exchange, count);
+    bool made = true;
+    for (int i = 0; made && i < count; i++) {
+        const ArrayReach *array = &restriction->reach->arrays.items[i];
+        if (!array->array || array->array->kind == ARRAY_OUTPUT ||
+            array->array->kind == ARRAY_TEMPORARY)
+            continue;
+        size_t elements = 1;
+        for (int j = 0; j < array->shape.rank; j++)
+            elements *= (size_t)array->shape.ranges[j].end;
+        wholes[i] = calloc(elements + 1, (size_t)type_bytes(array->array->type));
+        exchanges[i] = (Exchange){array, &restriction->windows[i], wholes[i], buffers[i], true};
+        if (wholes[i])
+            exchange(&exchanges[i], 0, 0, 0);
+        else
+            made = diagnose(diagnostic, NO_POSITION, "out of memory for the data of k:data");
+    }
+    made = made && data_make(sources, sizes, seed, wholes, diagnostic);
+    for (int i = 0; i < count; i++) {
+        exchanges[i].to_whole = false;
+        if (made && wholes[i])
+            exchange(&exchanges[i], 0, 0, 0);
+        free(wholes[i]);
+    }
+    arena_release(&arena);
+    return made;
 }

@@ -8,4 +8,8 @@
 bool data_make(Sources *sources, const int64_t *sizes, uint64_t seed, void *const *buffers,
                Diagnostic *diagnostic);
 
+/* The same for buffers that hold the windows of the sources' restriction. */
+bool data_make_windows(Sources *sources, const int64_t *sizes, uint64_t seed, void *const *buffers,
+                       Diagnostic *diagnostic);
+
 #endif

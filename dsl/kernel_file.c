@@ -85,7 +85,8 @@ TraceStatus kernel_file_native(KernelFile *file, Unit *unit, const KernelSpace *
 
 NativeLanguage kernel_file_native_language(const KernelFile *file, const Target *target)
 {
-    return declaration_native_language(file->reference, target);
+    return file->sources.use.without_source ? NATIVE_NONE
+                                            : declaration_native_language(file->reference, target);
 }
 
 bool kernel_file_has_algorithm(const KernelFile *file)
@@ -139,25 +140,49 @@ static void explain_missing(const char *kernel, Diagnostic *diagnostic)
     arena_release(&arena);
 }
 
-KernelFile *kernel_file_open(const char *kernel, Diagnostic *diagnostic)
+static KernelFile *new_file(void)
 {
     KernelFile *file = calloc(1, sizeof *file);
     if (!file)
         abort();
+    return file;
+}
+
+/* `script` is NULL if the file could not be loaded. */
+static KernelFile *finish_opening(KernelFile *file, const Script *script, Diagnostic *diagnostic)
+{
     Variant variant = {.target = &(Target){0}};
     Schedule *schedule = NULL;
-    if (!sources_load_kernel(&file->sources, kernel, diagnostic)) {
-        if (!strpbrk(kernel, "/.") && access(kernel, F_OK) != 0 &&
-            !sources_find_shipped(&file->unit.arena, kernel))
-            explain_missing(kernel, diagnostic);
-    } else if (trace(file, &file->unit, &variant, &schedule) != TRACE_OK) {
-        *diagnostic = file->unit.diagnostic;
-    } else {
+    if (script && trace(file, &file->unit, &variant, &schedule) == TRACE_OK) {
         file->reference = variant.declaration;
         return file;
     }
+    if (script)
+        *diagnostic = file->unit.diagnostic;
     kernel_file_close(file);
     return NULL;
+}
+
+KernelFile *kernel_file_open(const char *kernel, Diagnostic *diagnostic)
+{
+    KernelFile *file = new_file();
+    const Script *script = sources_load_kernel(&file->sources, kernel, diagnostic);
+    if (!script && !strpbrk(kernel, "/.") && access(kernel, F_OK) != 0 &&
+        !sources_find_shipped(&file->unit.arena, kernel))
+        explain_missing(kernel, diagnostic);
+    return finish_opening(file, script, diagnostic);
+}
+
+KernelFile *kernel_file_open_text(const char *name, const char *text, Diagnostic *diagnostic)
+{
+    KernelFile *file = new_file();
+    return finish_opening(file, sources_load_text(&file->sources, name, text, diagnostic),
+                          diagnostic);
+}
+
+void kernel_file_use(KernelFile *file, KernelUse use)
+{
+    file->sources.use = use;
 }
 
 void kernel_file_close(KernelFile *file)
@@ -203,6 +228,8 @@ bool kernel_file_has_data(const KernelFile *file)
 bool kernel_file_make_data(KernelFile *file, const int64_t *sizes, uint64_t seed,
                            void *const *buffers, Diagnostic *diagnostic)
 {
-    return !kernel_file_has_data(file) ||
-           data_make(&file->sources, sizes, seed, buffers, diagnostic);
+    if (!kernel_file_has_data(file))
+        return true;
+    return (file->sources.use.restriction ? data_make_windows : data_make)(
+        &file->sources, sizes, seed, buffers, diagnostic);
 }

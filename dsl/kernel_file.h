@@ -5,7 +5,7 @@
 #define WHET_DSL_KERNEL_FILE_H
 
 #include "core/knob.h"
-#include "core/schedule/schedule.h"
+#include "core/parts/restrict.h"
 
 typedef struct KernelFile KernelFile;
 
@@ -13,6 +13,20 @@ typedef struct KernelFile KernelFile;
  * kernel, or failing that a path. Runs the file and traces its reference, so most mistakes show
  * here. NULL, with the diagnostic set, on any. */
 KernelFile *kernel_file_open(const char *kernel, Diagnostic *diagnostic);
+
+/* The same for the text of a file, which messages call `name`. Its `require` looks in the folder
+ * that the name has. */
+KernelFile *kernel_file_open_text(const char *name, const char *text, Diagnostic *diagnostic);
+
+/* What the library makes of a file. A zeroed one takes the file as it is. */
+typedef struct {
+    const Restriction *restriction; /* of every trace, the reference's too */
+    bool without_source;            /* the algorithm serves where there is existing source */
+    enum { SCHEDULES_OWN, SCHEDULES_AUTOMATIC } schedules;
+} KernelUse;
+
+/* It holds for all that follows; the signature stays as it was. */
+void kernel_file_use(KernelFile *file, KernelUse use);
 
 /* Ends everything that came from the file, the Positions in traced IR included. Accepts NULL. */
 void kernel_file_close(KernelFile *file);

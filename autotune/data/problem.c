@@ -56,6 +56,19 @@ void *problem_result(const Problem *problem, const Slot *slot)
     return problem->memory + slot->result;
 }
 
+/* An inner dimension's extent with the gap after it, which a variant must leave alone. 0 where the
+ * array has no elements. */
+static int64_t room_in(Unit *unit, const Kernel *kernel, const Array *array, const int64_t *sizes,
+                       int place)
+{
+    const Expr *outer = kernel_evaluate(unit, kernel, sizes, array->strides[place - 1]);
+    const Expr *own = kernel_evaluate(unit, kernel, sizes, array->strides[place]);
+    return outer->kind == EXPR_INTEGER && own->kind == EXPR_INTEGER && own->integer > 0 &&
+                   outer->integer / own->integer > 0
+               ? outer->integer / own->integer
+               : 0;
+}
+
 /* `*total` is the bytes of the arrays so far, in a type that cannot overflow. */
 static bool shape_slot(Slot *slot, Unit *unit, const Kernel *kernel, const Array *array,
                        const int64_t *sizes, double *total, Diagnostic *diagnostic)
@@ -74,8 +87,10 @@ static bool shape_slot(Slot *slot, Unit *unit, const Kernel *kernel, const Array
                             "at these sizes dimension %d of '%s', %s, is %s; choose other sizes",
                             i + 1, slot->name, dump_expr(unit, array->shape[place]),
                             extent->kind == EXPR_INTEGER ? "negative" : "a division by zero");
-        slot->shape[i] = extent->integer;
-        elements *= (double)extent->integer;
+        slot->shape[i] = place ? room_in(unit, kernel, array, sizes, place) : 0;
+        if (!slot->shape[i])
+            slot->shape[i] = extent->integer;
+        elements *= (double)slot->shape[i];
     }
     *total += elements * type_bytes(slot->type);
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);

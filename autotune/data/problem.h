@@ -65,6 +65,20 @@ void problem_close(Problem *problem);
 bool problem_solve_sizes(Unit *unit, const Kernel *kernel, const char *folder, const bool *fixed,
                          int64_t *sizes, Diagnostic *diagnostic);
 
+typedef struct {
+    const Expr *extent;
+    int64_t value;
+    const char *path; /* with the dimension, what gave the value */
+    int dimension;
+} Equation;
+
+typedef LIST(Equation) EquationList;
+
+/* The same from any equations, which the caller checks afterwards. Returns the number of a size
+ * that they leave open, or -1. */
+int sizes_solve(Unit *unit, const Kernel *kernel, EquationList equations, const bool *fixed,
+                int64_t *sizes);
+
 /* Writes what tester_run fetched: NAME.npy for an output, and NAME_out.npy for an in-out array.
  * Elements that the algorithm never writes are 0. Makes the folder if need be. */
 bool problem_write_results(const Problem *problem, const char *folder, Diagnostic *diagnostic);

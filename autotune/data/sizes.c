@@ -7,19 +7,13 @@
 #include <unistd.h>
 
 typedef struct {
-    const Expr *extent;
-    int64_t value;
-    const char *path;
-    int dimension;
-} Equation;
-
-typedef struct {
     Unit *unit;
     const Kernel *kernel;
     int64_t *sizes;
     SymbolList symbols;
     bool *known;
-    LIST(Equation) equations;
+    EquationList equations;
+    int guessed; /* the first size that the equations left open, or -1 */
 } Solver;
 
 static bool gather(Solver *solver, const char *folder, Diagnostic *diagnostic)
@@ -112,6 +106,8 @@ static bool settle_one(Solver *solver)
     }
     if (chosen < 0)
         return false;
+    if (solver->guessed < 0 && merit % 2 == 0)
+        solver->guessed = chosen;
     solver->sizes[chosen] = value;
     solver->known[chosen] = true;
     return true;
@@ -144,10 +140,9 @@ static bool verify(Solver *solver, const Equation *equation, const bool *fixed,
                              dump_expr(solver->unit, equation->extent), values);
 }
 
-bool problem_solve_sizes(Unit *unit, const Kernel *kernel, const char *folder, const bool *fixed,
-                         int64_t *sizes, Diagnostic *diagnostic)
+static Solver start(Unit *unit, const Kernel *kernel, const bool *fixed, int64_t *sizes)
 {
-    Solver solver = {.unit = unit, .kernel = kernel};
+    Solver solver = {.unit = unit, .kernel = kernel, .guessed = -1};
     solver.sizes = sizes;
     for (int i = 0; i < kernel->arguments.count; i++)
         if (kernel->arguments.items[i].kind == ARGUMENT_SIZE)
@@ -155,10 +150,29 @@ bool problem_solve_sizes(Unit *unit, const Kernel *kernel, const char *folder, c
     solver.known = UNIT_NEW(unit, bool, solver.symbols.count);
     for (int i = 0; fixed && i < solver.symbols.count; i++)
         solver.known[i] = fixed[i];
-    if (!gather(&solver, folder, diagnostic))
-        return false;
+    return solver;
+}
+
+int sizes_solve(Unit *unit, const Kernel *kernel, EquationList equations, const bool *fixed,
+                int64_t *sizes)
+{
+    Solver solver = start(unit, kernel, fixed, sizes);
+    solver.equations = equations;
     while (settle_one(&solver))
         continue;
+    for (int i = 0; solver.guessed < 0 && i < solver.symbols.count; i++)
+        if (!solver.known[i])
+            return i;
+    return solver.guessed;
+}
+
+bool problem_solve_sizes(Unit *unit, const Kernel *kernel, const char *folder, const bool *fixed,
+                         int64_t *sizes, Diagnostic *diagnostic)
+{
+    Solver solver = start(unit, kernel, fixed, sizes);
+    if (!gather(&solver, folder, diagnostic))
+        return false;
+    sizes_solve(unit, kernel, solver.equations, fixed, sizes);
     for (int i = 0; i < solver.equations.count; i++)
         if (!verify(&solver, &solver.equations.items[i], fixed, diagnostic))
             return false;

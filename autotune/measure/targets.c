@@ -75,7 +75,7 @@ static void note_choices(Diagnostic *diagnostic, bool with_fp64)
     arena_release(&arena);
 }
 
-static bool find(const char *name, Arena *arena, Device *device, Diagnostic *diagnostic)
+static bool find(const char *name, bool here, Arena *arena, Device *device, Diagnostic *diagnostic)
 {
     int length = (int)strcspn(name, ":");
     const Backend *backend = backend_named(arena_format(arena, "%.*s", length, name));
@@ -86,7 +86,8 @@ static bool find(const char *name, Arena *arena, Device *device, Diagnostic *dia
                         name);
     DeviceList devices = {0};
     Diagnostic absence = {0};
-    if (!target_list(backend, arena, &devices, &absence))
+    if (!(here ? backend->describe(arena, &devices, &absence)
+               : target_list(backend, arena, &devices, &absence)))
         return diagnose(diagnostic, NO_POSITION, "there is no target '%s': %s", name, absence.text);
     long index = strtol(digits, NULL, 10);
     if (index >= devices.count)
@@ -106,7 +107,8 @@ static bool find_board(const char *board, Device *device, Diagnostic *diagnostic
     return true;
 }
 
-bool target_find(const char *name, int threads, Device *device, Diagnostic *diagnostic)
+static bool find_target(const char *name, bool here, int threads, Device *device,
+                        Diagnostic *diagnostic)
 {
     if (threads < 0 || threads > LIMIT_THREADS)
         return diagnose(diagnostic, NO_POSITION, "cannot use %d threads; give from 1 to %d",
@@ -118,13 +120,23 @@ bool target_find(const char *name, int threads, Device *device, Diagnostic *diag
     if (strncmp(name, "fpga", 4) == 0 && (name[4] == ':' || !name[4]))
         return find_board(name + 4 + (name[4] == ':'), device, diagnostic);
     Arena arena = {0};
-    bool found = find(name, &arena, device, diagnostic);
+    bool found = find(name, here, &arena, device, diagnostic);
     arena_release(&arena);
     if (!found)
         note_choices(diagnostic, false);
     else if (threads && device->target.family == FAMILY_CPU)
         device->target.threads = threads;
     return found;
+}
+
+bool target_find(const char *name, int threads, Device *device, Diagnostic *diagnostic)
+{
+    return find_target(name, false, threads, device, diagnostic);
+}
+
+bool target_find_here(const char *name, int threads, Device *device, Diagnostic *diagnostic)
+{
+    return find_target(name, true, threads, device, diagnostic);
 }
 
 static bool is_f64(const Expr *expr, void *context)

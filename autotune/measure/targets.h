@@ -8,6 +8,9 @@
  * every usable core. A failure's message lists what is there. */
 bool target_find(const char *name, int threads, Device *device, Diagnostic *diagnostic);
 
+/* The same for a process that will run kernels itself, and so does load the driver. */
+bool target_find_here(const char *name, int threads, Device *device, Diagnostic *diagnostic);
+
 /* Adds the backend's devices. With none, it fails and says what to install. */
 bool target_list(const Backend *backend, Arena *arena, DeviceList *devices, Diagnostic *diagnostic);
 

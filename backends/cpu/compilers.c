@@ -1,5 +1,6 @@
 #include "backends/cpu/compilers.h"
 
+#include "backends/cpu/scratch.h"
 #include "backends/system/cache.h"
 #include "backends/system/process.h"
 #include "core/base/text.h"
@@ -298,8 +299,8 @@ const char *const *compiler_command(Arena *arena, const Device *device, const Co
                          compiler_symbol(arena, codes[i]), codes[i]->source.code, codes[i]->entry);
     }
     Text text = {.arena = arena};
-    text_append(&text, "%s",
-                codes[0]->alone ? codes[0]->source.code : print_file(arena, sources, count));
+    const char *file = codes[0]->alone ? codes[0]->source.code : print_file(arena, sources, count);
+    text_append(&text, "%s%s", codes[0]->alone ? "" : scratch_prelude(file), file);
     append_call(&text, codes[0]);
     const char *source =
         arena_format(arena, "%s/variant.%s", folder, *codes[0]->ending ? codes[0]->ending : "c");

@@ -1,6 +1,7 @@
 #include "backends/cpu/cpu.h"
 
 #include "backends/cpu/compilers.h"
+#include "backends/cpu/scratch.h"
 #include "backends/host_memory.h"
 
 #include <dlfcn.h>
@@ -13,11 +14,15 @@ struct Context {
     Diagnostic *diagnostic;
     bool timing;
     struct timespec started;
+    ScratchPool *pool; /* NULL unless it serves an application */
+    int threads;
 };
 
 struct Module {
     void *library, *entry;
     int (*call)(void *entry, const Value *arguments);
+    int (*get_threads)(void); /* OpenMP's, if the code uses it */
+    void (*set_threads)(int count);
 };
 
 _Static_assert(sizeof(Value) == 8, "generated calls step through the arguments by 8 bytes");
@@ -34,15 +39,17 @@ static bool cpu_describe(Arena *arena, DeviceList *devices, Diagnostic *diagnost
 
 static Context *cpu_open(const Device *device, Purpose purpose, Diagnostic *diagnostic)
 {
-    (void)device, (void)purpose;
     Context *context = host_memory_allocate(sizeof *context, diagnostic);
     if (context)
-        *context = (Context){.diagnostic = diagnostic};
+        *context = (Context){.diagnostic = diagnostic,
+                             .pool = purpose == PURPOSE_SERVE ? scratch_open() : NULL,
+                             .threads = device->target.threads};
     return context;
 }
 
 static void cpu_close(Context *context)
 {
+    scratch_close(context->pool);
     free(context);
 }
 
@@ -77,7 +84,11 @@ static Module *cpu_load(Context *context, const Code *code, const char *binary_p
     Module *module = call ? host_memory_allocate(sizeof *module, context->diagnostic) : NULL;
     if (module) {
         keep_openmp(library);
-        *module = (Module){library, entry, (int (*)(void *, const Value *))call};
+        *module = (Module){library, entry, (int (*)(void *, const Value *))call,
+                           (int (*)(void))dlsym(library, "omp_get_max_threads"),
+                           (void (*)(int))dlsym(library, "omp_set_num_threads")};
+        if (context->pool)
+            scratch_connect(library);
     } else if (library) {
         dlclose(library);
     }
@@ -91,8 +102,24 @@ static void cpu_unload(Context *context, Module *module)
     free(module);
 }
 
+/* The number of threads is a setting of the calling thread, which may be the application's. */
+static int serve(const Context *context, const Module *module, const Value *arguments)
+{
+    int usual = module->get_threads ? module->get_threads() : context->threads;
+    if (usual != context->threads)
+        module->set_threads(context->threads);
+    scratch_choose(context->pool);
+    int returned = module->call(module->entry, arguments);
+    scratch_choose(NULL);
+    if (usual != context->threads)
+        module->set_threads(usual);
+    return returned < 0 ? LAUNCH_FAILED : returned;
+}
+
 static int cpu_launch(Context *context, Module *module, const Value *arguments)
 {
+    if (context->pool)
+        return serve(context, module, arguments);
     if (!context->timing) {
         context->timing = true;
         clock_gettime(CLOCK_MONOTONIC, &context->started);

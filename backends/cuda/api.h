@@ -19,11 +19,24 @@ enum {
     DRIVER_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR = 81,
     DRIVER_FUNCTION_MAX_THREADS_PER_BLOCK = 0,
     DRIVER_FUNCTION_MAX_DYNAMIC_SHARED_SIZE_BYTES = 8,
+    DRIVER_MEMORYTYPE_HOST = 1,
+    DRIVER_MEMORYTYPE_DEVICE = 2,
 };
 
 /* Contexts, modules, functions, streams and events are pointers. So is a CUdeviceptr here: on a
  * 64-bit host the two are passed alike. */
 _Static_assert(sizeof(void *) == sizeof(unsigned long long), "CUDA needs a 64-bit host");
+
+/* CUDA_MEMCPY2D */
+typedef struct {
+    struct DriverRowsEnd {
+        size_t x, y;
+        int memory_type;
+        void *host, *device, *array;
+        size_t pitch;
+    } from, to;
+    size_t bytes, count;
+} DriverRows;
 
 typedef struct {
     int (*Init)(unsigned flags);
@@ -38,12 +51,15 @@ typedef struct {
     int (*DevicePrimaryCtxRetain)(void **context, int device);
     int (*DevicePrimaryCtxRelease_v2)(int device);
     int (*CtxSetCurrent)(void *context);
+    int (*CtxPushCurrent_v2)(void *context);
+    int (*CtxPopCurrent_v2)(void **context);
     int (*StreamSynchronize)(void *stream);
     int (*MemAlloc_v2)(void **memory, size_t bytes);
     int (*MemFree_v2)(void *memory);
     int (*MemcpyHtoD_v2)(void *to, const void *from, size_t bytes);
     int (*MemcpyDtoH_v2)(void *to, void *from, size_t bytes);
     int (*MemcpyDtoD_v2)(void *to, void *from, size_t bytes);
+    int (*Memcpy2DUnaligned_v2)(const DriverRows *rows);
     int (*MemsetD8_v2)(void *to, unsigned char byte, size_t bytes);
     int (*ModuleLoadData)(void **module, const void *image);
     int (*ModuleGetFunction)(void **function, void *module, const char *name);

@@ -1,5 +1,5 @@
 /* All work goes to the default stream of the device's primary context, which becomes current in
- * the thread that opens it. */
+ * the thread that opens it, or for an application only while a thread is inside. */
 #include "backends/cuda/cuda.h"
 
 #include "backends/cuda/api.h"
@@ -19,7 +19,7 @@ struct Context {
     Nvrtc nvrtc; /* loaded by the first compilation */
     int architecture, device;
     void *handle, *start, *end;
-    bool timing;
+    bool timing, serves;
 };
 
 struct Module {
@@ -55,21 +55,34 @@ static bool attach(Context *context, int index)
 {
     const Driver *driver = &context->driver;
     const char *action = "open the CUDA device";
-    return driver_start(&context->driver, context->diagnostic) &&
-           check(context, driver->DeviceGet(&context->device, index), action) &&
-           check(context, driver->DevicePrimaryCtxRetain(&context->handle, context->device),
-                 action) &&
-           check(context, driver->CtxSetCurrent(context->handle), action) &&
-           check(context, driver->EventCreate(&context->start, 0), action) &&
-           check(context, driver->EventCreate(&context->end, 0), action);
+    if (!driver_start(&context->driver, context->diagnostic) ||
+        !check(context, driver->DeviceGet(&context->device, index), action) ||
+        !check(context, driver->DevicePrimaryCtxRetain(&context->handle, context->device), action))
+        return false;
+    return context->serves || (check(context, driver->CtxSetCurrent(context->handle), action) &&
+                               check(context, driver->EventCreate(&context->start, 0), action) &&
+                               check(context, driver->EventCreate(&context->end, 0), action));
+}
+
+/* If this fails, so does what follows, and that is reported. */
+static void cuda_enter(Context *context)
+{
+    context->driver.CtxPushCurrent_v2(context->handle);
+}
+
+static void cuda_leave(Context *context)
+{
+    context->driver.CtxPopCurrent_v2(&(void *){NULL});
 }
 
 static Context *cuda_open(const Device *device, Purpose purpose, Diagnostic *diagnostic)
 {
     Arena arena = {0};
     Context *context = ARENA_NEW(&arena, Context, 1);
-    *context =
-        (Context){.arena = arena, .diagnostic = diagnostic, .architecture = device->architecture};
+    *context = (Context){.arena = arena,
+                         .diagnostic = diagnostic,
+                         .architecture = device->architecture,
+                         .serves = purpose == PURPOSE_SERVE};
     if (purpose == PURPOSE_COMPILE ? nvrtc_start(&context->nvrtc, diagnostic)
                                    : attach(context, device->index))
         return context;
@@ -215,6 +228,8 @@ static Buffer cuda_allocate(Context *context, size_t bytes)
 
 static void cuda_release(Context *context, Buffer buffer)
 {
+    if (context->serves) /* queued work may still use it */
+        context->driver.StreamSynchronize(NULL);
     context->driver.MemFree_v2(buffer);
 }
 
@@ -253,8 +268,39 @@ static bool cuda_fill(Context *context, Buffer to, size_t offset, uint8_t byte, 
                            "fill device memory");
 }
 
+static struct DriverRowsEnd end_of(Rows rows)
+{
+    char *start = (char *)rows.buffer + rows.offset;
+    return rows.is_host ? (struct DriverRowsEnd){.memory_type = DRIVER_MEMORYTYPE_HOST,
+                                                 .host = start,
+                                                 .pitch = rows.pitch}
+                        : (struct DriverRowsEnd){.memory_type = DRIVER_MEMORYTYPE_DEVICE,
+                                                 .device = start,
+                                                 .pitch = rows.pitch};
+}
+
+static bool cuda_copy_rows(Context *context, Rows to, Rows from, size_t bytes, size_t count)
+{
+    if (count > 1 && to.pitch <= INT_MAX && from.pitch <= INT_MAX)
+        return check(context,
+                     context->driver.Memcpy2DUnaligned_v2(
+                         &(DriverRows){end_of(from), end_of(to), bytes, count}),
+                     "copy rows");
+    bool copied = true;
+    for (size_t i = 0; copied && i < count; i++) {
+        char *target = (char *)to.buffer + to.offset + i * to.pitch;
+        char *source = (char *)from.buffer + from.offset + i * from.pitch;
+        copied = from.is_host ? cuda_upload(context, target, 0, source, bytes)
+                 : to.is_host ? cuda_download(context, target, source, 0, bytes)
+                              : cuda_copy(context, target, 0, source, bytes);
+    }
+    return copied;
+}
+
 static void cuda_unload(Context *context, Module *module)
 {
+    if (context->serves)
+        context->driver.StreamSynchronize(NULL);
     if (module->handle)
         context->driver.ModuleUnload(module->handle);
     Arena arena = module->arena;
@@ -346,7 +392,7 @@ static bool fits(Context *context, const Module *module)
                     bytes);
 }
 
-/* Inputs never change, so a symbol is filled once, before the clock starts. */
+/* While tuning, inputs never change, so a symbol is filled once, before the clock starts. */
 static int bind(Context *context, Module *module, const Value *arguments)
 {
     const Code *code = module->code;
@@ -358,7 +404,7 @@ static int bind(Context *context, Module *module, const Value *arguments)
     for (int i = 0; i < code->symbols.count && !error; i++) {
         const SymbolBinding *symbol = &code->symbols.items[i];
         Buffer source = arguments[symbol->index].buffer;
-        if (module->symbol_sources[i] != source)
+        if (context->serves || module->symbol_sources[i] != source)
             error =
                 context->driver.MemcpyDtoD_v2(module->symbols[i], source, (size_t)symbol->bytes);
         module->symbol_sources[i] = source;
@@ -376,7 +422,7 @@ static int cuda_launch(Context *context, Module *module, const Value *arguments)
     for (int i = 0; i < count; i++)
         module->parameters[i] = (void *)&arguments[i];
     int error = bind(context, module, arguments);
-    if (!error && !context->timing)
+    if (!error && !context->timing && !context->serves)
         error = driver->EventRecord(context->start, NULL);
     for (int i = 0; i < code->launches.count && !error; i++) {
         const Launch *launch = &code->launches.items[i];
@@ -389,7 +435,7 @@ static int cuda_launch(Context *context, Module *module, const Value *arguments)
                                      (unsigned)pass->items[2], (unsigned)code->group_bytes, NULL,
                                      module->parameters, NULL);
     }
-    context->timing = check(context, error, "launch the kernel");
+    context->timing = check(context, error, "launch the kernel") && !context->serves;
     if (error == DRIVER_ERROR_LAUNCH_OUT_OF_RESOURCES)
         return LAUNCH_TOO_LARGE;
     return error ? LAUNCH_FAILED : RETURN_OK;
@@ -417,6 +463,8 @@ const Backend backend_cuda = {
     .flags = flags,
     .open = cuda_open,
     .close = cuda_close,
+    .enter = cuda_enter,
+    .leave = cuda_leave,
     .allocate = cuda_allocate,
     .release = cuda_release,
     .view = cuda_view,
@@ -425,6 +473,7 @@ const Backend backend_cuda = {
     .download = cuda_download,
     .copy = cuda_copy,
     .fill = cuda_fill,
+    .copy_rows = cuda_copy_rows,
     .load = cuda_load,
     .unload = cuda_unload,
     .launch = cuda_launch,

@@ -40,6 +40,10 @@ enum {
 
 typedef void *Handle; /* any of OpenCL's objects */
 typedef int32_t OpenclQuery(Handle object, uint32_t name, size_t size, void *value, size_t *needed);
+typedef int32_t OpenclRectangle(Handle queue, Handle buffer, uint32_t block, const size_t *origin,
+                                const size_t *host_origin, const size_t *region, size_t pitch,
+                                size_t plane, size_t host_pitch, size_t host_plane, void *host,
+                                uint32_t waits, const Handle *after, Handle *event);
 
 typedef struct {
     int32_t (*GetPlatformIDs)(uint32_t room, Handle *platforms, uint32_t *count);
@@ -77,6 +81,12 @@ typedef struct {
     int32_t (*EnqueueCopyBuffer)(Handle queue, Handle from, Handle to, size_t from_offset,
                                  size_t to_offset, size_t size, uint32_t waits, const Handle *after,
                                  Handle *event);
+    OpenclRectangle *EnqueueWriteBufferRect, *EnqueueReadBufferRect;
+    int32_t (*EnqueueCopyBufferRect)(Handle queue, Handle from, Handle to,
+                                     const size_t *from_origin, const size_t *to_origin,
+                                     const size_t *region, size_t from_pitch, size_t from_plane,
+                                     size_t to_pitch, size_t to_plane, uint32_t waits,
+                                     const Handle *after, Handle *event);
     int32_t (*EnqueueFillBuffer)(Handle queue, Handle buffer, const void *pattern,
                                  size_t pattern_size, size_t offset, size_t size, uint32_t waits,
                                  const Handle *after, Handle *event);

@@ -12,12 +12,22 @@ struct Context {
     Opencl api;
     Handle device, handle, queue;
     Handle first, last; /* events of the launches since the last wait; one launch has no `last` */
+    bool is_timed;
+    int64_t releases; /* of buffers, whose handles may then come back as others */
 };
+
+/* What one of a kernel's parameters was last set to. */
+typedef struct {
+    Value value;
+    int64_t until; /* it stands while the context's `releases` are fewer */
+} Setting;
 
 struct Module {
     Arena arena;
     const Code *code;
     Handle program, *kernels;
+    Setting **settings; /* for each pass */
+    int64_t *offsets;   /* for each argument */
 };
 
 static const char *const flags[] = {"-cl-std=CL1.2", "-w", NULL};
@@ -50,6 +60,8 @@ static void opencl_close(Context *context)
 {
     forget_events(context);
     if (context->queue)
+        context->api.Finish(context->queue);
+    if (context->queue)
         context->api.ReleaseCommandQueue(context->queue);
     if (context->handle)
         context->api.ReleaseContext(context->handle);
@@ -67,17 +79,18 @@ static bool attach(Context *context, const Device *device)
     context->device = handles[device->index];
     context->handle = api->CreateContext(NULL, 1, &context->device, NULL, NULL, &error);
     if (!error)
-        context->queue = api->CreateCommandQueue(context->handle, context->device,
-                                                 OPENCL_QUEUE_PROFILING_ENABLE, &error);
+        context->queue =
+            api->CreateCommandQueue(context->handle, context->device,
+                                    context->is_timed ? OPENCL_QUEUE_PROFILING_ENABLE : 0, &error);
     return check(context, error, "open the OpenCL device");
 }
 
 static Context *opencl_open(const Device *device, Purpose purpose, Diagnostic *diagnostic)
 {
-    (void)purpose;
     Arena arena = {0};
     Context *context = ARENA_NEW(&arena, Context, 1);
-    *context = (Context){.arena = arena, .diagnostic = diagnostic};
+    *context =
+        (Context){.arena = arena, .diagnostic = diagnostic, .is_timed = purpose != PURPOSE_SERVE};
     if (attach(context, device))
         return context;
     opencl_close(context);
@@ -146,11 +159,13 @@ static void opencl_prepare_helper(const Code *code)
         const int *items = code->passes.items[launch->pass].items;
         if (!items[0])
             continue;
-        bool small = true;
-        for (int axis = 0; axis < 3; axis++)
+        bool small = true, from_zero = true;
+        for (int axis = 0; axis < 3; axis++) {
             small &= launch->groups[axis] * items[axis] < 65535;
-        const char *shape = arena_format(&arena, ",%d-%d-%d-goffs0%s,", items[0], items[1],
-                                         items[2], small ? "-smallgrid" : "");
+            from_zero &= !launch->first[axis];
+        }
+        const char *shape = arena_format(&arena, ",%d-%d-%d%s%s,", items[0], items[1], items[2],
+                                         from_zero ? "-goffs0" : "", small ? "-smallgrid" : "");
         if (!strstr(text_string(&shapes), shape))
             text_append(&shapes, "%s", shape);
     }
@@ -168,6 +183,7 @@ static Buffer opencl_allocate(Context *context, size_t bytes)
 
 static void opencl_release(Context *context, Buffer buffer)
 {
+    context->releases++;
     context->api.ReleaseMemObject(buffer);
 }
 
@@ -215,6 +231,37 @@ static bool opencl_fill(Context *context, Buffer to, size_t offset, uint8_t byte
                            "fill device memory");
 }
 
+static bool opencl_copy_rows(Context *context, Rows to, Rows from, size_t bytes, size_t count)
+{
+    const Opencl *api = &context->api;
+    const size_t region[3] = {bytes, count, 1};
+    const size_t to_origin[3] = {to.offset % to.pitch, to.offset / to.pitch};
+    const size_t from_origin[3] = {from.offset % from.pitch, from.offset / from.pitch};
+    int32_t error;
+    if (count == 1 && from.is_host)
+        return opencl_upload(context, to.buffer, to.offset, (char *)from.buffer + from.offset,
+                             bytes);
+    if (count == 1 && to.is_host)
+        return opencl_download(context, (char *)to.buffer + to.offset, from.buffer, from.offset,
+                               bytes);
+    if (count == 1)
+        error = api->EnqueueCopyBuffer(context->queue, from.buffer, to.buffer, from.offset,
+                                       to.offset, bytes, 0, NULL, NULL);
+    else if (from.is_host)
+        error = api->EnqueueWriteBufferRect(context->queue, to.buffer, OPENCL_TRUE, to_origin,
+                                            from_origin, region, to.pitch, 0, from.pitch, 0,
+                                            from.buffer, 0, NULL, NULL);
+    else if (to.is_host)
+        error = api->EnqueueReadBufferRect(context->queue, from.buffer, OPENCL_TRUE, from_origin,
+                                           to_origin, region, from.pitch, 0, to.pitch, 0, to.buffer,
+                                           0, NULL, NULL);
+    else
+        error = api->EnqueueCopyBufferRect(context->queue, from.buffer, to.buffer, from_origin,
+                                           to_origin, region, from.pitch, 0, to.pitch, 0, 0, NULL,
+                                           NULL);
+    return check(context, error, "copy rows");
+}
+
 static void opencl_unload(Context *context, Module *module)
 {
     for (int i = 0; i < module->code->passes.count && module->kernels[i]; i++)
@@ -225,6 +272,20 @@ static void opencl_unload(Context *context, Module *module)
     arena_release(&arena);
 }
 
+/* NULL stands for a group's memory. A parameter that has the value already is left alone. */
+static int32_t set_parameter(Context *context, const Module *module, int pass, int index,
+                             size_t bytes, const Value *value)
+{
+    Setting *setting = &module->settings[pass][index];
+    if (context->releases < setting->until && (!value || !memcmp(&setting->value, value, bytes)))
+        return 0;
+    int32_t error = context->api.SetKernelArg(module->kernels[pass], (uint32_t)index, bytes, value);
+    *setting = (Setting){.until = error ? 0 : context->releases + 1};
+    if (value)
+        memcpy(&setting->value, value, bytes);
+    return error;
+}
+
 static int32_t bind_parameter(Context *context, const Module *module, int index,
                               const Value *arguments)
 {
@@ -232,9 +293,8 @@ static int32_t bind_parameter(Context *context, const Module *module, int index,
     size_t bytes;
     Value value = code_bind(module->code, binding, arguments, &bytes);
     bool is_local = binding->kind == BINDING_LOCAL;
-    return context->api.SetKernelArg(module->kernels[0], (uint32_t)index,
-                                     is_local ? (size_t)value.i64 : bytes,
-                                     is_local ? NULL : &value);
+    return set_parameter(context, module, 0, index, is_local ? (size_t)value.i64 : bytes,
+                         is_local ? NULL : &value);
 }
 
 static bool check_bindings(Context *context, Module *module)
@@ -243,7 +303,7 @@ static bool check_bindings(Context *context, Module *module)
     uint32_t count = 0;
     context->api.GetKernelInfo(module->kernels[0], OPENCL_KERNEL_NUM_ARGS, sizeof count, &count,
                                NULL);
-    if ((int)count != code->bindings.count)
+    if (!code->takes_offsets && (int)count != code->bindings.count)
         return diagnose(context->diagnostic, NO_POSITION,
                         "%s has %u parameters, and would be given %d; list its own in `args`",
                         code->entry, count, code->bindings.count);
@@ -280,6 +340,12 @@ static Module *opencl_load(Context *context, const Code *code, const char *binar
     Arena arena = {0};
     Module *module = ARENA_NEW(&arena, Module, 1);
     module->kernels = ARENA_NEW(&arena, Handle, code->passes.count);
+    module->settings = ARENA_NEW(&arena, Setting *, code->passes.count);
+    for (int i = 0; i < code->passes.count; i++)
+        module->settings[i] = ARENA_NEW(&arena, Setting,
+                                        2 * code->parameters.count + code->temporaries.count +
+                                            code->bindings.count + LIMIT_COUNTERS);
+    module->offsets = ARENA_NEW(&arena, int64_t, code->parameters.count);
     module->code = code;
     module->arena = arena;
     if (load_kernels(context, module, binary_path))
@@ -288,35 +354,54 @@ static Module *opencl_load(Context *context, const Code *code, const char *binar
     return NULL;
 }
 
-static int32_t enqueue(Context *context, const Module *module, const Launch *launch,
-                       const Value *arguments)
+static void opencl_set_offsets(Module *module, const int64_t *offsets)
 {
-    const Opencl *api = &context->api;
+    memcpy(module->offsets, offsets, (size_t)module->code->parameters.count * sizeof *offsets);
+}
+
+static int32_t set_parameters(Context *context, const Module *module, const Launch *launch,
+                              const Value *arguments)
+{
     const Code *code = module->code;
-    const Pass *pass = &code->passes.items[launch->pass];
-    Handle kernel = module->kernels[launch->pass];
     int32_t error = 0;
-    for (int i = 0; i < code->bindings.count && !error; i++)
-        error = bind_parameter(context, module, i, arguments);
+    int next = 0, pass = launch->pass;
+    for (; next < code->bindings.count && !error; next++)
+        error = bind_parameter(context, module, next, arguments);
     int count = code->is_foreign ? 0 : code->parameters.count + code->temporaries.count;
     for (int i = 0; i < count && !error; i++) {
         Type type = i < code->parameters.count ? code->parameters.items[i] : PARAMETER_ARRAY;
         size_t bytes = type == PARAMETER_ARRAY ? sizeof(Buffer) : (size_t)type_bytes(type);
-        error = api->SetKernelArg(kernel, (uint32_t)i, bytes, &arguments[i]);
+        error = set_parameter(context, module, pass, next++, bytes, &arguments[i]);
     }
-    for (int i = 0; i < pass->counter_count && !error; i++)
-        error =
-            api->SetKernelArg(kernel, (uint32_t)(count + i), sizeof(int64_t), &launch->counters[i]);
-    size_t global[3], local[3];
+    for (int i = 0; i < code->passes.items[pass].counter_count && !error; i++)
+        error = set_parameter(context, module, pass, next++, sizeof(int64_t),
+                              &(Value){.i64 = launch->counters[i]});
+    for (int i = 0; code->takes_offsets && i < code->parameters.count && !error; i++)
+        if (code->parameters.items[i] == PARAMETER_ARRAY)
+            error = set_parameter(context, module, pass, next++, sizeof(int64_t),
+                                  &(Value){.i64 = module->offsets[i]});
+    return error;
+}
+
+static int32_t enqueue(Context *context, const Module *module, const Launch *launch,
+                       const Value *arguments)
+{
+    const Opencl *api = &context->api;
+    const Pass *pass = &module->code->passes.items[launch->pass];
+    size_t first[3], global[3], local[3];
     for (int axis = 0; axis < 3; axis++) {
+        first[axis] = (size_t)launch->first[axis];
         local[axis] = (size_t)pass->items[axis];
         global[axis] = (local[axis] ? local[axis] : 1) * (size_t)launch->groups[axis];
     }
     Handle event = NULL;
+    int32_t error = set_parameters(context, module, launch, arguments);
     if (!error)
-        error = api->EnqueueNDRangeKernel(context->queue, kernel, 3, NULL, global,
-                                          *local ? local : NULL, 0, NULL, &event);
-    if (error)
+        error = api->EnqueueNDRangeKernel(context->queue, module->kernels[launch->pass], 3,
+                                          first[0] || first[1] || first[2] ? first : NULL, global,
+                                          *local ? local : NULL, 0, NULL,
+                                          context->is_timed ? &event : NULL);
+    if (!event)
         return error;
     if (context->last)
         api->ReleaseEvent(context->last);
@@ -373,8 +458,10 @@ const Backend backend_opencl = {
     .download = opencl_download,
     .copy = opencl_copy,
     .fill = opencl_fill,
+    .copy_rows = opencl_copy_rows,
     .load = opencl_load,
     .unload = opencl_unload,
     .launch = opencl_launch,
+    .set_offsets = opencl_set_offsets,
     .wait = opencl_wait,
 };

@@ -12,8 +12,7 @@ int kernel_size_count(const Kernel *kernel)
     return count;
 }
 
-const Expr *kernel_evaluate(Unit *unit, const Kernel *kernel, const int64_t *sizes,
-                            const Expr *expr)
+Map kernel_size_values(Unit *unit, const Kernel *kernel, const int64_t *sizes)
 {
     Map values = {.arena = &unit->arena};
     for (int i = 0; i < kernel->arguments.count; i++) {
@@ -21,6 +20,13 @@ const Expr *kernel_evaluate(Unit *unit, const Kernel *kernel, const int64_t *siz
         if (argument->kind == ARGUMENT_SIZE)
             map_put(&values, expr_symbol(unit, argument->symbol), expr_index(unit, *sizes++));
     }
+    return values;
+}
+
+const Expr *kernel_evaluate(Unit *unit, const Kernel *kernel, const int64_t *sizes,
+                            const Expr *expr)
+{
+    Map values = kernel_size_values(unit, kernel, sizes);
     return expr_replace(unit, expr, &values);
 }
 

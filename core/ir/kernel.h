@@ -4,6 +4,8 @@
 
 #include "core/ir/stmt.h"
 
+enum { LIMIT_ARGUMENTS = 120 }; /* C promises functions of 127 parameters */
+
 typedef enum { ARGUMENT_SIZE, ARGUMENT_SCALAR, ARGUMENT_ARRAY } ArgumentKind;
 
 typedef struct {
@@ -30,6 +32,9 @@ bool stmt_uses_argument(const Stmt *stmt, const Argument *argument);
 
 /* Throughout whet, `sizes` holds a value for each size argument, in the order declared. */
 int kernel_size_count(const Kernel *kernel);
+
+/* From each size's symbol to its value, for expr_replace. */
+Map kernel_size_values(Unit *unit, const Kernel *kernel, const int64_t *sizes);
 
 /* `expr` with the sizes put in, and folded: a constant if it is made of sizes alone, unless it
  * divides by zero. */

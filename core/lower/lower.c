@@ -114,6 +114,7 @@ const Program *lower(Schedule *schedule, const LowerOptions *options)
     *program = (Program){.kernel = schedule->kernel,
                          .target = schedule->target,
                          .body = schedule->kernel->body,
+                         .takes_offsets = schedule->takes_offsets,
                          .valid_sizes = expr_bool(unit, true)};
     if (options->sizes)
         program->sizes = arena_copy(&unit->arena, options->sizes,

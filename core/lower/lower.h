@@ -34,8 +34,8 @@ typedef struct {
 } Scratch;
 
 /* One device kernel. Its parameters are the kernel's arguments in order (sizes as 64-bit integers),
- * then all of the program's temporaries, then `counters` as 64-bit integers. Its buffers must be
- * aligned to 16 bytes. */
+ * then all of the program's temporaries, then `counters` and any offsets as 64-bit integers. Its
+ * arrays must be aligned to 16 bytes, unless the schedule says otherwise. */
 typedef struct {
     const Stmt *body;
     const Expr *groups[3]; /* of sizes and counters; the pass is skipped when one is below 1 */
@@ -60,6 +60,7 @@ typedef struct {
 
     LIST(DevicePass) passes;
     ArrayList temporaries; /* in device memory, for the host to allocate; of array_elements each */
+    bool takes_offsets;    /* as the schedule does */
     bool narrow_indices;   /* every index fits 32 bits */
 
     Design *design; /* of an FPGA, whose body is one compute unit: see core/lower/fpga/design.h */

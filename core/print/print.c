@@ -147,6 +147,23 @@ const char *print_pass_name(Unit *unit, const Program *program, const char *entr
                         pass + 1);
 }
 
+/* Returns the lines that move each array to its start. */
+static NameList append_offsets(Printer *printer, Text *parameters)
+{
+    NameList shifts = {0};
+    for (int i = 0; printer->program->takes_offsets && i < printer->kernel->arguments.count; i++) {
+        const Argument *argument = &printer->kernel->arguments.items[i];
+        if (!argument->array)
+            continue;
+        const char *name = printer_declare(
+            printer, argument, PRINTER_FORMAT(printer, "%s_start", argument->name), false);
+        text_append(parameters, ", %s %s", printer_type(printer, TYPE_I64, 1), name);
+        UNIT_PUSH(printer->unit, shifts,
+                  PRINTER_FORMAT(printer, "%s += %s;", printer->argument_names.items[i], name));
+    }
+    return shifts;
+}
+
 static void print_pass(Printer *printer, const char *entry, int number)
 {
     const Program *program = printer->program;
@@ -161,6 +178,7 @@ static void print_pass(Printer *printer, const char *entry, int number)
         text_append(&parameters, ", %s %s", printer_type(printer, TYPE_I64, 1),
                     printer_declare(printer, pass->counters.items[i], pass->counters.items[i]->stem,
                                     pass->counters.items[i]->is_derived));
+    NameList shifts = append_offsets(printer, &parameters);
     const char *items[4];
     for (int i = 0; i < 4; i++)
         items[i] = PRINTER_FORMAT(printer, "%d",
@@ -172,6 +190,8 @@ static void print_pass(Printer *printer, const char *entry, int number)
                  text_string(&parameters));
     printer_line(printer, "{");
     printer->indent++;
+    for (int i = 0; i < shifts.count; i++)
+        printer_line(printer, "%s", shifts.items[i]);
     stmt_find_expr(pass->body, print_table, printer);
     printer_stmts(printer, pass->body);
     printer_fence(printer, pass->body);

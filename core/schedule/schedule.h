@@ -56,6 +56,10 @@ typedef struct {
     NameList journal; /* for whoever calls the primitives: those calls, as lines of its language */
     bool keep_sum_order;
 
+    /* On a GPU, for arrays that start inside their buffers. */
+    bool takes_offsets; /* each pass ends with a parameter for each: its start, in elements */
+    bool is_unaligned;  /* they may start anywhere */
+
     /* On an FPGA. */
     LIST(PortRequest) ports;
     LIST(PartitionRequest) partitions;

@@ -13,8 +13,6 @@
 
 #define KERNEL_TYPE "kernel"
 
-enum { LIMIT_ARGUMENTS = 120 }; /* C promises functions of 127 parameters */
-
 Declaration *declaration_test(lua_State *lua, int index)
 {
     Declaration **object = luaL_testudata(lua, index, KERNEL_TYPE);
@@ -148,6 +146,25 @@ static int declare_tolerance(lua_State *lua)
     kernel->tolerance = lua_type(lua, 2) == LUA_TNUMBER ? lua_tonumber(lua, 2) : 0;
     if (!isfinite(kernel->tolerance) || kernel->tolerance <= 0)
         read_fail(lua, 2, "the tolerance", "a number above 0, such as 1e-6");
+    return 0;
+}
+
+static int declare_order(lua_State *lua)
+{
+    Kernel *kernel = &read_unsealed(lua, 2, "k:order{names}")->kernel;
+    Argument *arguments = kernel->arguments.items;
+    for (int i = 0, count = read_list(lua, 2, "the names of k:order"); i < count; i++) {
+        lua_rawgeti(lua, 2, i + 1);
+        const char *name = read_name(lua, -1, "a name in k:order");
+        const Argument *found = declaration_argument(kernel, name);
+        if (!found || found < arguments + i)
+            session_fail(lua, "k:order names '%s' %s", name,
+                         found ? "twice" : "before it is declared");
+        Argument moved = *found;
+        memmove(arguments + i + 1, arguments + i, (size_t)(found - arguments - i) * sizeof moved);
+        arguments[i] = moved;
+        lua_pop(lua, 1);
+    }
     return 0;
 }
 
@@ -301,19 +318,13 @@ static int make_kernel(lua_State *lua)
 void declaration_open(lua_State *lua)
 {
     static const luaL_Reg methods[] = {
-        {"size", declare_size},
-        {"scalar", declare_scalar},
-        {"input", declare_input},
-        {"output", declare_output},
-        {"inout", declare_inout},
-        {"flops", declare_flops},
-        {"tolerance", declare_tolerance},
-        {"knobs", declare_knobs},
-        {"algorithm", declare_algorithm},
-        {"data", declare_data},
-        {"schedule", declare_schedule},
-        {"native", declare_native},
-        {0},
+        {"size", declare_size},     {"scalar", declare_scalar},
+        {"input", declare_input},   {"output", declare_output},
+        {"inout", declare_inout},   {"order", declare_order},
+        {"flops", declare_flops},   {"tolerance", declare_tolerance},
+        {"knobs", declare_knobs},   {"algorithm", declare_algorithm},
+        {"data", declare_data},     {"schedule", declare_schedule},
+        {"native", declare_native}, {0},
     };
     lua_createtable(lua, 0, COUNT_OF(methods));
     luaL_setfuncs(lua, methods, 0);

@@ -39,5 +39,10 @@ Declaration *library_load_kernel(lua_State *lua)
                           "local k = whet.kernel \"name\", and end the file with 'return k'");
     lua_pop(lua, 1);
     declaration_seal(lua, declaration);
+    const KernelUse *use = &session_of(lua)->sources->use;
+    for (int i = 0; use->without_source && i < NATIVE_NONE; i++)
+        declaration->natives[i] = (Part){0};
+    for (int i = 0; use->schedules == SCHEDULES_AUTOMATIC && i < FAMILY_COUNT; i++)
+        declaration->schedules[i] = (Part){0};
     return declaration;
 }

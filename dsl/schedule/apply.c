@@ -109,6 +109,9 @@ void apply_begin(lua_State *lua, Declaration *declaration, const Target *target,
                                     .target = arena_copy(&unit->arena, target, sizeof *target),
                                     .request = declaration->kernel.position,
                                     .assumptions = session->tracer.assumptions};
+    const Restriction *restriction = session->sources->use.restriction;
+    if (restriction && !schedule_restrict(session->schedule, restriction))
+        session_raise_diagnostic(lua, true);
 }
 
 void apply_push_schedule(lua_State *lua, const int64_t *sizes)

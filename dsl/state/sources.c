@@ -150,6 +150,20 @@ const Script *sources_load_path(Sources *sources, const char *path, Diagnostic *
     return file.text ? add(sources, file, false, diagnostic) : NULL;
 }
 
+const Script *sources_load_text(Sources *sources, const char *name, const char *text,
+                                Diagnostic *diagnostic)
+{
+    size_t length = strnlen(text, LIMIT_SOURCE_BYTES + 1);
+    if (length > LIMIT_SOURCE_BYTES) {
+        diagnose(diagnostic, (Position){name, 0}, "a kernel's text may hold %d MB at most",
+                 LIMIT_SOURCE_BYTES >> 20);
+        return NULL;
+    }
+    SourceFile file = {arena_format(&sources->arena, "%s", name),
+                       arena_copy(&sources->arena, text, length + 1), length};
+    return add(sources, file, false, diagnostic);
+}
+
 const Script *sources_load_embedded(Sources *sources, const SourceFile *file,
                                     Diagnostic *diagnostic)
 {

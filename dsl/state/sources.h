@@ -27,11 +27,14 @@ typedef struct {
     Arena arena;
     LIST(const Script *) loaded; /* the kernel's own file is the first */
     LIST(Module) modules;
+    KernelUse use;
 } Sources;
 
 /* These return NULL, with the diagnostic set, if the file is missing or is not Lua. */
 const Script *sources_load_kernel(Sources *sources, const char *kernel, Diagnostic *diagnostic);
 const Script *sources_load_path(Sources *sources, const char *path, Diagnostic *diagnostic);
+const Script *sources_load_text(Sources *sources, const char *name, const char *text,
+                                Diagnostic *diagnostic);
 const Script *sources_load_embedded(Sources *sources, const SourceFile *file,
                                     Diagnostic *diagnostic);
 const Script *sources_load_module(Sources *sources, const char *name, Position request,

@@ -98,9 +98,9 @@ typedef struct PreparedKernel PreparedKernel;
 
 /* Chooses, builds and validates a variant, on data of its own and of the part's size. The first
  * time takes from milliseconds (all cached on disk) to seconds, and each length of range is a
- * build of its own, so keep ranges few. Of the operands it looks only at the strides, `has_ghosts`
- * and whether the first held element is a multiple of 16 bytes into the buffer; a launch's
- * operands must be alike in those. Arrays that a part writes must overlap no other argument. */
+ * build of its own, so keep ranges few. Of the operands it looks only at where they lie,
+ * and most origins share a variant; launch with the same ones, or else ask again. A failure is
+ * kept too. Arrays that a part writes must overlap no other argument. */
 PreparedKernel *kernel_prepare(const KernelPart *part, Engine *engine, const Operand *operands,
                                const KernelPolicy *policy, Diagnostic *diagnostic);
 

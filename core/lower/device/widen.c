@@ -217,5 +217,7 @@ static const Stmt *widen_within(Unit *unit, const Stmt *sequence, void *unused)
 
 const Stmt *widen_accesses(Lowering *lowering, const Stmt *body)
 {
-    return lowering->target->is_cpu ? body : widen_within(lowering->unit, body, NULL);
+    return lowering->target->is_cpu || lowering->schedule->is_unaligned
+               ? body
+               : widen_within(lowering->unit, body, NULL);
 }

@@ -201,6 +201,19 @@ CUresult cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t bytes)
     return usable();
 }
 
+CUresult cuMemcpy2DUnaligned(const CUDA_MEMCPY2D *rows)
+{
+    char *to = rows->dstMemoryType == CU_MEMORYTYPE_HOST ? rows->dstHost : at(rows->dstDevice);
+    const char *from =
+        rows->srcMemoryType == CU_MEMORYTYPE_HOST ? rows->srcHost : at(rows->srcDevice);
+    if (rows->WidthInBytes > rows->srcPitch || rows->WidthInBytes > rows->dstPitch)
+        return CUDA_ERROR_INVALID_VALUE;
+    for (size_t i = 0; i < rows->Height; i++)
+        memcpy(to + (rows->dstY + i) * rows->dstPitch + rows->dstXInBytes,
+               from + (rows->srcY + i) * rows->srcPitch + rows->srcXInBytes, rows->WidthInBytes);
+    return usable();
+}
+
 CUresult cuMemsetD8(CUdeviceptr to, unsigned char byte, size_t bytes)
 {
     memset(at(to), byte, bytes);
