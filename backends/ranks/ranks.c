@@ -48,19 +48,6 @@ typedef struct {
     Notice notice;
 } Errand;
 
-int ranks_launched(void)
-{
-    /* Not SLURM_NTASKS, which the batch script has too. */
-    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-    for (int i = 0; i < COUNT_OF(names); i++) {
-        const char *value = getenv(names[i]);
-        long count = value ? strtol(value, NULL, 10) : 0;
-        if (count > 0 && count <= INT32_MAX)
-            return (int)count;
-    }
-    return 1;
-}
-
 static const MpiModule *load_module(int launched, Diagnostic *diagnostic)
 {
     static const char remedy[] = "install MPI (Debian: libopenmpi-dev openmpi-bin) and build whet "

@@ -28,6 +28,16 @@ enum { RANK_ANY = -1, RANK_NONE = -2, TAG_COLLECTIVE = -1 };
 /* How many processes the launcher started: 1 if there is none. It only reads the environment. */
 int ranks_launched(void);
 
+/* The same, for the processes on this machine, with this one's place among them. */
+typedef struct {
+    int rank, size;
+} HostShare;
+
+HostShare ranks_launched_here(void);
+
+/* Deals out `count` devices: each goes to one rank, unless there are too few to go round. */
+bool ranks_takes_device(HostShare share, int device, int count);
+
 /* Every rank calls these. MPI is started unless the program has done so, and is then finalised at
  * exit. Closing waits for all ranks, and fails if the ranks have, or if a message was never
  * received. `watch` follows every wait; an interruption fails the ranks. */

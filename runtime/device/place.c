@@ -1,5 +1,6 @@
 #include "runtime/device/place.h"
 
+#include "backends/ranks/ranks.h"
 #include "core/base/quantity.h"
 #include "runtime/heap.h"
 #include "runtime/runtime.h"
@@ -78,29 +79,37 @@ static whet_status open_named(whet_runtime *runtime, Arena *arena, const char *n
     return WHET_OK;
 }
 
-static bool is_open_already(const whet_runtime *runtime, const Device *device)
+/* An OpenCL device that is the processor, or a GPU that CUDA drives, is no further hardware. */
+static bool is_further_hardware(const DeviceList *devices, int index)
 {
+    const Device *device = &devices->items[index];
     static const uint8_t unknown[sizeof device->uuid];
-    for (int i = 1; i < runtime->place_count; i++)
-        if (!memcmp(engine_device(runtime->places[i].engine)->uuid, device->uuid, sizeof unknown))
-            return memcmp(device->uuid, unknown, sizeof unknown) != 0;
-    return false;
+    bool is_known = memcmp(device->uuid, unknown, sizeof unknown) != 0;
+    for (int i = 1; i < index && is_known; i++)
+        if (!memcmp(devices->items[i].uuid, device->uuid, sizeof unknown))
+            return false;
+    return !device->target.is_cpu;
 }
 
-/* An OpenCL device that is the processor, or a GPU that CUDA drives, is no further hardware. One is
- * kept as a spare, for kernels that are OpenCL C. */
+/* The ranks on a machine share its devices out. One that is no further hardware is kept as a spare,
+ * for kernels that are OpenCL C. */
 static void open_defaults(whet_runtime *runtime, Arena *arena)
 {
     DeviceList devices = {0};
     engine_list(arena, &devices);
     const Device *spare = NULL;
     runtime->listed = PLACE_BIT(0);
-    for (int i = 1; i < devices.count && runtime->place_count < LIMIT_PLACES - 1; i++) {
+    int count = 0;
+    for (int i = 1; i < devices.count; i++)
+        count += is_further_hardware(&devices, i);
+    for (int i = 1, dealt = 0; i < devices.count && runtime->place_count < LIMIT_PLACES - 1; i++) {
         const Device *device = &devices.items[i];
-        if (device->target.is_cpu || is_open_already(runtime, device)) {
+        if (!is_further_hardware(&devices, i)) {
             spare = !spare || (spare->target.is_cpu && !device->target.is_cpu) ? device : spare;
             continue;
         }
+        if (!ranks_takes_device(ranks_launched_here(), dealt++, count))
+            continue;
         const char *name = device_target_name(arena, device);
         Engine *engine = engine_open(name, 0, &(Diagnostic){0});
         if (engine)
@@ -108,6 +117,17 @@ static void open_defaults(whet_runtime *runtime, Arena *arena)
     }
     if (spare)
         add_place(runtime, device_target_name(arena, spare), NULL)->is_spare = true;
+}
+
+/* Lists that are parted by semicolons go to the ranks on a machine in turn. */
+static const char *list_of_this_rank(Arena *arena, const char *lists)
+{
+    int count = 1;
+    for (const char *end = strchr(lists, ';'); end; end = strchr(end + 1, ';'))
+        count++;
+    for (int skipped = ranks_launched_here().rank % count; skipped; skipped--)
+        lists = strchr(lists, ';') + 1;
+    return arena_format(arena, "%.*s", (int)strcspn(lists, ";"), lists);
 }
 
 whet_status places_open(whet_runtime *runtime, const char *devices)
@@ -126,6 +146,8 @@ whet_status places_open(whet_runtime *runtime, const char *devices)
     Arena arena = {0};
     if (!devices)
         open_defaults(runtime, &arena);
+    else
+        devices = list_of_this_rank(&arena, devices);
     whet_status status = WHET_OK;
     size_t length;
     for (const char *name = next_name(&devices, &length); name && !status;

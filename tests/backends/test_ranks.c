@@ -141,12 +141,47 @@ static void ranks_talk_and_hear_of_failure(void **state)
         launch(7, "all", "7");
 }
 
+static void launchers_are_read_from_the_environment(void **state)
+{
+    (void)state;
+    setenv("SLURM_NTASKS", "17", 1);
+    assert_int_equal(ranks_launched(), 1);
+    setenv("SLURM_STEP_NUM_TASKS", "17", 1);
+    setenv("SLURM_STEP_TASKS_PER_NODE", "4(x2),3,2(x3)", 1);
+    setenv("SLURM_LOCALID", "1", 1);
+    assert_int_equal(ranks_launched(), 17);
+    for (char machine[] = "0"; *machine <= '6'; ++*machine) {
+        setenv("SLURM_NODEID", machine, 1);
+        assert_int_equal(ranks_launched_here().size, "4432221"[*machine - '0'] - '0');
+        assert_int_equal(ranks_launched_here().rank, *machine < '6');
+    }
+}
+
+static void devices_are_dealt_out(void **state)
+{
+    (void)state;
+    for (int count = 1; count <= 5; count++)
+        for (int ranks = 1; ranks <= 5; ranks++) {
+            unsigned taken = 0;
+            for (HostShare share = {0, ranks}; share.rank < ranks; share.rank++) {
+                unsigned own = 0;
+                for (int device = 0; device < count; device++)
+                    own |= (unsigned)ranks_takes_device(share, device, count) << device;
+                assert_true(own && (count < ranks || !(own & taken)));
+                taken |= own;
+            }
+            assert_int_equal(taken, (1U << count) - 1);
+        }
+}
+
 int main(int count, char **arguments)
 {
     launch_play_scene(count, arguments, &(Scene){"all", play_all}, 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(one_process_needs_no_launcher),
         cmocka_unit_test(ranks_talk_and_hear_of_failure),
+        cmocka_unit_test(devices_are_dealt_out),
+        cmocka_unit_test(launchers_are_read_from_the_environment),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
