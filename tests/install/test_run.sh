@@ -64,6 +64,16 @@ OMPI_COMM_WORLD_SIZE=2 adds "libopenmpi-dev openmpi-bin" tune laplace
 adds "valgrind gfortran" install fortran valgrind
 WHET_INSTALL=0 adds "" tune laplace --target opencl
 
+# The manual lists each feature's packages.
+sed -n 's/^| .\([a-z]*\). | .* | \([a-z][-a-z0-9+., ]*\) |$/\1 \2/p' "$TEST_SOURCE_DIR/docs/install.md" |
+  tr -d , >documented
+has documented '^mpi '
+while read -r feature packages; do
+  : >installed
+  call 0 install "$feature"
+  [[ $(xargs <installed) == "$packages" ]] || fail "the manual is wrong about '$feature'"
+done <documented
+
 # A release that lacks one package still gets the others.
 : >installed
 echo clang-19 >unknown

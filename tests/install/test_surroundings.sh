@@ -59,6 +59,13 @@ has err 'sealed/.cache/whet: .*Permission denied; set WHET_CACHE'
 WHET_LOCK=lock expect 2 whet tune "$kernel" --budget 2
 has err '^whet: lock: .*WHET_LOCK'
 
+# shellcheck disable=SC2016
+if unshare --mount --map-root-user true 2>/dev/null; then
+  WHET_CACHE=$TMPDIR expect 2 unshare --mount --map-root-user sh -c \
+    'mount -t tmpfs -o noexec,size=1m none "$TMPDIR" && whet check laplace'
+  has err 'mounted noexec; set WHET_CACHE'
+fi
+
 # Results on a read-only file system can still be read.
 chmod u+w "$odd/sealed"
 cp "$WHET_DB" "$odd/sealed/old.db"
