@@ -4,7 +4,7 @@ add_executable(whet-bench ${sources})
 if(NOT WHET_TESTS)
   set_property(TARGET whet-bench PROPERTY EXCLUDE_FROM_ALL ON)
 endif()
-target_link_libraries(whet-bench PRIVATE whet_autotune)
+target_link_libraries(whet-bench PRIVATE whet_runtime)
 
 # The sources become C strings, so that the program can be carried to another machine alone.
 set(strings "#include \"apps/bench/sources.h\"\n")

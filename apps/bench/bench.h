@@ -93,6 +93,7 @@ bool run_suite_on_board(Bench *bench, const Case *self);
 bool run_variant_cost(Bench *bench, const Case *self);
 bool run_choices(Bench *bench, const Case *self);
 bool run_memory(Bench *bench, const Case *self);
+bool run_tasks(Bench *bench, const Case *self);
 bool run_search(Bench *bench, const Case *self);
 bool run_spaces(Bench *bench, const Case *self);
 bool run_calibration(Bench *bench, const Case *self);

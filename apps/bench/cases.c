@@ -157,6 +157,9 @@ static const Case cases[] = {
     {"search",   ON_CPU, .run = run_search},
     {"spaces",   ON_CPU, .run = run_spaces},
 
+    {"tasks-chain",   ON_CPU, .run = run_tasks},
+    {"tasks-stencil", ON_CPU, .run = run_tasks},
+
     {"fpga-calibration", ON_CPU, .run = run_calibration},
     {"fpga-model",       ON_CPU, .run = run_model_speed},
     {"fpga-sweep",       ON_CPU, .run = run_board_sweep},

@@ -227,7 +227,7 @@ static void pin(const Place *place, const Use *uses, int count, bool is_pinned)
         uses[i].storage->replicas[place->index].is_pinned = is_pinned;
 }
 
-static bool refuse(const Place *place, const Use *uses, int count, Failure *failure)
+int64_t replicas_least_bytes(const Use *uses, int count)
 {
     int64_t needed = 0;
     for (int i = 0; i < count; i++) {
@@ -235,11 +235,16 @@ static bool refuse(const Place *place, const Use *uses, int count, Failure *fail
         Box with = least_frame(uses[i].storage, uses, i + 1);
         needed += bytes_of(uses[i].storage, &with) - bytes_of(uses[i].storage, &before);
     }
+    return needed;
+}
+
+static bool refuse(const Place *place, const Use *uses, int count, Failure *failure)
+{
     const char *refusal = failure->diagnostic.text;
     return failure_set(failure, WHET_NO_MEMORY,
                        "the arrays need %" PRId64 " bytes, and the device has %" PRId64 "%s%s; "
                        "split the call across devices, or call it on views of fewer rows",
-                       needed, place->capacity, *refusal ? ", but: " : "", refusal);
+                       replicas_least_bytes(uses, count), place->capacity, *refusal ? ", but: " : "", refusal);
 }
 
 bool replicas_reserve(Place *place, const Use *uses, int count, Failure *failure)

@@ -20,6 +20,9 @@ struct Replica {
  * evicts others, those used longest ago first, if memory is short. */
 bool replicas_reserve(Place *place, const Use *uses, int count, Failure *failure);
 
+/* The memory that this takes, at the least. */
+int64_t replicas_least_bytes(const Use *uses, int count);
+
 /* Frees a storage's buffers on every device, saving nothing. */
 void replicas_drop(Storage *storage);
 

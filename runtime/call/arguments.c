@@ -198,6 +198,7 @@ static whet_status take_places(Call *call, const char *where)
         call->places = listed ? listed : kernel->suited & -kernel->suited;
         return WHET_OK;
     }
+    call->is_named = true;
     call->places = places_named(runtime, where);
     if (!call->places)
         return WHET_UNAVAILABLE;

@@ -19,29 +19,10 @@ static bool blame(const Execution *execution, Failure *failure)
                        execution->place->name, failure->diagnostic.text);
 }
 
-/* A dimension that wraps around is held whole. */
-static Box held_box(const CallArgument *argument, const Footprint *footprint)
-{
-    Box box = argument->box;
-    for (int i = 0; i < box.rank; i++) {
-        Range view = box.ranges[i], held = footprint->held.ranges[i];
-        if (held.first >= 0 && held.end <= view.end - view.first)
-            box.ranges[i] = (Range){view.first + held.first, view.first + held.end};
-    }
-    return box;
-}
-
 static bool reserve(const Execution *execution, Failure *failure)
 {
-    const Call *call = execution->call;
-    Use held[call->count + 1];
-    int count = 0;
-    for (int i = 0; i < call->count; i++) {
-        const CallArgument *argument = &call->arguments[i];
-        if (argument->storage && !box_is_empty(&execution->part->footprints[i].held))
-            held[count++] =
-                (Use){argument->storage, held_box(argument, &execution->part->footprints[i])};
-    }
+    Use held[execution->call->count + 1];
+    int count = call_holdings(execution->call, execution->part, held);
     return place_check(execution->place, failure) &&
            replicas_reserve(execution->place, held, count, failure);
 }

@@ -30,6 +30,9 @@ bool call_is_large(const whet_runtime *runtime, double work);
 /* Into room for LIMIT_ARGUMENT_USES for each argument. Returns their number. */
 int call_uses(const Call *call, const KernelPart *part, Use *uses);
 
+/* The boxes that a device must have memory for, into room for each argument. They have no mode. */
+int call_holdings(const Call *call, const KernelPart *part, Use *held);
+
 /* In split.c: the job of a call that is split. It finishes the task when all parts have run. */
 void split_start(Task *task, const Call *call);
 

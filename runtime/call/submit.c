@@ -1,4 +1,5 @@
 /* Calls as tasks. Where one runs is decided only when it is ready, by what is known then. */
+#include "runtime/array/replica.h"
 #include "runtime/call/execution.h"
 #include "runtime/call/placement.h"
 
@@ -117,22 +118,45 @@ static void queue_split(Task *task)
                     &task->job);
 }
 
+static bool can_split(const Call *call)
+{
+    return call->is_split && has_choice(call) && !call->sized->indivisible &&
+           call->range.end - call->range.first > call->sized->granule;
+}
+
+/* Where the choice is ours, devices that are lost or too small drop out, and the processor stands
+ * in for the last. */
+static uint64_t able_places(const Call *call, const KernelPart *part)
+{
+    if (call->is_named || call->places == PLACE_BIT(0))
+        return call->places;
+    const whet_runtime *runtime = call->kernel->runtime;
+    Use held[call->count + 1];
+    int64_t bytes = can_split(call) ? 0 : replicas_least_bytes(held, call_holdings(call, part, held));
+    uint64_t able = call->places;
+    for (int i = 1; i < runtime->place_count; i++)
+        if (able & PLACE_BIT(i) && (runtime->places[i].is_lost || bytes > runtime->places[i].capacity))
+            able &= ~PLACE_BIT(i);
+    if (!able)
+        able = call->kernel->suited & PLACE_BIT(0);
+    return able ? able : call->places;
+}
+
 void call_submit(const Call *call)
 {
     static const TaskKind whole = {.ready = queue_call}, split = {.ready = queue_split};
     const KernelPart *part = kernel_part(call->sized, call->range);
     Use uses[call->count * LIMIT_ARGUMENT_USES + 1];
     int use_count = call_uses(call, part, uses);
-    bool is_split = call->is_split && has_choice(call) &&
-                    call->range.end - call->range.first > call->sized->granule &&
-                    !call->sized->indivisible;
+    Call own = *call;
+    own.places = able_places(call, part);
     size_t argument_bytes = sizeof(CallArgument) * (size_t)call->count;
-    Task *task =
-        task_new(call->kernel->runtime, is_split ? &split : &whole, call->kernel->signature->name,
-                 use_count, sizeof(CallTask) + argument_bytes);
+    Task *task = task_new(call->kernel->runtime, can_split(&own) ? &split : &whole,
+                          call->kernel->signature->name, use_count,
+                          sizeof(CallTask) + argument_bytes);
     memcpy(task->uses, uses, sizeof *uses * (size_t)use_count);
     CallTask *queued = task->data;
-    *queued = (CallTask){*call, part, call_work(call, part)};
+    *queued = (CallTask){own, part, call_work(call, part)};
     queued->call.arguments = memcpy(queued->arguments, call->arguments, argument_bytes);
     task_submit(task);
 }

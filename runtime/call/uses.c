@@ -64,6 +64,29 @@ int call_uses(const Call *call, const KernelPart *part, Use *uses)
     return count;
 }
 
+/* A dimension that wraps around is held whole. */
+static Box held_box(const CallArgument *argument, const Footprint *footprint)
+{
+    Box box = argument->box;
+    for (int i = 0; i < box.rank; i++) {
+        Range view = box.ranges[i], held = footprint->held.ranges[i];
+        if (held.first >= 0 && held.end <= view.end - view.first)
+            box.ranges[i] = (Range){view.first + held.first, view.first + held.end};
+    }
+    return box;
+}
+
+int call_holdings(const Call *call, const KernelPart *part, Use *held)
+{
+    int count = 0;
+    for (int i = 0; i < call->count; i++) {
+        const CallArgument *argument = &call->arguments[i];
+        if (argument->storage && !box_is_empty(&part->footprints[i].held))
+            held[count++] = (Use){argument->storage, held_box(argument, &part->footprints[i])};
+    }
+    return count;
+}
+
 double call_work(const Call *call, const KernelPart *part)
 {
     const SizedKernel *sized = call->sized;

@@ -52,6 +52,8 @@ static const char *mock_name(Arena *arena, const char *name)
 
 static whet_status open_named(whet_runtime *runtime, Arena *arena, const char *name)
 {
+    if (!*name)
+        return runtime_fail(NULL, WHET_INVALID, "whet_open: the list of devices has an empty name");
     Place *place = find_place(runtime, name, strlen(name));
     if (!place) {
         if (runtime->place_count == LIMIT_PLACES)
