@@ -54,21 +54,30 @@ static int compare_doubles(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-static double median_wish(const Balance *balance, int place)
+static double sorted_at(const double *window, int index)
 {
-    double wishes[BALANCE_WINDOW];
-    memcpy(wishes, balance->wishes[place], sizeof wishes);
-    qsort(wishes, BALANCE_WINDOW, sizeof *wishes, compare_doubles);
-    return wishes[BALANCE_WINDOW / 2];
+    double sorted[BALANCE_WINDOW];
+    memcpy(sorted, window, sizeof sorted);
+    qsort(sorted, BALANCE_WINDOW, sizeof *sorted, compare_doubles);
+    return sorted[index];
 }
 
-/* The time of a call in these shares, where that of a perfect split is 1. */
-static double relative_time(int count, const double *shares, const double *wishes)
+/* The time of a sampled call in these shares, where that of a perfect split is 1. */
+static double relative_time(const Balance *balance, const double *shares, int sample)
 {
     double longest = 0;
-    for (int i = 0; i < count; i++)
-        longest = fmax(longest, shares[i] / wishes[i]);
+    for (int i = 0; i < balance->count; i++)
+        longest = fmax(longest, shares[i] / balance->wishes[i][sample]);
     return longest;
+}
+
+/* The fraction of their time that all the sampled calls but one would have saved. */
+static double sure_gain(const Balance *balance, const double *shares)
+{
+    double gains[BALANCE_WINDOW];
+    for (int i = 0; i < BALANCE_WINDOW; i++)
+        gains[i] = 1 - relative_time(balance, shares, i) / relative_time(balance, balance->shares, i);
+    return sorted_at(gains, 1);
 }
 
 static bool add_sample(Balance *balance, const Range *parts, const double *seconds)
@@ -95,10 +104,9 @@ void balance_learn(Balance *balance, const Range *parts, const double *seconds,
         return;
     double wishes[LIMIT_PLACES] = {0}, shares[LIMIT_PLACES];
     for (int i = 0; i < balance->count; i++)
-        wishes[i] = median_wish(balance, i);
+        wishes[i] = sorted_at(balance->wishes[i], BALANCE_WINDOW / 2);
     round_shares(balance->count, wishes, shares);
-    double gain = 1 - relative_time(balance->count, shares, wishes) /
-                          relative_time(balance->count, balance->shares, wishes);
+    double gain = sure_gain(balance, shares);
     double calls =
         balance->call_seconds > long_seconds ? 1 : (double)SAMPLING_PERIOD / (BALANCE_WINDOW + 1);
     balance->lost_seconds = gain < least_gain

@@ -6,7 +6,7 @@
 #include "core/analysis/box.h"
 #include "runtime/device/place.h"
 
-enum { BALANCE_WINDOW = 5 };
+enum { BALANCE_WINDOW = 7 };
 
 typedef struct Balance Balance;
 

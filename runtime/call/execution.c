@@ -40,10 +40,12 @@ static void locate(const CallArgument *argument, const Place *place, Operand *op
     box_strides(frame, operand->strides);
 }
 
+/* Zeroing all its text would take longer than a small call. */
 static void start_failure(Failure *failure)
 {
     failure->status = WHET_FAILED;
     failure->diagnostic.failed = false;
+    failure->diagnostic.text[0] = '\0';
 }
 
 static PreparedKernel *prepare(const Execution *execution, Operand *operands, Failure *failure)

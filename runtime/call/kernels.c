@@ -4,9 +4,6 @@
 #include "runtime/heap.h"
 #include "runtime/runtime.h"
 
-/* A call keeps its arguments on the stack. */
-enum { LIMIT_CALL_ARGUMENTS = 256 };
-
 static uint64_t suited_places(whet_runtime *runtime, const LoadedKernel *loaded)
 {
     uint64_t suited = 0;
@@ -55,17 +52,11 @@ static whet_kernel *load(whet_runtime *runtime, const KernelSource *source)
         return NULL;
     }
     whet_kernel *kernel = kernel_adopt(runtime, loaded);
-    const Kernel *signature = kernel->signature;
-    if (signature->arguments.count > LIMIT_CALL_ARGUMENTS)
-        runtime_fail(runtime, WHET_INVALID, "%s has %d arguments, and a call takes at most %d",
-                     signature->name, signature->arguments.count, LIMIT_CALL_ARGUMENTS);
-    else if (!kernel->suited)
-        runtime_fail(
-            runtime, WHET_UNAVAILABLE,
-            "no open device can run %s; `whet targets` lists those that whet_open can name",
-            signature->name);
-    else
+    if (kernel->suited)
         return kernel;
+    runtime_fail(runtime, WHET_UNAVAILABLE,
+                 "no open device can run %s; `whet targets` lists those that whet_open can name",
+                 kernel->signature->name);
     return NULL;
 }
 
@@ -89,31 +80,10 @@ whet_kernel *whet_load_lua(whet_runtime *runtime, const char *source)
                                                    : load(runtime, &(KernelSource){.lua = source});
 }
 
-static bool is_file_name(const char *source)
-{
-    size_t length = strlen(source);
-    return length > 3 && !strcmp(source + length - 3, ".cl") && !strchr(source, '\n');
-}
-
 whet_kernel *whet_load_opencl(whet_runtime *runtime, const char *source, const char *entry,
                               const char *arguments, const char *global, const char *local,
                               const char *regions)
 {
-    if (enter(runtime, "whet_load_opencl", source))
-        return NULL;
-    Arena arena = {0};
-    Diagnostic diagnostic = {0};
-    Bytes text = {source};
-    whet_kernel *kernel = NULL;
-    if (is_file_name(source) && !file_read(&arena, source, &text, &diagnostic))
-        runtime_fail(runtime, WHET_UNAVAILABLE, "%s", diagnostic.text);
-    else
-        kernel = load(runtime, &(KernelSource){.opencl = text.data,
-                                               .entry = entry,
-                                               .arguments = arguments,
-                                               .global = global,
-                                               .local = local,
-                                               .regions = regions});
-    arena_release(&arena);
-    return kernel;
+    KernelSource marked = {NULL, NULL, source, entry, arguments, global, local, regions};
+    return enter(runtime, "whet_load_opencl", source) ? NULL : load(runtime, &marked);
 }

@@ -40,6 +40,13 @@ static Place *add_place(whet_runtime *runtime, const char *name, Engine *engine)
     return place;
 }
 
+static const char *numbered_name(Arena *arena, const Device *device)
+{
+    return device->target.family == FAMILY_CPU
+               ? "cpu"
+               : arena_format(arena, "%s:%d", device->backend, device->index);
+}
+
 /* A mock is one core with a memory of its own, for testing with no driver. NULL for other names. */
 static const char *mock_name(Arena *arena, const char *name)
 {
@@ -68,7 +75,7 @@ static whet_status open_named(whet_runtime *runtime, Arena *arena, const char *n
         if (mock)
             name = mock;
         else if (device->target.family != FAMILY_FPGA)
-            name = device_target_name(arena, device);
+            name = numbered_name(arena, device);
         place = find_place(runtime, name, strlen(name));
         if (place)
             engine_close(engine);
@@ -112,13 +119,13 @@ static void open_defaults(whet_runtime *runtime, Arena *arena)
         }
         if (!ranks_takes_device(ranks_launched_here(), dealt++, count))
             continue;
-        const char *name = device_target_name(arena, device);
+        const char *name = numbered_name(arena, device);
         Engine *engine = engine_open(name, 0, &(Diagnostic){0});
         if (engine)
             runtime->listed |= PLACE_BIT(add_place(runtime, name, engine)->index);
     }
     if (spare)
-        add_place(runtime, device_target_name(arena, spare), NULL)->is_spare = true;
+        add_place(runtime, numbered_name(arena, spare), NULL)->is_spare = true;
 }
 
 /* Lists that are parted by semicolons go to the ranks on a machine in turn. */

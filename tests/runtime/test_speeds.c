@@ -33,7 +33,7 @@ static void test_shares_follow_speed(void **state)
     (void)state;
     Balance balance = {0};
     balance_start(&balance, 3, (double[]){1, 1, 1});
-    assert_in_range(run_calls(&balance, 12, 0.5, (double[]){1, 2, 5}, 0.05), 1, 2);
+    assert_in_range(run_calls(&balance, 20, 0.5, (double[]){1, 2, 5}, 0.05), 1, 2);
     assert_true(fabs(balance.shares[0] - 0.125) < 0.02 && fabs(balance.shares[2] - 0.625) < 0.04);
 
     run_calls(&balance, 30, 0.5, (double[]){1, 1000, 1000}, 0);
