@@ -244,7 +244,8 @@ static bool refuse(const Place *place, const Use *uses, int count, Failure *fail
     return failure_set(failure, WHET_NO_MEMORY,
                        "the arrays need %" PRId64 " bytes, and the device has %" PRId64 "%s%s; "
                        "split the call across devices, or call it on views of fewer rows",
-                       replicas_least_bytes(uses, count), place->capacity, *refusal ? ", but: " : "", refusal);
+                       replicas_least_bytes(uses, count), place->capacity,
+                       *refusal ? ", but: " : "", refusal);
 }
 
 bool replicas_reserve(Place *place, const Use *uses, int count, Failure *failure)

@@ -76,7 +76,8 @@ static double sure_gain(const Balance *balance, const double *shares)
 {
     double gains[BALANCE_WINDOW];
     for (int i = 0; i < BALANCE_WINDOW; i++)
-        gains[i] = 1 - relative_time(balance, shares, i) / relative_time(balance, balance->shares, i);
+        gains[i] =
+            1 - relative_time(balance, shares, i) / relative_time(balance, balance->shares, i);
     return sorted_at(gains, 1);
 }
 
@@ -109,9 +110,8 @@ void balance_learn(Balance *balance, const Range *parts, const double *seconds,
     double gain = sure_gain(balance, shares);
     double calls =
         balance->call_seconds > long_seconds ? 1 : (double)SAMPLING_PERIOD / (BALANCE_WINDOW + 1);
-    balance->lost_seconds = gain < least_gain
-                                ? balance->lost_seconds / 2
-                                : balance->lost_seconds + gain * balance->call_seconds * calls;
+    double lost = (gain < least_gain ? -least_gain : gain) * balance->call_seconds * calls;
+    balance->lost_seconds = fmax(0, balance->lost_seconds + lost);
     if (gain < least_gain || balance->lost_seconds < building_seconds + moving_seconds)
         return;
     memcpy(balance->shares, shares, sizeof *shares * (size_t)balance->count);

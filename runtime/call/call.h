@@ -34,7 +34,7 @@ typedef struct {
     bool is_split;   /* across all of those; otherwise one is chosen */
     int count;
     const CallArgument *arguments; /* one for each of the kernel's, sizes too */
-    bool is_named; /* the application chose the places, so no other may stand in */
+    bool is_named;                 /* the application chose the places, so no other may stand in */
 } Call;
 
 /* What whet_call does with a call that is not being recorded. It reports as public functions do. */

@@ -132,10 +132,12 @@ static uint64_t able_places(const Call *call, const KernelPart *part)
         return call->places;
     const whet_runtime *runtime = call->kernel->runtime;
     Use held[call->count + 1];
-    int64_t bytes = can_split(call) ? 0 : replicas_least_bytes(held, call_holdings(call, part, held));
+    int64_t bytes =
+        can_split(call) ? 0 : replicas_least_bytes(held, call_holdings(call, part, held));
     uint64_t able = call->places;
     for (int i = 1; i < runtime->place_count; i++)
-        if (able & PLACE_BIT(i) && (runtime->places[i].is_lost || bytes > runtime->places[i].capacity))
+        if (able & PLACE_BIT(i) &&
+            (runtime->places[i].is_lost || bytes > runtime->places[i].capacity))
             able &= ~PLACE_BIT(i);
     if (!able)
         able = call->kernel->suited & PLACE_BIT(0);
@@ -151,9 +153,9 @@ void call_submit(const Call *call)
     Call own = *call;
     own.places = able_places(call, part);
     size_t argument_bytes = sizeof(CallArgument) * (size_t)call->count;
-    Task *task = task_new(call->kernel->runtime, can_split(&own) ? &split : &whole,
-                          call->kernel->signature->name, use_count,
-                          sizeof(CallTask) + argument_bytes);
+    Task *task =
+        task_new(call->kernel->runtime, can_split(&own) ? &split : &whole,
+                 call->kernel->signature->name, use_count, sizeof(CallTask) + argument_bytes);
     memcpy(task->uses, uses, sizeof *uses * (size_t)use_count);
     CallTask *queued = task->data;
     *queued = (CallTask){own, part, call_work(call, part)};

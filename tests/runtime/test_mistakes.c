@@ -59,7 +59,8 @@ static void test_arrays(void **state)
     assert_refused(whet_new(whet, (whet_type)0, 1, LONGS(1)), "0 is no type");
     assert_refused(whet_new(whet, WHET_F32, 9, LONGS(1)), "the rank is 9; give from 0 to 8");
     assert_refused(whet_new(whet, WHET_F32, 1, NULL), "the shape is NULL");
-    assert_refused(whet_new(whet, WHET_F32, 2, LONGS(1, -4)), "dimension 1 has the negative extent");
+    assert_refused(whet_new(whet, WHET_F32, 2, LONGS(1, -4)),
+                   "dimension 1 has the negative extent");
     assert_refused(whet_new(whet, WHET_F32, 2, LONGS(INT64_MAX, 4)), "more than 2^56 bytes");
     assert_refused(whet_new(whet, WHET_U8, 1, LONGS(INT64_C(1) << 56)), "the host has no memory");
     assert_refused(whet_wrap(whet, WHET_F64, 1, LONGS(1), NULL), "the memory is NULL");
@@ -139,7 +140,8 @@ static void test_one_check_at_the_end_is_enough(void **state)
     assert_fails(whet_close(whet), WHET_UNAVAILABLE, "abacus");
 
     whet = harness_open("cpu");
-    WHET_CALL(whet_load(whet, "no such kernel.lua"), WHET_ANY, whet_new(whet, WHET_F32, 1, LONGS(4)));
+    WHET_CALL(whet_load(whet, "no such kernel.lua"), WHET_ANY,
+              whet_new(whet, WHET_F32, 1, LONGS(4)));
     assert_refused(whet_load_lua(whet, "\nreturn +"), ":2:");
     assert_fails(whet_close(whet), WHET_INVALID, "no such kernel.lua");
 }

@@ -126,19 +126,21 @@ static void make_array(Program *program, int index)
         program->expected[index][i] = program->wrapped[index][i] = value;
         program->spoiled[index][i] = false;
     }
-    program->arrays[index] =
-        is_wrapped
-            ? whet_wrap(program->runtime, WHET_U32, 2, LONGS(ROWS, COLUMNS), program->wrapped[index])
-            : whet_new(program->runtime, WHET_U32, 2, LONGS(ROWS, COLUMNS));
+    program->arrays[index] = is_wrapped
+                                 ? whet_wrap(program->runtime, WHET_U32, 2, LONGS(ROWS, COLUMNS),
+                                             program->wrapped[index])
+                                 : whet_new(program->runtime, WHET_U32, 2, LONGS(ROWS, COLUMNS));
 }
 
 static void free_array(Program *program, int index)
 {
-    bool is_wrapped = index % 2, fails = is_wrapped && is_spoiled(program, (Tile){index, {0}, {ROWS, COLUMNS}});
+    bool is_wrapped = index % 2,
+         fails = is_wrapped && is_spoiled(program, (Tile){index, {0}, {ROWS, COLUMNS}});
     expect(program, whet_free(program->arrays[index]) == (fails ? WHET_FAILED : WHET_OK), "free");
     for (int i = 0; i < ROWS * COLUMNS && is_wrapped; i++)
         expect(program,
-               program->spoiled[index][i] || program->wrapped[index][i] == program->expected[index][i],
+               program->spoiled[index][i] ||
+                   program->wrapped[index][i] == program->expected[index][i],
                "wrapped memory");
 }
 
@@ -159,7 +161,8 @@ static void step_call(Program *program)
     uint32_t a = (uint32_t)random_next(&program->random);
     whet_kernel *kernel = program->kernels[sample];
     expect(program,
-           !(sample == SAMPLE_MIX ? WHET_CALL(kernel, where, a, x, y) : WHET_CALL(kernel, where, x, y)),
+           !(sample == SAMPLE_MIX ? WHET_CALL(kernel, where, a, x, y)
+                                  : WHET_CALL(kernel, where, x, y)),
            "call");
     whet_free(x);
     whet_free(y);
@@ -167,7 +170,8 @@ static void step_call(Program *program)
                  expected_at(program, to));
     if (setting->has_failures)
         set_spoiled(program, to,
-                    is_spoiled(program, from) || (sample != SAMPLE_ROLL && is_spoiled(program, to)));
+                    is_spoiled(program, from) ||
+                        (sample != SAMPLE_ROLL && is_spoiled(program, to)));
 }
 
 typedef struct {
@@ -197,7 +201,8 @@ static void step_task(Program *program)
     job.to = any_tile(program);
     job.mode = below(program, 2) ? WHET_WRITE : WHET_READ_WRITE;
     bool fails = program->setting->has_failures && !below(program, 10);
-    whet_use uses[] = {{view_of(program, job.from), WHET_READ}, {view_of(program, job.to), job.mode}};
+    whet_use uses[] = {{view_of(program, job.from), WHET_READ},
+                       {view_of(program, job.to), job.mode}};
     expect(program,
            !whet_task(program->runtime, "scatter", fails ? harness_fail : scatter, &job, sizeof job,
                       2, uses),
@@ -210,7 +215,8 @@ static void step_task(Program *program)
 
 static void access_tile(Program *program, Tile tile, whet_mode mode)
 {
-    uint32_t *values = whet_access(view_of(program, tile), mode), *expected = expected_at(program, tile);
+    uint32_t *values = whet_access(view_of(program, tile), mode),
+             *expected = expected_at(program, tile);
     expect(program, !values == (mode & WHET_READ && is_spoiled(program, tile)), "access");
     if (!values)
         return;
@@ -319,9 +325,9 @@ static void test_opencl(void **state)
     (void)state;
     static const char *const places[] = {"cpu", "opencl:0", "opencl:1", WHET_ALL, NULL};
     unsigned samples = support_full() ? ALL_SAMPLES : 1 << SAMPLE_ROLL;
-    check_programs(&(Setting){"opencl:0,opencl:1", places, "4000", samples,
-                              .is_aligned = !support_full()},
-                   2, 2);
+    check_programs(
+        &(Setting){"opencl:0,opencl:1", places, "4000", samples, .is_aligned = !support_full()}, 2,
+        2);
 }
 
 int main(void)

@@ -10,7 +10,8 @@
 static const Range all = {1, 1025};
 
 /* Calls that take `seconds` on the first device alone. Returns how often the shares changed. */
-static int run_calls(Balance *balance, int calls, double seconds, const double *speeds, double noise)
+static int run_calls(Balance *balance, int calls, double seconds, const double *speeds,
+                     double noise)
 {
     Random random = {5};
     int changes = 0;

@@ -24,7 +24,8 @@ static whet_array *cell(whet_array *array, int64_t index)
 
 static void queue_set(whet_runtime *whet, whet_array *array, int32_t value)
 {
-    assert_done(whet_task(whet, "set", set_to, &value, sizeof value, 1, &(whet_use){array, WHET_WRITE}));
+    assert_done(
+        whet_task(whet, "set", set_to, &value, sizeof value, 1, &(whet_use){array, WHET_WRITE}));
 }
 
 static void queue_add(whet_runtime *whet, whet_array *from, whet_array *to)
@@ -124,7 +125,8 @@ static void test_a_task_may_wait_for_a_much_later_step(void **state)
     enum { TASKS = 5000 };
     static const TaskKind outside = {start_outside};
     whet_runtime *whet = harness_open("cpu");
-    whet_array *received = whet_new(whet, WHET_I32, 0, NULL), *sum = whet_new(whet, WHET_I32, 0, NULL);
+    whet_array *received = whet_new(whet, WHET_I32, 0, NULL),
+               *sum = whet_new(whet, WHET_I32, 0, NULL);
     Task *task = task_new(whet, &outside, "receive", 1, 0);
     *task->uses = (Use){received->storage, received->box, WHET_WRITE};
     task_submit(task);
@@ -142,7 +144,8 @@ static void test_a_failure_spoils_only_what_follows_from_it(void **state)
     (void)state;
     whet_runtime *whet = harness_open("cpu");
     whet_array *cells = whet_new(whet, WHET_I32, 1, LONGS(4));
-    assert_done(whet_task(whet, "load", harness_fail, NULL, 0, 1, &(whet_use){cell(cells, 0), WHET_WRITE}));
+    assert_done(
+        whet_task(whet, "load", harness_fail, NULL, 0, 1, &(whet_use){cell(cells, 0), WHET_WRITE}));
     queue_add(whet, cell(cells, 0), cell(cells, 1));
     queue_add(whet, cell(cells, 1), cell(cells, 2));
     queue_set(whet, cell(cells, 3), 4);
@@ -153,8 +156,8 @@ static void test_a_failure_spoils_only_what_follows_from_it(void **state)
 
     assert_int_equal(value_of(cell(cells, 3)), 4);
     assert_null(whet_access(cell(cells, 2), WHET_READ));
-    assert_string_equal(whet_error(),
-                        "array 1 [2:3] is spoiled by an earlier failure: the task 'load' returned 7");
+    assert_string_equal(
+        whet_error(), "array 1 [2:3] is spoiled by an earlier failure: the task 'load' returned 7");
     assert_int_equal(whet_wait(whet), WHET_FAILED);
     queue_set(whet, cell(cells, 2), 9);
     assert_int_equal(value_of(cell(cells, 2)), 9);
@@ -188,8 +191,9 @@ static void *add_many(void *argument)
     Shared *shared = argument;
     for (int i = 0; i < ADDITIONS; i++) {
         whet_array *sum = cell(shared->sum, 0);
-        shared->failures += whet_task(shared->whet, "add", add_first_to_second, NULL, 0, 2,
-                                      (whet_use[]){{shared->one, WHET_READ}, {sum, WHET_READ_WRITE}});
+        shared->failures +=
+            whet_task(shared->whet, "add", add_first_to_second, NULL, 0, 2,
+                      (whet_use[]){{shared->one, WHET_READ}, {sum, WHET_READ_WRITE}});
         whet_free(sum);
         if (i % 1000 == 0)
             shared->failures += whet_wait(shared->whet);

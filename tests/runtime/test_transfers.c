@@ -214,7 +214,8 @@ static void test_the_trace_tells_all(void **state)
     int64_t bytes = 0, calls = 0, names = 0;
     double calls_end = 0, task_start = 0;
     size_t index;
-    json_array_foreach(events, index, event) {
+    json_array_foreach(events, index, event)
+    {
         const json_t *details = json_object_get(event, "args");
         double start = json_number_value(json_object_get(event, "ts"));
         double end = start + json_number_value(json_object_get(event, "dur"));
