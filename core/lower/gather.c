@@ -94,6 +94,26 @@ static Starts cover(const Gather *gather, Room room, Starts starts)
     }
 }
 
+/* The whole vectors of a temporary that hold the lanes, if those are one or two. */
+static Starts aligned_windows(const Gather *gather, Room room)
+{
+    Starts starts = {0};
+    int64_t lanes = gather->lanes, skew = polynomial_of(gather->unit, gather->origin).constant;
+    if (gather->array->kind != ARRAY_TEMPORARY || lanes * type_bytes(gather->array->type) < 64 ||
+        index_term_divisor(gather->unit, gather->origin) % lanes)
+        return starts;
+    for (int i = 0; i < lanes; i++) {
+        int64_t start =
+            gather->distances[i] - ((gather->distances[i] + skew) % lanes + lanes) % lanes;
+        if (window_of(gather, starts, i) >= 0)
+            continue;
+        if (starts.count == 2 || start < room.first || start + lanes > room.end)
+            return (Starts){0};
+        UNIT_PUSH(gather->unit, starts, start);
+    }
+    return starts;
+}
+
 /* One shuffle joins two windows, so within that it pays to use those that are loaded anyway. */
 static Starts choose_windows(const Gather *gather, Room room, ExprList loaded)
 {
@@ -131,7 +151,8 @@ const Expr *gather_by_windows(Unit *unit, const Facts *facts, const Expr *vector
     Room room = find_room(&gather, facts);
     if (room.end - room.first < lanes)
         return vector;
-    Starts starts = choose_windows(&gather, room, *loaded);
+    Starts starts = aligned_windows(&gather, room);
+    starts = starts.count ? starts : choose_windows(&gather, room, *loaded);
     if (2 * starts.count > lanes)
         return vector;
 

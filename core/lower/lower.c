@@ -1,6 +1,7 @@
 #include "core/base/text.h"
 #include "core/ir/dump.h"
 #include "core/lower/fpga/passes.h"
+#include "core/lower/vector.h"
 
 #include <setjmp.h>
 #include <string.h>
@@ -49,6 +50,7 @@ static const struct {
     {"interiors", specialise_interiors, CPU | GPU},
     {"jam", sink_lanes, CPU | GPU},
     {"unroll", unroll_loops, CPU | GPU},
+    {"planes", align_planes, C},
     {"simd", form_simd_loops, FORTRAN},
     {"branches", branch_around_faults, FORTRAN},
     {"shapes", settle_shapes, FORTRAN},

@@ -4,7 +4,7 @@
 #include "core/lower/reduce.h"
 #include "core/schedule/nest.h"
 
-enum { PAGE_ROWS = 256, MOST_OWNING_GROUPS = 256 };
+enum { PAGE_ROWS = 256, MOST_OWNING_GROUPS = 256, LEAST_LISTED_ROWS = 8, MOST_LISTED_ROWS = 512 };
 
 typedef struct {
     const Array *array;
@@ -81,19 +81,95 @@ static const Expr *only_row(Unit *unit, const Owner *owner, const Stmt *stmt)
     return row && !expr_uses(row, stmt->symbol) ? row : NULL;
 }
 
+/* Unsigned, so that one comparison tests both ends of the share. */
+static const Expr *is_own(Unit *unit, const Owner *owner, const Expr *row)
+{
+    const Expr *within = index_subtract(unit, row, index_multiply(unit, owner->part, owner->share));
+    return expr_binary(unit, EXPR_LESS, expr_cast(unit, TYPE_U64, within),
+                       expr_cast(unit, TYPE_U64, owner->share));
+}
+
 static const Stmt *route_updates(Unit *unit, const Stmt *stmt, void *context)
 {
     const Owner *owner = context;
     const Expr *row = only_row(unit, owner, stmt);
     if (!row)
         return stmt_map_children(unit, stmt, route_updates, context);
-    /* Unsigned, so that one comparison tests both ends of the share. */
-    const Expr *within = index_subtract(unit, row, index_multiply(unit, owner->part, owner->share));
-    const Expr *is_own = expr_binary(unit, EXPR_LESS, expr_cast(unit, TYPE_U64, within),
-                                     expr_cast(unit, TYPE_U64, owner->share));
-    return stmt_if(unit, stmt->position, is_own, stmt,
+    return stmt_if(unit, stmt->position, is_own(unit, owner, row), stmt,
                    stmt_pair(unit, touch_page(unit, owner, row),
                              reduce_map_updates(unit, stmt, owner->array, update_copy, context)));
+}
+
+/* The elements of an input from which a nest takes its rows, if it walks a run of them in full. */
+typedef struct {
+    const Array *table;
+    const Expr *first;
+    int64_t count;
+} RowList;
+
+static RowList row_list(Unit *unit, const Owner *owner, const Stmt *nest)
+{
+    AccessList updates = accesses_collect(unit, NULL, nest, owner->array);
+    const Access *update = updates.count == 1 ? updates.items : NULL;
+    const Expr *load = update ? rows_locate(unit, owner->rows, update->stmt) : NULL;
+    load = load && load->kind == EXPR_CAST ? load->operands[0] : load;
+    if (!load || load->kind != EXPR_LOAD || load->array->kind != ARRAY_INPUT ||
+        update->conditional || update->guards.count)
+        return (RowList){0};
+    RowList list = {load->array, flat_offset(unit, NULL, load->array, load->operands), 1};
+    for (int i = update->loops.count - 1; i >= 0; i--) {
+        const Stmt *loop = update->loops.items[i];
+        int64_t step = 0, extent = constant_extent(unit, loop);
+        if (extent < 1 || !index_step(unit, list.first, loop->symbol, &step) ||
+            (step && step != list.count) || list.count * extent > MOST_LISTED_ROWS)
+            return (RowList){0};
+        list.count *= step ? extent : 1;
+        list.first =
+            index_normal(unit, expr_substitute(unit, list.first, loop->symbol, loop->first));
+    }
+    return list.first->has_load ? (RowList){0} : list;
+}
+
+/* Vectors find the least and the greatest row of a whole nest, which is mostly all its part's own.
+ */
+static const Stmt *route_nests(Unit *unit, const Stmt *stmt, void *context)
+{
+    const Owner *owner = context;
+    RowList list = stmt->kind == STMT_LOOP ? row_list(unit, owner, stmt) : (RowList){0};
+    if (list.count < LEAST_LISTED_ROWS)
+        return only_row(unit, owner, stmt) ? route_updates(unit, stmt, context)
+                                           : stmt_map_children(unit, stmt, route_nests, context);
+    const Expr *elements = index_normal(unit, array_elements(unit, list.table));
+    Array *flat = array_new(unit, ARRAY_VIEW, list.table->type, list.table->name, 1, &elements);
+    flat->base = list.table;
+    int64_t lanes = LEAST_LISTED_ROWS;
+    const Expr *lane = new_counter(unit, "lane"), *all_own = expr_bool(unit, true);
+    StmtList steps = {0};
+    for (Update update = UPDATE_MIN; update <= UPDATE_MAX; update++) {
+        const Expr *rows = NULL;
+        for (int64_t start = 0; start < list.count; start += lanes) {
+            const Expr *offset =
+                index_plus(unit, index_add(unit, list.first, lane),
+                           start + lanes > list.count ? list.count - lanes : start);
+            const Expr *more = expr_load(unit, flat, &offset);
+            rows = rows ? expr_binary(unit, update_operator(update), rows, more) : more;
+        }
+        const Array *bound = reduce_temporary(
+            unit, list.table, update == UPDATE_MIN ? "least" : "greatest", flat->type, 0, NULL);
+        UNIT_PUSH(unit, steps, stmt_declare(unit, bound));
+        UNIT_PUSH(unit, steps,
+                  stmt_store(unit, stmt->position, bound, NULL, UPDATE_NONE,
+                             update_identity(unit, update, flat->type)));
+        UNIT_PUSH(unit, steps,
+                  loop_to(unit, lane, expr_index(unit, lanes), (LoopPlan){.mode = LOOP_VECTOR},
+                          stmt_store(unit, stmt->position, bound, NULL, update, rows)));
+        all_own = condition_and(
+            unit, all_own,
+            is_own(unit, owner, expr_cast(unit, TYPE_INDEX, expr_load(unit, bound, NULL))));
+    }
+    UNIT_PUSH(unit, steps,
+              stmt_if(unit, stmt->position, all_own, stmt, route_updates(unit, stmt, context)));
+    return stmt_block(unit, steps.items, steps.count);
 }
 
 /* Parts are added in their order, so the result is the same in every run. */
@@ -158,6 +234,6 @@ Surrounded reduce_by_owner(Lowering *lowering, const Facts *facts, const Stmt *l
     return (Surrounded){
         stmt_pair(unit, stmt_declare(unit, owner.copies), stmt_declare(unit, owner.touched)),
         stmt_with_body(unit, division.outer,
-                       stmt_pair(unit, untouch, route_updates(unit, division.work, &owner))),
+                       stmt_pair(unit, untouch, route_nests(unit, division.work, &owner))),
         merge_pages(unit, &owner, plan)};
 }

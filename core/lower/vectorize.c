@@ -248,6 +248,8 @@ static const Stmt *scatter(Vectorizer *vectorizer, const Stmt *store, const Expr
 typedef struct {
     ExprList uniform;
     const Expr *count; /* the lanes before this one run; NULL for all */
+    const Expr *start; /* and those from this one on; NULL for all */
+    ExprList others;   /* the parts that do not set the start */
     bool irregular;
 } Guards;
 
@@ -260,6 +262,16 @@ static Guards sort_guards(Unit *unit, const Facts *facts, const Stmt *body, cons
     for (int i = 0; i < parts.count; i++) {
         const Expr *margin = condition_margin(unit, parts.items[i]);
         int64_t step = 0;
+        if (margin && !expr_may_fault(margin) && index_step(unit, margin, lane, &step) &&
+            step > 0) {
+            const Expr *start = index_ceiling_divide(
+                unit,
+                index_times(unit, expr_substitute(unit, margin, lane, expr_index(unit, 0)), -1),
+                step);
+            guards.start = guards.start ? expr_binary(unit, EXPR_MAX, guards.start, start) : start;
+            continue;
+        }
+        UNIT_PUSH(unit, guards.others, parts.items[i]);
         if (!expr_uses(parts.items[i], lane) && !(guards.count && expr_may_fault(parts.items[i]))) {
             UNIT_PUSH(unit, guards.uniform, parts.items[i]);
         } else if (margin && index_step(unit, margin, lane, &step) && step < 0 &&
@@ -273,6 +285,20 @@ static Guards sort_guards(Unit *unit, const Facts *facts, const Stmt *body, cons
         }
     }
     return guards;
+}
+
+/* A run whose first lanes are idle starts at the first that is not, and so ends with idle ones. */
+static const Stmt *skip_idle_lanes(Unit *unit, const Facts *facts, const Stmt *run, Guards guards)
+{
+    const Expr *idle = expr_binary(unit, EXPR_MAX, index_subtract(unit, guards.start, run->first),
+                                   expr_index(unit, 0));
+    const Expr *lane = expr_symbol(unit, run->symbol);
+    const Expr *runs = condition_and(unit, condition_less(unit, lane, run->end),
+                                     condition_join(unit, guards.others));
+    return stmt_with_body(unit, run,
+                          stmt_substitute(unit, stmt_guard(unit, runs, run->body->body),
+                                          run->symbol,
+                                          index_add(unit, lane, simplify_expr(unit, facts, idle))));
 }
 
 static const Stmt *vectorize_run(Unit *unit, const Facts *facts, const Stmt *loop, int first,
@@ -292,6 +318,13 @@ static const Stmt *vectorize_run(Unit *unit, const Facts *facts, const Stmt *loo
     Guards guards = sort_guards(unit, in_run, loop->body, loop->symbol);
     if (lanes == 1 || guards.irregular || store->array->type == TYPE_BOOL)
         return simplify_stmt(unit, facts, scalar);
+    if (guards.start) {
+        const Stmt *skipped = skip_idle_lanes(unit, facts, run, guards);
+        if (!stmt_find_kind(skipped, STMT_STORE))
+            return stmt_empty(unit);
+        const Stmt *vector = vectorize_run(unit, facts, skipped, first, lanes);
+        return stmt_find_kind(vector, STMT_LOOP) ? simplify_stmt(unit, facts, scalar) : vector;
+    }
     const Expr *runs = condition_join(unit, guards.uniform);
     vectorizer.unasked = facts_assume(unit, in_run, runs);
     vectorizer.facts = facts_in_body(unit, in_run, loop->body);
@@ -308,8 +341,12 @@ static const Stmt *vectorize_run(Unit *unit, const Facts *facts, const Stmt *loo
         return simplify_stmt(unit, facts, scalar);
     const Expr *offset =
         store->atomic ? NULL : contiguous_offset(&vectorizer, store->array, store->subscripts, 1);
+    const Expr *active = vectorizer.active;
+    if (offset && active && active->kind == EXPR_INTEGER &&
+        plane_ends_within(unit, store->array, offset, active->integer, lanes))
+        active = NULL;
     return stmt_guard(unit, runs,
-                      offset ? vector_store(unit, store, offset, value, vectorizer.active)
+                      offset ? vector_store(unit, store, offset, value, active)
                              : scatter(&vectorizer, store, value));
 }
 

@@ -100,8 +100,13 @@ static const Form c_forms[FORM_COUNT] = {
         "    return value;\n"
         "}"},
     [FORM_STORE_PART] = {"store_part_$S($0, $1, $2)",
+        "#pragma GCC diagnostic ignored \"-Warray-bounds\" /* the mask spares what lies beyond */\n"
         "$F void store_part_$S($E *to, $T value, int64_t count)\n"
         "{\n"
+        "#if defined __AVX512BW__ && defined __AVX512VL__ && $B >= 16 && $B <= 64\n"
+        "    uint64_t mask = count >= 64 ? ~0ULL : count > 0 ? (1ULL << count) - 1 : 0;\n"
+        "    __asm__(\"vmovdqu$W %1, %0%{%2%}\" : \"+m\"(*($E(*)[$N])to) : \"v\"(value), \"Yk\"(mask));\n"
+        "#else\n"
         "    if (count >= $N) {\n"
         "        __builtin_memcpy(to, &value, sizeof value);\n"
         "        return;\n"
@@ -113,6 +118,7 @@ static const Form c_forms[FORM_COUNT] = {
         "            __builtin_memcpy(to + done, lanes + done, piece * sizeof *to);\n"
         "            done += piece;\n"
         "        }\n"
+        "#endif\n"
         "}"},
     [FORM_BROADCAST] = {"broadcast_$S($0)", "$F $T broadcast_$S($E x) { return ($T){$X}; }"},
     [FORM_VECTOR] = {"($T){$0}"},

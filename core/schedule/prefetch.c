@@ -14,7 +14,7 @@ typedef struct {
     const char *name;
     int64_t distance;
     const Symbol *along; /* or NULL */
-    bool accessed;
+    bool only_new, accessed;
 
     /* The lines of one twin: `count` of them, numbered by `line`. */
     const Symbol *line;
@@ -140,6 +140,21 @@ static void trim_halos(Unit *unit, const Facts *facts, const Array *array, Regio
             region->spans[i] = region_whole_span(unit, array, i);
 }
 
+/* A window that slides has met all but its last elements before. */
+static void trim_seen(Unit *unit, const Facts *facts, const Array *array, Region *region)
+{
+    for (Span *span = region->spans; span < region->spans + array->rank; span++) {
+        int64_t step = 0;
+        for (const Facts *link = facts; link && !step; link = link->outer)
+            if (link->loop && !index_step(unit, span->first, link->loop->symbol, &step))
+                step = -1;
+        if (step > 0 && span->extent->kind == EXPR_INTEGER && step < span->extent->integer) {
+            span->first = index_plus(unit, span->first, span->extent->integer - step);
+            span->extent = expr_index(unit, step);
+        }
+    }
+}
+
 static const Expr *clamp_subscripts(Unit *unit, const Expr *expr, void *is_safe)
 {
     if (expr->kind != EXPR_LOAD)
@@ -247,6 +262,8 @@ static const Stmt *prefetch_twin(Unit *unit, const Facts *facts, const Stmt *loo
             return follow_gathers(prefetch, loop, accesses);
     Region region = region_of(unit, facts, accesses, true);
     trim_halos(unit, facts, array, &region);
+    if (prefetch->only_new)
+        trim_seen(unit, facts, array, &region);
     plan_hints(prefetch, facts, array, &region);
     prefetch->hint =
         stmt_substitute(unit, prefetch->hint, loop->symbol,
@@ -259,13 +276,14 @@ static const Stmt *prefetch_twin(Unit *unit, const Facts *facts, const Stmt *loo
                                     loop->body));
 }
 
-bool schedule_prefetch(Schedule *schedule, const char *array, const char *loop, int64_t distance,
-                       const char *along)
+static bool prefetch_array(Schedule *schedule, const char *array, const char *loop,
+                           int64_t distance, const char *along, bool only_new)
 {
     const Symbol *counter = edit_find_loop(schedule, loop);
     Prefetch prefetch = {.schedule = schedule,
                          .name = array,
                          .distance = distance,
+                         .only_new = only_new,
                          .along = along ? edit_find_loop(schedule, along) : NULL,
                          .line = edit_new_counter(schedule, array, "prefetch", "line")};
     const Array *named = edit_find_array(schedule, array);
@@ -282,4 +300,16 @@ bool schedule_prefetch(Schedule *schedule, const char *array, const char *loop, 
                       prefetch.accessed ? "does not hold the loop to spread it along"
                                         : "does not access it or declares it");
     return edit_commit(schedule, body);
+}
+
+bool schedule_prefetch(Schedule *schedule, const char *array, const char *loop, int64_t distance,
+                       const char *along)
+{
+    return prefetch_array(schedule, array, loop, distance, along, false);
+}
+
+bool schedule_prefetch_new(Schedule *schedule, const char *array, const char *loop,
+                           int64_t distance, const char *along)
+{
+    return prefetch_array(schedule, array, loop, distance, along, true);
 }

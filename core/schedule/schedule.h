@@ -94,6 +94,11 @@ bool schedule_reorder(Schedule *schedule, NameList loops);
 bool schedule_peel(Schedule *schedule, const char *loop, int64_t first, int64_t last,
                    const char **before, const char **after);
 
+/* The iterations below the counter's first multiple of `multiple` become the loop `before`. Its
+ * inner loops have names of their own. */
+bool schedule_peel_to_multiple(Schedule *schedule, const char *loop, int64_t multiple,
+                               const char **before);
+
 /* A factor of 0 unrolls in full. */
 bool schedule_unroll(Schedule *schedule, const char *loop, int64_t factor);
 
@@ -125,6 +130,7 @@ typedef struct {
     int buffers;     /* 0 or 1, or 2 to overlap the next copy */
     bool slide;
     const char *along; /* only the reads that move with this loop; or NULL */
+    const char *still; /* only those that do not move with this one; or NULL */
     const char *lines; /* FPGA: the enclosing loop along which a sliding window moves too */
     bool without_halo; /* a dimension that wraps or clamps is held whole */
 } StageOptions;
@@ -145,6 +151,10 @@ bool schedule_place(Schedule *schedule, const char *array, Memory memory);
  * a share in each iteration of the inner loop `along`, which may be NULL. */
 bool schedule_prefetch(Schedule *schedule, const char *array, const char *loop, int64_t distance,
                        const char *along);
+
+/* Likewise, without what earlier iterations of the loops around have touched. */
+bool schedule_prefetch_new(Schedule *schedule, const char *array, const char *loop,
+                           int64_t distance, const char *along);
 bool schedule_stream(Schedule *schedule, const char *array);
 
 /* The choices must live in the unit. */

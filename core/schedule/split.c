@@ -120,6 +120,64 @@ bool schedule_peel(Schedule *schedule, const char *loop, int64_t first, int64_t 
 
 typedef struct {
     Schedule *schedule;
+    int64_t multiple;
+    const Symbol *counter;
+    Map renamed;
+} Alignment;
+
+static const Stmt *rename_loop(Unit *unit, const Stmt *loop, void *context)
+{
+    Alignment *alignment = context;
+    if (loop->kind != STMT_LOOP)
+        return loop;
+    const Symbol *old = loop->symbol;
+    if (!map_get(&alignment->renamed, old))
+        map_put(&alignment->renamed, old,
+                edit_new_counter(alignment->schedule, old->name, "peeled", old->stem));
+    Stmt renamed = *loop;
+    renamed.symbol = map_get(&alignment->renamed, old);
+    renamed.body = stmt_substitute(unit, loop->body, old, expr_symbol(unit, renamed.symbol));
+    return stmt_new(unit, &renamed);
+}
+
+/* The peeled loop is a whole aligned tile, of which the first iterations are guarded away. */
+static const Stmt *align_twin(Unit *unit, const Facts *facts, const Stmt *loop, void *context)
+{
+    Alignment *alignment = context;
+    if (!edit_check_bounds_fixed(alignment->schedule, loop, "peel"))
+        return loop;
+    int64_t multiple = alignment->multiple;
+    const Expr *first = simplify_expr(
+        unit, facts,
+        index_times(unit, index_ceiling_divide(unit, loop->first, multiple), multiple));
+    const Expr *value =
+        index_add(unit, index_plus(unit, first, -multiple), expr_symbol(unit, alignment->counter));
+    const Stmt *body = nest_guard(unit, condition_within(unit, value, loop->first, loop->end),
+                                  stmt_substitute(unit, loop->body, loop->symbol, value));
+    return stmt_pair(unit,
+                     stmt_loop(unit, loop->position, alignment->counter, expr_index(unit, 0),
+                               expr_index(unit, multiple),
+                               stmt_rewrite(unit, body, rename_loop, alignment)),
+                     stmt_with_range(unit, loop, first, loop->end, loop->body));
+}
+
+bool schedule_peel_to_multiple(Schedule *schedule, const char *loop, int64_t multiple,
+                               const char **before)
+{
+    const Symbol *counter = edit_find_loop(schedule, loop);
+    if (!counter || !edit_check_factor(schedule, "the multiple to align to", multiple, 1))
+        return false;
+    Alignment alignment = {schedule,
+                           multiple,
+                           edit_new_counter(schedule, loop, "first", counter->stem),
+                           {.arena = &schedule->unit->arena}};
+    *before = alignment.counter->name;
+    return edit_commit(
+        schedule, edit_twins(schedule, schedule->kernel->body, counter, align_twin, &alignment));
+}
+
+typedef struct {
+    Schedule *schedule;
     int64_t factor;
 } Unroll;
 

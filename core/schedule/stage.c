@@ -185,7 +185,7 @@ static bool check_place(const Staging *staging, bool carried)
 typedef struct {
     Staging request;
     const char *array;
-    const Symbol *counter, *along, *lines;
+    const Symbol *counter, *along, *still, *lines;
     bool around_items;
 } Placement;
 
@@ -204,7 +204,8 @@ static const Stmt *stage_place(Placement *placement, const Facts *facts, const S
     if (!staging.array)
         return whole;
     staging.written = stmt_writes(staging.body, staging.array);
-    bool is_apart = placement->along && staging_select(&staging, placement->along);
+    bool is_apart = (placement->along || placement->still) &&
+                    staging_select(&staging, placement->along, placement->still);
     AccessList accesses = accesses_collect(unit, staging.facts, staging.body, staging.array);
     for (int i = 0; i < accesses.count; i++)
         if ((staging.written && !is_apart) || accesses.items[i].array == staging.array)
@@ -291,8 +292,10 @@ bool schedule_stage(Schedule *schedule, const char *array, const char *loop,
                            .array = array,
                            .counter = loop ? edit_find_loop(schedule, loop) : NULL};
     placement.along = options->along ? edit_find_loop(schedule, options->along) : NULL;
-    if ((loop && !placement.counter) || (options->along && !placement.along) ||
-        !edit_find_array(schedule, array) || !check_options(schedule, options) ||
+    placement.still = options->still ? edit_find_loop(schedule, options->still) : NULL;
+    if ((loop && !placement.counter) || (options->still && !placement.still) ||
+        (options->along && !placement.along) || !edit_find_array(schedule, array) ||
+        !check_options(schedule, options) ||
         !edit_find_loops(schedule, options->layout, &placement.request.layout))
         return false;
     if (options->lines && !(placement.lines = edit_find_loop(schedule, options->lines)))

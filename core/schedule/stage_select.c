@@ -1,4 +1,4 @@
-/* `along`: some of an array's accesses are staged apart from the others. */
+/* `along` and `still`: some of an array's accesses are staged apart from the others. */
 #include "core/analysis/dependence.h"
 #include "core/schedule/staging.h"
 
@@ -6,16 +6,23 @@
 
 typedef struct {
     const Array *array, *view;
-    const Symbol *along;
+    const Symbol *along, *still;
 } Selection;
+
+static bool moves_with(const Array *array, const Expr *const *subscripts, const Symbol *counter)
+{
+    for (int i = 0; i < array->rank; i++)
+        if (expr_uses(subscripts[i], counter))
+            return true;
+    return false;
+}
 
 static bool is_selected(const Selection *selection, const Array *array,
                         const Expr *const *subscripts)
 {
-    for (int i = 0; array == selection->array && i < array->rank; i++)
-        if (expr_uses(subscripts[i], selection->along))
-            return true;
-    return false;
+    return array == selection->array &&
+           (!selection->along || moves_with(array, subscripts, selection->along)) &&
+           (!selection->still || !moves_with(array, subscripts, selection->still));
 }
 
 static const Expr *read_through_view(Unit *unit, const Expr *expr, void *context)
@@ -60,12 +67,12 @@ static bool may_meet(const Staging *staging, AccessList chosen, AccessList other
     return pairing_conflict(&pairing, chosen, others, expr_bool(unit, true), false).first;
 }
 
-bool staging_select(Staging *staging, const Symbol *along)
+bool staging_select(Staging *staging, const Symbol *along, const Symbol *still)
 {
     Unit *unit = staging->schedule->unit;
     AccessList accesses = accesses_collect(unit, staging->facts, staging->body, staging->array);
     AccessList chosen = {0}, others = {0};
-    Selection selection = {.along = along};
+    Selection selection = {.along = along, .still = still};
     for (int i = 0; i < accesses.count; i++) {
         const Access *access = &accesses.items[i];
         /* An earlier selection has left a view of the same name. */

@@ -41,9 +41,10 @@ typedef struct {
     bool shifts;   /* a sliding window is a shift register, not a ring */
 } Staging;
 
-/* Turns the accesses that move with `along` to a view of the array, which is then what is staged.
- * False if that leaves no others, or if they could meet those. */
-bool staging_select(Staging *staging, const Symbol *along);
+/* Turns the accesses that move with `along` and not with `still`, either of which may be NULL, to
+ * a view of the array, which is then what is staged. False if that leaves no others, or if they
+ * could meet those. */
+bool staging_select(Staging *staging, const Symbol *along, const Symbol *still);
 
 /* These make the plan, and turn the body's accesses to the buffer. */
 bool staging_plan_box(Staging *staging);

@@ -38,15 +38,21 @@ static int peel(lua_State *lua)
     Schedule *schedule = binding_begin(lua, 2, "s:peel(loop, {first = n, last = m})");
     const char *loop = binding_loop(lua, 2), *before = NULL, *after = NULL;
     const char *what = "the number of iterations to peel";
-    int64_t first = 0, last = 0;
+    int64_t first = 0, last = 0, multiple = 0;
+    bool aligns = false;
     if (lua_istable(lua, 3)) {
-        read_options(lua, 3, "s:peel", (const char *[]){"first", "last", NULL});
+        read_options(lua, 3, "s:peel", (const char *[]){"first", "last", "align", NULL});
         first = read_option(lua, 3, "first") ? binding_integer(lua, -1, what) : 0;
         last = read_option(lua, 3, "last") ? binding_integer(lua, -1, what) : 0;
+        aligns = read_option(lua, 3, "align");
+        multiple = aligns ? binding_integer(lua, -1, "the multiple to align to") : 0;
+        if (aligns && (first || last))
+            session_fail(lua, "s:peel takes either {first = n, last = m} or {align = n}");
     } else {
         first = binding_integer(lua, 3, what);
     }
-    binding_check(lua, schedule_peel(schedule, loop, first, last, &before, &after));
+    binding_check(lua, aligns ? schedule_peel_to_multiple(schedule, loop, multiple, &before)
+                              : schedule_peel(schedule, loop, first, last, &before, &after));
     int count = binding_push_loop(lua, loop);
     count += binding_push_loop(lua, before);
     return count + binding_push_loop(lua, after);

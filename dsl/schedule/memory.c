@@ -24,7 +24,7 @@ static StageOptions read_stage_options(lua_State *lua, int index)
 {
     read_options(lua, index, "s:stage",
                  (const char *[]){"memory", "order", "layout", "pad", "buffers", "slide", "along",
-                                  "halo", NULL});
+                                  "still", "halo", NULL});
     StageOptions options = {0};
     if (read_option(lua, index, "memory"))
         options.memory = read_memory(lua, -1);
@@ -51,6 +51,8 @@ static StageOptions read_stage_options(lua_State *lua, int index)
         options.without_halo = !read_boolean(lua, -1, "halo");
     if (read_option(lua, index, "along"))
         options.along = binding_loop(lua, -1);
+    if (read_option(lua, index, "still"))
+        options.still = binding_loop(lua, -1);
     return options;
 }
 
@@ -94,8 +96,17 @@ static int prefetch(lua_State *lua)
     Schedule *schedule = binding_begin(lua, 4, "s:prefetch(array, loop, distance, along)");
     const char *array = binding_array(lua, 2), *loop = binding_loop(lua, 3);
     int64_t distance = lua_isnil(lua, 4) ? 1 : binding_integer(lua, 4, "the distance");
-    const char *along = lua_isnil(lua, 5) ? NULL : binding_loop(lua, 5);
-    binding_check(lua, schedule_prefetch(schedule, array, loop, distance, along));
+    const char *along = NULL;
+    bool only_new = false;
+    if (lua_istable(lua, 5)) {
+        read_options(lua, 5, "s:prefetch", (const char *[]){"along", "new", NULL});
+        along = read_option(lua, 5, "along") ? binding_loop(lua, -1) : NULL;
+        only_new = read_option(lua, 5, "new") && read_boolean(lua, -1, "new");
+    } else if (!lua_isnil(lua, 5)) {
+        along = binding_loop(lua, 5);
+    }
+    binding_check(lua, (only_new ? schedule_prefetch_new : schedule_prefetch)(schedule, array, loop,
+                                                                              distance, along));
     return 0;
 }
 

@@ -17,12 +17,13 @@ local MOVES, SUMS = {"gather", "assemble"}, {"flux", "divergence"}
 local function prefetch_element(s, knob, forces, elements)
   local turns = {"gather.k", "flux.k", "divergence.k", "assemble.k"}
   for number, array in ipairs(forces.mesh.per_point) do
-    local is_followed = knob.follow and array == forces.mesh.ibool
+    local is_followed = knob.follow ~= "none" and array == forces.mesh.ibool
     s:prefetch(array, elements, knob.ahead + (is_followed and 1 or 0), turns[number % #turns + 1])
   end
-  if knob.follow then
-    s:prefetch(forces.field, elements, 1, "gather.j")
-    s:prefetch(forces.result, elements, 1, "assemble.j")
+  if knob.follow ~= "none" then
+    local along = knob.follow == "planes" and ".k" or ".j"
+    s:prefetch(forces.field, elements, 1, "gather" .. along)
+    s:prefetch(forces.result, elements, 1, "assemble" .. along)
   end
 end
 
@@ -49,13 +50,15 @@ local function widths(target)
 end
 
 local function processor_knobs(target, methods)
-  return {shared = methods, lanes = widths(target), ahead = {1, 2, 0}, follow = {false, true}},
-    {function(ahead, follow) return ahead > 0 or not follow end}
+  return {
+    shared = methods, lanes = widths(target), ahead = {1, 2, 0},
+    follow = {"planes", "rows", "none"}, -- of the next element, whose nodes are asked for
+  }, {function(ahead, follow) return ahead > 0 or follow == "none" end}
 end
 
 local function processor_guesses(target)
   local guesses = {}
-  for _, follow in ipairs {false, true} do
+  for _, follow in ipairs {"planes", "rows"} do
     for _, lanes in ipairs(widths(target)) do
       table.insert(guesses, {shared = "owner", lanes = lanes, ahead = 1, follow = follow})
     end

@@ -19,7 +19,7 @@ methods() {
   holds "[.variants[].knobs.shared] | unique == $1"
 }
 
-one_form=(--knob 'lanes=8,ahead=1,follow=true')
+one_form=(--knob 'lanes=8,ahead=1,follow=rows')
 WHET_CC=gcc scrambled sem_acoustic nspec=203,nglob=3001 --threads 3 "${one_form[@]}"
 methods '["atomic", "colour", "owner", "private", "serial"]'
 

@@ -166,6 +166,10 @@ static bool peel(Step *step)
 {
     const char *loop = pick_loop(step)->symbol->name, *before = NULL, *after = NULL;
     int first = BELOW(3), last = BELOW(3);
+    if (first == 2 && last) {
+        SAY("s:peel(\"%s\", {align = %d})", loop, first * last + 1);
+        return schedule_peel_to_multiple(step->schedule, loop, first * last + 1, &before);
+    }
     SAY("s:peel(\"%s\", {first = %d, last = %d})", loop, first, last);
     return schedule_peel(step->schedule, loop, first, last, &before, &after);
 }
@@ -274,8 +278,10 @@ static bool stage(Step *step)
     const Stmt *along =
         CHANCE(20) ? pick_among(step, stmt_collect(step->unit, body, STMT_LOOP)) : NULL;
     if (along) {
-        options.along = along->symbol->name;
-        arrangement = FORMAT("%s, along = \"%s\"", arrangement, options.along);
+        bool moves = CHANCE(50);
+        *(moves ? &options.along : &options.still) = along->symbol->name;
+        arrangement =
+            FORMAT("%s, %s = \"%s\"", arrangement, moves ? "along" : "still", along->symbol->name);
     }
     const char *slide = lines ? FORMAT("\"%s\"", options.lines) : options.slide ? "true" : "false";
     SAY("s:stage(\"%s\", %s, {memory = \"%s\", pad = %d, buffers = %d, slide = %s, halo = %s%s})",

@@ -205,6 +205,7 @@
 ---@field layout? whet.Loop[]
 ---@field pad? integer
 ---@field along? whet.Loop
+---@field still? whet.Loop
 ---@field buffers? 1|2
 ---@field slide? boolean|whet.Loop
 ---@field halo? boolean
@@ -226,7 +227,7 @@
 ---@field stage fun(self, array: whet.Data, loop?: whet.Loop, how?: whet.Staging): whet.Array, ...
 ---@field compute_at fun(self, array: whet.Data, loop: whet.Loop)
 ---@field place fun(self, array: whet.Data, memory: whet.Memory)
----@field prefetch fun(self, array: whet.Data, loop: whet.Loop, by?: integer, along?: whet.Loop)
+---@field prefetch fun(self, array: whet.Data, loop: whet.Loop, by?: integer, how?: whet.Loop|table)
 ---@field stream fun(self, array: whet.Data)
 ---@field vectorize fun(self, loop: whet.Loop, options?: whet.Reduce)
 ---@field parallel fun(self, loop: whet.Loop, options?: whet.Reduce)

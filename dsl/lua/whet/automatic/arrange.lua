@@ -217,7 +217,9 @@ function arrange.overlap_steps(planner, nest)
     and nests.is_rectangular(nest) and s:dependence(nest.name) == "serial"
     and nests.access(nest, function(access)
       return access.is_store and access.steps[sweep.name] and not access.steps[nest.name]
-        and nests.bytes(access) > planner.target.l2_bytes
+        and nests.bytes(access) > planner.target.l2_bytes and not nests.access(nest, function(other)
+          return other.storage == access.storage and other.steps[nest.name]
+        end)
     end)
   if not is_time_loop then
     for _, loop in ipairs(nest.inner) do arrange.overlap_steps(planner, loop) end
@@ -231,6 +233,32 @@ function arrange.overlap_steps(planner, nest)
       s:reorder(sweep.name, step)
     end) then return end
   end
+end
+
+local PANEL_ROWS = 8 -- as many as the first cache holds, however far apart they are
+
+--- An elimination updates a corner that shrinks with each step. Several steps wait until their own
+--- rows and columns are done, and are then a matrix product on the rest.
+---@param planner whet.Planner
+---@param nest whet.Nest
+function arrange.block_steps(planner, nest)
+  local s, rows = planner.s, nest.inner[#nest.inner]
+  local columns = rows and rows.height == 2 and rows.is_perfect and rows.inner[1]
+  if nest.kind ~= "loop" or not columns or not rows.follows[nest.name]
+    or not columns.follows[nest.name] or s:dependence(nest.name) ~= "serial" then
+    for _, loop in ipairs(nest.inner) do arrange.block_steps(planner, loop) end
+    return
+  end
+  local steps = planner:choose("block", {1, 32, 64, 128, first = 64, second = 128, reshapes = true})
+  if steps == 1 then return end
+  planner:attempt(("the steps of loop %s go one by one"):format(nest.name), function()
+    local _, step = s:split(nest.name, steps)
+    s:peel(rows.name, {align = steps})
+    s:fission(step, rows.name)
+    s:peel(columns.name, {align = steps})
+    local panel_step, panel_row = s:fission(step, columns.name)
+    s:reorder(s:split(panel_row, PANEL_ROWS), panel_step)
+  end)
 end
 
 return arrange

@@ -63,19 +63,39 @@ end
 --- Splits off a few vectors, which start where the arrays' rows do.
 ---@param planner whet.Planner
 ---@param loop whet.Nest
----@return whet.Loop, whet.Loop
+---@return whet.Loop, whet.Loop, integer the chunks, their lanes, and how many those are
 local function split_vectors(planner, loop)
   local lanes = lanes_of(planner, loop)
   local width = lanes * planner:choose("vectors", {1, 2, 4, first = 2})
   while width > 2 and width >= 2 * (loop.extent or lanes) do width = width // 2 end
   local shift = (loop.first or 0) % width
-  return planner.s:split(loop.name, shift > 0 and {size = width, shift = shift} or width)
+  local chunk, lane =
+    planner.s:split(loop.name, shift > 0 and {size = width, shift = shift} or width)
+  return chunk, lane, width
 end
 
 ---@param s whet.Schedule
 ---@param lane whet.Loop
 local function vectorize(s, lane)
   s:vectorize(lane, {reduce = s:dependence(lane) ~= "none" and "private" or nil})
+end
+
+--- Asks for what is too large for the caches some way ahead of the vectors that read it.
+---@param planner whet.Planner
+---@param loop whet.Nest as it was before the split
+---@param chunk whet.Loop
+---@param width integer
+local function prefetch_inputs(planner, loop, chunk, width)
+  for _, input in ipairs(nests.arrays(loop, function(access)
+    return loop.height == 1 and not access.is_store and access.steps[loop.name] == 1
+      and not access.is_indirect and nests.bytes(access) > 4 * planner.target.l2_bytes
+  end)) do
+    local bytes = planner:choose("ahead", {0, 1024, 4096, first = 1024, second = 0})
+    local distance = bytes // (width * input.type.bytes)
+    if distance > 0 then
+      planner.s:try(planner.s.prefetch, planner.s, input.array, chunk, distance, {new = true})
+    end
+  end
 end
 
 --- One loop as vectors, with whatever it holds.
@@ -86,7 +106,8 @@ local function line(planner, loop)
   local outermost = loop.name
   if wants_vectors(planner, loop) then
     planner:attempt(("loop %s has no vectors"):format(loop.name), function()
-      local chunk, lane = split_vectors(planner, loop)
+      local chunk, lane, width = split_vectors(planner, loop)
+      prefetch_inputs(planner, loop, chunk, width)
       vectorize(planner.s, lane)
       outermost = chunk
     end)
@@ -123,9 +144,10 @@ local function jam_rows(planner, loop)
     local band, row = s:split(loop.name, rows)
     local lanes = {}
     for i, inner in ipairs(loop.inner) do
-      local chunk = inner.name
-      if vectors[i] then chunk, lanes[#lanes + 1] = split_vectors(planner, inner) end
+      local chunk, width = inner.name, nil
+      if vectors[i] then chunk, lanes[#lanes + 1], width = split_vectors(planner, inner) end
       s:reorder(chunk, row)
+      if width then prefetch_inputs(planner, inner, chunk, width) end
     end
     s:unroll(row)
     for _, lane in ipairs(lanes) do vectorize(s, lane) end
@@ -259,6 +281,7 @@ end
 function processor.full(planner)
   local s, is_alone = planner.s, planner.target.threads == 1
   arrange.collapse_short(s, nests.read(s))
+  arrange.block_steps(planner, nests.read(s))
   products.isolate(s)
   arrange.interchange(planner, nests.read(s), {0, 64, 256, 1024, first = 0, second = 256})
   arrange.fuse(planner, {

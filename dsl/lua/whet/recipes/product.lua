@@ -87,13 +87,13 @@ function product.pack(s, p, knob, shape)
   end
   local tasks = knob.pack_left and band or s:collapse(band, block)
   for _, left in ipairs(knob.pack_left and product.operands(p.left) or {}) do
-    s:stage(left.array, slab or band, {layout = {strip, term, row}, along = row})
+    s:stage(left.array, slab or band, {layout = {strip, term, row}, along = row, still = lane})
   end
   for _, right in ipairs(knob.pack_right and product.operands(p.right) or {}) do
     s:stage(right.array, knob.pack_left and block or slab or tasks,
-      {layout = {panel, term, lane}, along = lane})
+      {layout = {panel, term, lane}, along = lane, still = row})
   end
-  if deep or not p.is_private then s:stage(p.result, panel) end
+  if deep or not p.is_private then s:stage(p.result, panel, {still = term}) end
   if deep and not p.is_private then s:prefetch(p.result, panel, 0) end
   s:unroll(term, knob.unroll)
   s:unroll(row)
