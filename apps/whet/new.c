@@ -14,6 +14,7 @@ static const char editor_settings[] =
     "{\n"
     "  \"runtime.version\": \"Lua 5.4\",\n"
     "  \"runtime.builtin\": {\"debug\": \"disable\", \"io\": \"disable\", \"os\": \"disable\"},\n"
+    "  \"workspace.ignoreDir\": [\"" EDITOR_FOLDER "\"],\n"
     "  \"workspace.library\": [\"" EDITOR_FOLDER "\"]\n"
     "}\n";
 

@@ -21,7 +21,7 @@ bool overview_variants(Database *database, int64_t problem, ResultVisitor *visit
 {
     sqlite3_stmt *query = sql_prepare(
         database,
-        "SELECT id, knobs, status, recorded, spent_seconds, validated, stamp_agrees AS current,"
+        "SELECT id, knobs, status, recorded, spent_seconds, stamp_agrees AS current,"
         " seconds, seconds_low, seconds_high, message, transfer_seconds, limited_by, utilisation,"
         " resources, counters FROM variants WHERE problem = ? ORDER BY id",
         "l", problem);

@@ -10,7 +10,8 @@
 bool overview_problems(Database *database, const ResultFilter *filter, ResultVisitor *visit,
                        void *context);
 
-/* In the order tried. The members that most rows leave null come last. */
+/* In the order tried. The members that most rows leave null come last, and readRow in
+ * autotune/report/page/model.js takes them all by their places. */
 bool overview_variants(Database *database, int64_t problem, ResultVisitor *visit, void *context);
 
 #endif

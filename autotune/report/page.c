@@ -19,9 +19,9 @@ typedef struct {
     Arena arena;
     ProblemRecords unseen; /* the latest first */
     int problems, rows;    /* written so far; the rows, of the present problem */
-    json_t *columns;       /* the names of a row's members */
     json_t *shared;        /* values that rows give by their index here */
-    json_t *indices;       /* of those values, by their JSON */
+    json_t *texts;         /* those indices, by the text */
+    json_t *settings[2];   /* and by a knob's name, then its value; the second is for strings */
 } Writer;
 
 /* Inside a script element, only a '<' can end the text or change how it is read. */
@@ -43,18 +43,30 @@ static void write_json(Writer *writer, json_t *value, size_t flags)
     json_decref(value);
 }
 
-/* Takes over the caller's reference, and gives a new one to the value's index. */
-static json_t *share(Writer *writer, json_t *value)
+/* A new reference to the index of a text, or with a name of the pair [name, value]. Looking one up
+ * is most of the work of a large report, so the usual values are not spelt as JSON for it. */
+static json_t *share(Writer *writer, const char *name, json_t *value)
 {
     Arena arena = {0};
-    const char *text = json_to_text(&arena, json_incref(value));
-    json_t *index = json_object_get(writer->indices, text);
+    char digits[24];
+    const char *key = json_string_value(value);
+    if (json_is_integer(value)) {
+        snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        key = digits;
+    } else if (!key) {
+        key = json_to_text(&arena, json_incref(value));
+    }
+    json_t *by_name = name ? writer->settings[json_is_string(value)] : writer->texts;
+    if (name && !json_object_get(by_name, name))
+        json_object_set_new(by_name, name, json_object());
+    json_t *indices = name ? json_object_get(by_name, name) : by_name;
+    json_t *index = json_object_get(indices, key);
     if (!index) {
         index = json_integer((json_int_t)json_array_size(writer->shared));
-        json_object_set_new(writer->indices, text, index);
-        json_array_append(writer->shared, value);
+        json_object_set_new(indices, key, index);
+        json_array_append_new(writer->shared,
+                              name ? json_pack("[sO]", name, value) : json_incref(value));
     }
-    json_decref(value);
     arena_release(&arena);
     return json_incref(index);
 }
@@ -64,7 +76,7 @@ static json_t *share_knobs(Writer *writer, json_t *knobs)
     json_t *settings = json_array(), *value;
     const char *name;
     json_object_foreach(knobs, name, value)
-        json_array_append_new(settings, share(writer, json_pack("[sO]", name, value)));
+        json_array_append_new(settings, share(writer, name, value));
     return settings;
 }
 
@@ -72,15 +84,12 @@ static json_t *share_knobs(Writer *writer, json_t *knobs)
 static bool write_variant(void *context, json_t *row)
 {
     Writer *writer = context;
-    bool is_first = json_array_size(writer->columns) == 0;
     json_t *cells = json_array(), *value;
     const char *name;
     json_object_foreach(row, name, value)
     {
-        if (is_first)
-            json_array_append_new(writer->columns, json_string(name));
         json_array_append_new(cells, strcmp(name, "knobs") == 0 ? share_knobs(writer, value)
-                                     : json_is_string(value)    ? share(writer, json_incref(value))
+                                     : json_is_string(value)    ? share(writer, NULL, value)
                                                                 : json_incref(value));
     }
     while (json_is_null(json_array_get(cells, json_array_size(cells) - 1)))
@@ -134,19 +143,22 @@ static bool write_problem(void *context, json_t *winner)
 
 static void write_results(Writer *writer, const ResultFilter *filter, const char *title)
 {
-    writer->columns = json_array();
     writer->shared = json_array();
-    writer->indices = json_object();
+    writer->texts = json_object();
+    for (int i = 0; i < COUNT_OF(writer->settings); i++)
+        writer->settings[i] = json_object();
     fputs("{\"problems\":[", writer->file);
     if (records_problems(writer->database, &writer->arena, NULL, &writer->unseen))
         overview_problems(writer->database, filter, write_problem, writer);
     fputs("],\n", writer->file);
     write_json(writer,
-               json_pack("{so ss so so}", "title", json_from_text(title), "version", WHET_VERSION,
-                         "columns", writer->columns, "shared", writer->shared),
+               json_pack("{so ss so}", "title", json_from_text(title), "version", WHET_VERSION,
+                         "shared", writer->shared),
                JSON_EMBED);
     fputs("}\n", writer->file);
-    json_decref(writer->indices);
+    json_decref(writer->texts);
+    for (int i = 0; i < COUNT_OF(writer->settings); i++)
+        json_decref(writer->settings[i]);
 }
 
 static const char *page_file(const char *name, size_t length)

@@ -9,7 +9,7 @@ const RESOURCES = [
 function designWords(row) {
   const used = RESOURCES.filter((resource) => resource.of(row) > 0)
     .map((resource) => `${resource.name} ${resource.words(resource.of(row))}`);
-  return `${rowWords(row)}. ${used.join(", ")}.${row.limited_by && ` Limit: ${row.limited_by}.`}`;
+  return `${rowWords(row)}. ${used.join(", ")}.${row.limit && ` Limit: ${row.limit}.`}`;
 }
 
 function boardChart(problem, resource) {

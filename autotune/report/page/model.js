@@ -1,7 +1,7 @@
 // The results, as autotune/report/page.c writes them.
 
 const results = JSON.parse(section("results").textContent);
-const TEXT_COLUMNS = ["status", "recorded", "message", "limited_by"];
+const shared = (index) => results.shared[index] ?? "";
 
 function groupBy(items, keyOf) {
   const groups = new Map();
@@ -15,11 +15,16 @@ function groupBy(items, keyOf) {
 
 // A row's knobs are [name, value] pairs, of which equal ones are one object.
 function readRow(cells, problem) {
-  const row = {problem};
-  results.columns.forEach((name, i) => (row[name] = cells[i] ?? null));
-  for (const name of TEXT_COLUMNS) row[name] = results.shared[row[name]] ?? "";
-  row.knobs = row.knobs.map((index) => results.shared[index]);
-  return row;
+  const [id, knobs, status, recorded, spent, current, seconds, low, high, message, transfer, limit,
+         utilisation, resources, counters] = cells;
+  return {
+    problem, id, spent, current, seconds, low, high, transfer, utilisation, resources, counters,
+    knobs: knobs.map(shared),
+    status: shared(status),
+    recorded: shared(recorded),
+    message: shared(message),
+    limit: shared(limit),
+  };
 }
 
 function deviceWords({target, device, driver, threads}) {

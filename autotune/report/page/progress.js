@@ -4,7 +4,7 @@ function progressChart(problem, byTime) {
   const kind = basisClass(problem.basis), timed = [], failed = [];
   let end = 0;
   for (const row of problem.rows) {
-    end += byTime ? row.spent_seconds : 1;
+    end += byTime ? row.spent : 1;
     if (row.seconds > 0 && row.current) timed.push({x: end, y: row.seconds, item: row});
     else if (row.status !== "ok") failed.push({x: end, item: row});
   }
@@ -36,6 +36,6 @@ function progressCard(problem) {
     drawCharts();
   };
   draw(0);
-  const hasTimes = problem.rows.some((row) => row.spent_seconds > 0);
+  const hasTimes = problem.rows.some((row) => row.spent > 0);
   return card("Best so far", hasTimes && chooser("by", ["variants", "tuning time"], 0, draw), body);
 }

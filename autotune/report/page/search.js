@@ -6,10 +6,10 @@ const tile = (title, value, detail) =>
 
 function timeTile({winner, basis, wonFinals}) {
   const parts = [BASIS_MEANINGS[basis]];
-  if (winner.seconds_low)
-    parts[0] = `95% interval ${timeWords(winner.seconds_low)} to ${timeWords(winner.seconds_high)}`;
-  if (winner.seconds_low && !wonFinals) parts.push("no finals yet");
-  if (winner.transfer_seconds) parts.push(`${basisTime(winner.transfer_seconds, basis)} more for transfers`);
+  if (winner.low)
+    parts[0] = `95% interval ${timeWords(winner.low)} to ${timeWords(winner.high)}`;
+  if (winner.low && !wonFinals) parts.push("no finals yet");
+  if (winner.transfer) parts.push(`${basisTime(winner.transfer, basis)} more for transfers`);
   return tile(["Winner ", basisTag(basis)], timeText(winner.seconds, basis), parts.join("; "));
 }
 
@@ -17,7 +17,7 @@ function tiles(problem) {
   const {winner, roofline, referenceSeconds, basis, rows, failed} = problem, seconds = winner?.seconds;
   const reference = problem.reference === "algorithm" ? "the unscheduled formula" : "the first variant";
   const stale = rows.filter((row) => !row.current).length;
-  const spent = rows.reduce((sum, row) => sum + row.spent_seconds, 0);
+  const spent = rows.reduce((sum, row) => sum + row.spent, 0);
   return element("dl.tiles", {},
     seconds && timeTile(problem),
     seconds && tile("Speed", speedWords(problem, seconds),

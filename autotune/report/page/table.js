@@ -39,7 +39,7 @@ const sortByText = (thingOf, wordsOf) => (rows, direction) =>
 
 function remarksOn(row) {
   const counts = Object.entries(row.counters ?? {}).map(([name, value]) => `${name}: ${value ?? "missing"}`);
-  return [firstLine(row.message) || row.limited_by, ...counts].filter(Boolean).join("; ");
+  return [firstLine(row.message) || row.limit, ...counts].filter(Boolean).join("; ");
 }
 
 const TABLE_COLUMNS = [
@@ -71,7 +71,7 @@ function rowMatcher(word) {
   };
   const [labelOf, settingOf] = [(problem) => problem.label, (setting) => settingsWords([setting])];
   return (row) => holds(row.problem, labelOf) || row.knobs.some((setting) => holds(setting, settingOf)) ||
-                  holds(row.status, String) || holds(row.message, String) || holds(row.limited_by, String);
+                  holds(row.status, String) || holds(row.message, String) || holds(row.limit, String);
 }
 
 function showTable() {

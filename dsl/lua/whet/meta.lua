@@ -1,6 +1,6 @@
 ---@meta whet.core
 -- The part of the language that is written in C, for editors. docs/language.md and
--- docs/schedules.md give the meanings.
+-- docs/schedules.md give the meanings in full.
 
 ---@class whet.Type
 ---@field name string
@@ -32,7 +32,7 @@
 ---@alias whet.Shape {[integer]: whet.Dimension, order?: "row"|"column", from?: whet.Dimension}
 ---@alias whet.Sizes table<string, integer>
 ---@alias whet.KnobValue integer|string|boolean
----@alias whet.Choice table<string, whet.KnobValue>
+---@alias whet.Choice table<string, any> a value for each knob, of whichever kind it lists
 ---@alias whet.Knobs table<string, whet.KnobValue[]|whet.KnobValue>
 ---@alias whet.Function fun(value: whet.Number): whet.Number
 ---@alias whet.Function2 fun(a: whet.Number, b: whet.Number): whet.Number
@@ -44,7 +44,7 @@
 ---@field rank integer
 ---@field shape whet.Shape
 ---@field v whet.Number the value of a variable
----@field [whet.Number] any
+---@field [whet.Number] any an element, or with more subscripts to come a row
 
 ---@class whet
 ---@field f32 whet.Type
@@ -57,30 +57,53 @@
 ---@field u16 whet.Type
 ---@field u32 whet.Type
 ---@field u64 whet.Type
+--- Starts a kernel. The file declares its arguments and its algorithm, and returns it.
 ---@field kernel fun(name: string): whet.Kernel
+--- A variable, read and written as `.v`. Declared in a loop, it is private to an iteration.
 ---@field var fun(type: whet.Type, value?: whet.Number, name?: string): whet.Array
+--- A temporary array, undefined until it is written.
 ---@field array fun(name: string, type: whet.Type, shape: whet.Shape): whet.Array
+--- A table of numbers that a traced value may index. With `as`, they fill that shape.
 ---@field constant fun(name: string, type: whet.Type, values: table, as?: whet.Shape): whet.Array
+--- The same memory in another shape.
 ---@field view fun(array: whet.Array, shape: whet.Shape, name?: string): whet.Array
+--- An array that reads as `value`, or 0, outside its bounds.
 ---@field padded fun(array: whet.Array, value?: whet.Number): whet.Array
+--- A loop of the generated code, which stops before `to`: `for i in loop("i", 0, n) do`.
 ---@field loop fun(name: string, from: whet.Number, to: whet.Number): fun(): whet.Value
+--- The same as `loop`, with `last` included.
 ---@field range fun(name: string, first: whet.Number, last: whet.Number): fun(): whet.Value
+--- A branch of the generated code.
 ---@field when fun(condition: whet.Condition, body: fun(), otherwise?: fun())
+--- Tests the condition before each round.
 ---@field repeat_while fun(condition: (fun(): whet.Condition), body: fun())
+--- Prefixes the names of the loops and arrays inside, and returns what the body returns.
 ---@field scope fun(name: string, body: function): ...
+--- Inlines another kernel's algorithm. The arguments go by name or in order.
 ---@field call fun(kernel: whet.Kernel, arguments: table, knobs?: whet.Choice)
+--- `a < b`, which Lua's own operator cannot give for traced values.
 ---@field lt whet.Comparison
+--- `a <= b`
 ---@field le whet.Comparison
+--- `a > b`
 ---@field gt whet.Comparison
+--- `a >= b`
 ---@field ge whet.Comparison
+--- `a == b`
 ---@field eq whet.Comparison
+--- `a ~= b`
 ---@field ne whet.Comparison
+--- `and`. It evaluates only what it needs.
 ---@field all fun(...: whet.Condition|whet.Condition[]): whet.Condition
+--- `or`. It evaluates only what it needs.
 ---@field any fun(...: whet.Condition|whet.Condition[]): whet.Condition
+--- `not`, of one condition or of several.
 ---@field none fun(...: whet.Condition|whet.Condition[]): whet.Condition
+--- `a` if the condition holds, else `b`. Only that one is evaluated.
 ---@field select fun(condition: whet.Condition, a: whet.Number, b: whet.Number): whet.Number
 ---@field min fun(...: whet.Number): whet.Number
 ---@field max fun(...: whet.Number): whet.Number
+--- Converts, as C does.
 ---@field cast fun(type: whet.Type, value: whet.Number|boolean): whet.Value
 ---@field index fun(value: whet.Number): whet.Value An integer in the type of sizes and counters.
 ---@field abs whet.Function
@@ -108,20 +131,35 @@
 ---@field atan2 whet.Function2
 
 ---@alias whet.Declare fun(k: whet.Kernel, name: string, t: whet.Type, s: whet.Shape): whet.Array
+---@alias whet.Range {min?: integer, max?: integer}
 ---@alias whet.Family "cpu"|"gpu"|"fpga"
 
 ---@class whet.Kernel
----@field size fun(self, name: string, default: integer, range?: table): whet.Value
+--- An integer argument that shapes and loops may use. `--size` replaces its default.
+---@field size fun(self, name: string, default: integer, range?: whet.Range): whet.Value
+--- A value passed at each call.
 ---@field scalar fun(self, name: string, type: whet.Type, default: number): whet.Value
+--- An array that is only read. Its shape lists the extents, outermost first.
 ---@field input whet.Declare
+--- An array that is written before it is read.
 ---@field output whet.Declare
+--- An array that is changed in place.
 ---@field inout whet.Declare
+--- These arguments are passed first, in this order.
+---@field order fun(self, names: string[])
+--- The work of one call, for speeds and the roofline.
 ---@field flops fun(self, count: whet.Number)
+--- The error allowed, as a share of the largest expected magnitude.
 ---@field tolerance fun(self, share: number)
+--- Variants of the formula, passed to the algorithm. The first values make the reference.
 ---@field knobs fun(self, knobs: whet.Knobs)
+--- The formula. With no schedule, it is the reference for every variant.
 ---@field algorithm fun(self, body: fun(knob: whet.Choice))
+--- Makes structured test inputs. What it does not write stays seeded and random.
 ---@field data fun(self, fill: fun(data: table, sizes: whet.Sizes, random: function))
----@field schedule fun(self, family: whet.Family, definition?: whet.Definition): whet.Definition?
+--- How the algorithm may be run on a family of devices. With no definition, returns it.
+---@field schedule fun(self, family: whet.Family, definition?: whet.Definition): whet.Definition
+--- Existing source to tune, in place of a schedule.
 ---@field native fun(self, language: "c"|"fortran"|"opencl"|"cuda"|"hls", source: whet.Native)
 
 --- All fields but `knobs`, `where`, `start` and `space` may be functions, whose parameters are
@@ -140,30 +178,41 @@
 ---@field symbols? table<string, any>
 
 ---@class whet.Definition
+--- The values that each knob may have.
 ---@field knobs? whet.Knobs|fun(target: whet.Target, sizes: whet.Sizes): whet.Knobs, table?
 ---@field space? string the path of a T1 file
+--- Constraints, whose parameters are named after the knobs, sizes or `target` that they need.
 ---@field where? function|(function|table)[]
+--- First guesses for the search.
 ---@field start? whet.Choice|whet.Choice[]|fun(target: whet.Target, sizes: whet.Sizes): table
+--- Calls primitives on `s` for one choice of knobs.
 ---@field apply? fun(s: whet.Schedule, knob: whet.Choice, target: whet.Target, sizes: whet.Sizes)
 
 ---@class whet.Target
 ---@field family whet.Family
----@field language "c"|"opencl"|"cuda"|"hls"
+---@field language "c"|"fortran"|"opencl"|"cuda"|"hls"
+--- Also true of an OpenCL device that is the host's processor.
 ---@field is_cpu boolean
+--- That a CPU variant runs on; a device's compute units.
 ---@field threads integer
+--- Of the widest vector register; on a GPU, of the widest load.
 ---@field vector_bytes integer
+--- Vector registers of a core; registers of a work-item.
 ---@field registers integer
 ---@field cache_line integer
 ---@field l1_bytes integer
 ---@field l2_bytes integer
 ---@field l3_bytes integer
 ---@field fp64 boolean
+--- Bytes for one work-group.
 ---@field local_memory integer
+--- The most items in a group.
 ---@field group_size integer
 ---@field group_extent integer[]
 ---@field grid_extent integer[]
 ---@field warp_size integer
 ---@field atomics_64 boolean
+--- How many of a type fit in a vector.
 ---@field lanes fun(type: whet.Type): integer
 ---@field board string This and the rest are an FPGA's.
 ---@field vendor "amd"|"altera"
@@ -196,18 +245,30 @@
 ---@alias whet.Memory "private"|"registers"|"stack"|"local"|"shared"|"global"|"heap"|"automatic"
 ---| "bram"|"uram"|"lutram"
 ---@alias whet.Method "private"|"atomic"|"serial"|"colour"|"owner"
+---@alias whet.Axis "group.x"|"group.y"|"group.z"|"item.x"|"item.y"|"item.z"
+---@alias whet.Split integer|{parts?: integer, size?: integer, shift?: integer}
+---@alias whet.Peel integer|{first?: integer, last?: integer}
+---@alias whet.Interval integer|false|{ii?: integer, reduce?: whet.Method}
 ---@alias whet.Cut {store: whet.Data}
 ---@alias whet.Reduce {reduce?: whet.Method|table<whet.Data, whet.Method>, dynamic?: boolean}
 
 ---@class whet.Staging
 ---@field memory? whet.Memory
+--- The array's dimensions as the buffer holds them: `{2, 1}` transposes.
 ---@field order? integer[]
+--- Loops that index the buffer in place of dimensions, giving packed panels.
 ---@field layout? whet.Loop[]
+--- Unused elements after each row.
 ---@field pad? integer
+--- Only the accesses that move with this loop are staged.
 ---@field along? whet.Loop
+--- Likewise, only those that do not move with it.
 ---@field still? whet.Loop
+--- 2 overlaps the next iteration's copy with this one's work.
 ---@field buffers? 1|2
+--- Keeps what the next iteration reuses: a line buffer.
 ---@field slide? boolean|whet.Loop
+--- `false` holds a dimension that wraps or is clamped as it is, whole.
 ---@field halo? boolean
 
 ---@alias whet.Banks "hbm"|"ddr"|integer|integer[]|(fun(unit: integer): integer|integer[])
@@ -215,39 +276,73 @@
 ---@alias whet.Partition {dim?: integer, kind?: "cyclic"|"block"|"complete", factor?: integer}
 
 ---@class whet.Schedule
----@field split fun(self, loop: whet.Loop, size: integer|table): whet.LoopHandle, whet.LoopHandle
+--- Returns the outer and the inner loop. Any size works.
+---@field split fun(self, loop: whet.Loop, size: whet.Split): whet.LoopHandle, whet.LoopHandle
+--- Outermost first. The loops trade places among themselves.
 ---@field reorder fun(self, ...: whet.Loop|whet.Loop[])
----@field peel fun(self, loop: whet.Loop, count: integer|table): whet.LoopHandle, ...
+--- The first or last iterations become loops of their own. Returns the main loop, then those.
+---@field peel fun(self, loop: whet.Loop, count: whet.Peel): whet.LoopHandle, ...
+--- In full, if there is no factor.
 ---@field unroll fun(self, loop: whet.Loop, factor?: integer)
+--- Nested loops become one.
 ---@field collapse fun(self, ...: whet.Loop|whet.Loop[]): whet.LoopHandle
+--- Adjacent loops become one.
 ---@field fuse fun(self, ...: whet.Loop|whet.Loop[]): whet.LoopHandle
+--- Cuts the body of `loop` in two, and returns the loops of the new nest.
 ---@field fission fun(self, loop: whet.Loop, at: whet.Loop|whet.Cut, how?: {after: boolean}): ...
+--- Numbers the iterations from `count` later, or `count` for each turn of `per`.
 ---@field shift fun(self, loop: whet.Loop, count: integer, per?: whet.Loop)
+--- A temporary of which each iteration has a slice to itself becomes that slice.
 ---@field shrink fun(self, array: whet.Data)
+--- Holds in a buffer what one iteration touches. Returns the buffer, then its copy loops.
 ---@field stage fun(self, array: whet.Data, loop?: whet.Loop, how?: whet.Staging): whet.Array, ...
+--- Produces a temporary tile by tile, in the loop that reads it.
 ---@field compute_at fun(self, array: whet.Data, loop: whet.Loop)
+--- Says where a temporary lives.
 ---@field place fun(self, array: whet.Data, memory: whet.Memory)
+--- Each iteration asks for what the one `by` later will touch.
 ---@field prefetch fun(self, array: whet.Data, loop: whet.Loop, by?: integer, how?: whet.Loop|table)
+--- Non-temporal stores, where alignment allows.
 ---@field stream fun(self, array: whet.Data)
+--- The iterations become lanes. Outer loops work too.
 ---@field vectorize fun(self, loop: whet.Loop, options?: whet.Reduce)
+--- The iterations are shared among CPU threads.
 ---@field parallel fun(self, loop: whet.Loop, options?: whet.Reduce)
----@field bind fun(self, loop: whet.Loop, axis: string, options?: whet.Reduce)
----@field pipeline fun(self, loop: whet.Loop, ii?: integer|false|whet.Reduce, options?: whet.Reduce)
+--- The iterations become a GPU's groups or items. Barriers are placed automatically.
+---@field bind fun(self, loop: whet.Loop, axis: whet.Axis, options?: whet.Reduce)
+--- On an FPGA, aims to start an iteration every `ii` cycles. `false` forbids a pipeline.
+---@field pipeline fun(self, loop: whet.Loop, ii?: whet.Interval, options?: whet.Reduce)
+--- On an FPGA, spreads an array over several memories.
 ---@field partition fun(self, array: whet.Data, how?: whet.Partition)
+--- How an FPGA design reaches an array.
 ---@field port fun(self, array: whet.Data, kind: "axi"|"ram"|"fifo", how?: whet.Port)
+--- On an FPGA, the copies and the work of the loop become processes.
 ---@field dataflow fun(self, loop: whet.Loop)
+--- On an FPGA, the iterations become compute units.
 ---@field replicate fun(self, loop: whet.Loop, how?: {dies: integer|integer[]})
+--- Records what whet cannot prove.
 ---@field assume fun(self, fact: whet.Value|{independent: whet.Loop, array?: whet.Data})
+--- A schedule that looks names up in that scope first.
 ---@field scope fun(self, name: string): whet.Schedule
+--- The handle of a loop.
 ---@field loop fun(self, loop: whet.Loop): whet.LoopHandle
+--- The handle of an array.
 ---@field array fun(self, array: whet.Data): whet.Array
+--- All that the kernel now has, outermost first.
 ---@field loops fun(self): whet.LoopHandle[]
+--- All that the kernel now has.
 ---@field arrays fun(self): whet.Array[]
+--- Calls `steps(...)`. After a refusal it undoes them, and returns false and the message.
 ---@field try fun(self, steps: function, ...): boolean, ...
+--- Refuses this variant.
 ---@field reject fun(self, reason: string)
+--- The kernel as it now stands, as a tree.
 ---@field outline fun(self): whet.Node[]
+--- What the iterations of a loop have to do with each other.
 ---@field dependence fun(self, loop: whet.Loop): "none"|"reduction"|"serial"
+--- Refuses the variant now if lowering would.
 ---@field check fun(self)
+--- A comment among the steps that `whet show --stage schedule` prints.
 ---@field note fun(self, text: string)
 
 ---@class whet.ArrayFacts
