@@ -39,8 +39,7 @@ static bool generate_forms(Probe *probe)
     return probe->count > 0;
 }
 
-/* Of the fastest form that gives the right values, at the low end of its interval, as a limit is
- * what the device does undisturbed. Infinite if there is none. */
+/* Of the fastest form that gives the right values; infinite if there is none. */
 static double time_forms(Probe *probe)
 {
     const Setup *setup = &probe->setup;
@@ -55,7 +54,7 @@ static double time_forms(Probe *probe)
     double seconds = INFINITY;
     for (int i = 0; i < probe->count; i++)
         if (outcomes[i].status == STATUS_OK)
-            seconds = fmin(seconds, outcomes[i].timing.low);
+            seconds = fmin(seconds, outcomes[i].timing.seconds);
     return seconds;
 }
 
