@@ -247,8 +247,9 @@
 ---@alias whet.Method "private"|"atomic"|"serial"|"colour"|"owner"
 ---@alias whet.Axis "group.x"|"group.y"|"group.z"|"item.x"|"item.y"|"item.z"
 ---@alias whet.Split integer|{parts?: integer, size?: integer, shift?: integer}
----@alias whet.Peel integer|{first?: integer, last?: integer}
+---@alias whet.Peel integer|{first?: integer, last?: integer, align?: whet.Data}
 ---@alias whet.Interval integer|false|{ii?: integer, reduce?: whet.Method}
+---@alias whet.Hints whet.Loop|{along?: whet.Loop, new?: boolean}
 ---@alias whet.Cut {store: whet.Data}
 ---@alias whet.Reduce {reduce?: whet.Method|table<whet.Data, whet.Method>, dynamic?: boolean}
 
@@ -301,7 +302,7 @@
 --- Says where a temporary lives.
 ---@field place fun(self, array: whet.Data, memory: whet.Memory)
 --- Each iteration asks for what the one `by` later will touch.
----@field prefetch fun(self, array: whet.Data, loop: whet.Loop, by?: integer, how?: whet.Loop|table)
+---@field prefetch fun(self, array: whet.Data, loop: whet.Loop, by?: integer, how?: whet.Hints)
 --- Non-temporal stores, where alignment allows.
 ---@field stream fun(self, array: whet.Data)
 --- The iterations become lanes. Outer loops work too.
