@@ -1,5 +1,7 @@
 #include "core/knob.h"
 
+#include "core/base/map.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -18,6 +20,22 @@ const char *knob_value_text(Arena *arena, KnobValue value)
     if (value.kind == KNOB_BOOLEAN)
         return value.integer ? "true" : "false";
     return value.string;
+}
+
+int knob_drop_repeats(KnobValue *values, int count)
+{
+    Arena arena = {0};
+    Map seen = {.arena = &arena, .by_text = true};
+    int kept = 0;
+    for (int i = 0; i < count; i++) {
+        const char *key =
+            arena_format(&arena, "%d%s", (int)values[i].kind, knob_value_text(&arena, values[i]));
+        if (!map_get(&seen, key))
+            values[kept++] = values[i];
+        map_put(&seen, key, key);
+    }
+    arena_release(&arena);
+    return kept;
 }
 
 int knob_find(KnobList knobs, const char *name)

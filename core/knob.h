@@ -43,6 +43,9 @@ typedef LIST(Constraint) ConstraintList;
 /* As a user types it: 16, true, private. */
 const char *knob_value_text(Arena *arena, KnobValue value);
 
+/* Keeps the first of each value, in order, and returns how many those are. */
+int knob_drop_repeats(KnobValue *values, int count);
+
 /* These return an index, or -1. */
 int knob_find(KnobList knobs, const char *name);
 int knob_find_value(const Knob *knob, KnobValue value);

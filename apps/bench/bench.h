@@ -17,7 +17,7 @@ typedef struct {
     const char *target, *budget, *database, *spaces, *t1, *calibration;
     const char *winners; /* NULL, or a file to which each winner's knobs are added */
     const char *sizes;   /* NULL, or "n=8,m=8" in place of the cases' own */
-    int rounds;
+    int rounds, timeout;
     const char *whet;   /* the program, which stands beside this one */
     const char *folder; /* for scratch files */
     Device host, device;
@@ -91,6 +91,9 @@ bool run_kernel(Bench *bench, const Case *self);
 bool run_suite_means(Bench *bench, const Case *self);
 bool run_suite_on_board(Bench *bench, const Case *self);
 bool run_variant_cost(Bench *bench, const Case *self);
+bool run_statement_scaling(Bench *bench, const Case *self);
+bool run_row_scaling(Bench *bench, const Case *self);
+bool run_variant_scaling(Bench *bench, const Case *self);
 bool run_choices(Bench *bench, const Case *self);
 bool run_memory(Bench *bench, const Case *self);
 bool run_tasks(Bench *bench, const Case *self);

@@ -160,6 +160,10 @@ static const Case cases[] = {
     {"tasks-chain",   ON_CPU, .run = run_tasks},
     {"tasks-stencil", ON_CPU, .run = run_tasks},
 
+    {"scaling-statements", ON_CPU | ON_DEVICES, .run = run_statement_scaling},
+    {"scaling-rows",       ON_CPU, .run = run_row_scaling},
+    {"scaling-tuning",     ON_CPU, .run = run_variant_scaling},
+
     {"fpga-calibration", ON_CPU, .run = run_calibration},
     {"fpga-model",       ON_CPU, .run = run_model_speed},
     {"fpga-sweep",       ON_CPU, .run = run_board_sweep},

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <malloc.h>
 #include <math.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -225,7 +226,11 @@ static void serve(Trial *trial, const Peer *peer, bool is_whet, int socket)
 static void await_reply(Contender *contender)
 {
     Reply *reply = &contender->reply;
-    if (recv(contender->socket, reply, sizeof *reply, 0) != (ssize_t)sizeof *reply)
+    if (poll(&(struct pollfd){contender->socket, POLLIN, 0}, 1, 1000 * contender->timeout) == 0)
+        reply->ok = diagnose(&reply->diagnostic, NO_POSITION,
+                             "it took over %d s, and was stopped; --timeout allows more",
+                             contender->timeout);
+    else if (recv(contender->socket, reply, sizeof *reply, 0) != (ssize_t)sizeof *reply)
         reply->ok = diagnose(&reply->diagnostic, NO_POSITION, "its process died");
     if (!reply->ok) {
         contender_end(contender);
@@ -237,7 +242,8 @@ static void await_reply(Contender *contender)
 
 static Contender start(Bench *bench, const Job *job, const Peer *peer, int form, bool is_whet)
 {
-    Contender contender = {peer, .seconds = ARENA_NEW(&bench->arena, double, bench->rounds)};
+    Contender contender = {peer, .timeout = bench->timeout,
+                           .seconds = ARENA_NEW(&bench->arena, double, bench->rounds)};
     int sockets[2] = {-1, -1};
     pid_t child = socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, sockets) ? -1 : fork();
     if (child == 0) {

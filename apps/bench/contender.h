@@ -20,6 +20,7 @@ typedef struct {
     const Peer *peer;
     pid_t process; /* 0 once it has ended */
     int socket;
+    int timeout; /* seconds, for each reply */
     Reply reply;
     double *seconds; /* of each round */
 } Contender;

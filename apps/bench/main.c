@@ -1,7 +1,7 @@
 /* whet-bench: whet's exported kernels, and whet itself, beside their peers. */
+#include "apps/bench/scratch.h"
 #include "apps/bench/table.h"
 #include "autotune/measure/targets.h"
-#include "backends/system/files.h"
 #include "core/base/text.h"
 
 #include <errno.h>
@@ -27,6 +27,7 @@ static const char usage[] =
     "  --db FILE          keep the results of tuning, and build on those that are there\n"
     "  --knobs FILE       add each winner to this file, as results/knobs.jsonl holds them\n"
     "  --rounds N         of timing (default: 15); cases that count variants grow with it\n"
+    "  --timeout SECONDS  for a peer to start, or to time one round (default: 900)\n"
     "  --size NAME=N,...  in place of the cases' own sizes, to which alone the goals apply\n"
     "  --spaces DIR       recorded spaces, as CSV files, for the case `search`\n"
     "  --t1 FILE          a T1 file for the case `spaces`\n"
@@ -44,22 +45,17 @@ static bool matches(const char *text, const char *pattern)
 /* Leaves `optind` at the first case. */
 static bool parse_options(Bench *bench, int count, char **words, bool *wants_help)
 {
-    const char *rounds = "15";
-    const char **values[] = {&bench->target, &bench->budget,      &bench->database,
-                             &rounds,        &bench->sizes,       &bench->spaces,
-                             &bench->t1,     &bench->calibration, &bench->winners};
+    const char *rounds = "15", *timeout = "900";
+    const char **values[] = {&bench->target,  &bench->budget, &bench->database, &rounds,
+                             &bench->sizes,   &bench->spaces, &bench->t1,       &bench->calibration,
+                             &bench->winners, &timeout};
     static const struct option options[] = {
-        {"target", required_argument, NULL, 0},
-        {"budget", required_argument, NULL, 1},
-        {"db", required_argument, NULL, 2},
-        {"rounds", required_argument, NULL, 3},
-        {"size", required_argument, NULL, 4},
-        {"spaces", required_argument, NULL, 5},
-        {"t1", required_argument, NULL, 6},
-        {"calibration", required_argument, NULL, 7},
-        {"knobs", required_argument, NULL, 8},
-        {"help", no_argument, NULL, 'h'},
-        {0},
+        {"target", required_argument, NULL, 0}, {"budget", required_argument, NULL, 1},
+        {"db", required_argument, NULL, 2},     {"rounds", required_argument, NULL, 3},
+        {"size", required_argument, NULL, 4},   {"spaces", required_argument, NULL, 5},
+        {"t1", required_argument, NULL, 6},     {"calibration", required_argument, NULL, 7},
+        {"knobs", required_argument, NULL, 8},  {"timeout", required_argument, NULL, 9},
+        {"help", no_argument, NULL, 'h'},       {0},
     };
     for (int option = 0; (option = getopt_long(count, words, ":h", options, NULL)) >= 0;)
         if (option == 'h')
@@ -73,6 +69,10 @@ static bool parse_options(Bench *bench, int count, char **words, bool *wants_hel
     if (!matches(rounds, "^[1-9][0-9]{0,2}$"))
         return diagnose(&bench->diagnostic, NO_POSITION, "--rounds cannot be '%s'; give 1 to 999",
                         rounds);
+    if (!matches(timeout, "^[1-9][0-9]{0,5}$"))
+        return diagnose(&bench->diagnostic, NO_POSITION,
+                        "--timeout cannot be '%s'; give a whole number of seconds", timeout);
+    bench->timeout = (int)strtol(timeout, NULL, 10);
     bench->rounds = (int)strtol(rounds, NULL, 10);
     return !bench->sizes || matches(bench->sizes, "^([a-z][a-z0-9]*=[1-9][0-9]{0,8}(,|$))+$") ||
            diagnose(&bench->diagnostic, NO_POSITION,
@@ -129,15 +129,13 @@ static bool prepare_files(Bench *bench)
 {
     Arena *arena = &bench->arena;
     char self[4096] = "";
-    char *folder =
-        arena_format(arena, "%s/whet-bench.XXXXXX", getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp");
-    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0 || !mkdtemp(folder))
-        return diagnose(&bench->diagnostic, (Position){folder, 0},
-                        "cannot make this folder: %s; name another in TMPDIR", strerror(errno));
-    bench->folder = folder;
+    if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
+        return diagnose(&bench->diagnostic, NO_POSITION, "cannot find whet: %s", strerror(errno));
+    if (!scratch_open(bench))
+        return false;
     bench->whet = arena_format(arena, "%.*swhet", (int)(basename(self) - self), self);
     if (!bench->database)
-        bench->database = arena_format(arena, "%s/whet.db", folder);
+        bench->database = arena_format(arena, "%s/whet.db", bench->folder);
     return true;
 }
 
@@ -153,7 +151,7 @@ static int run_cases(Bench *bench, NameList names)
         }
         bench->diagnostic = (Diagnostic){0};
     }
-    folder_remove(bench->folder);
+    scratch_close(bench);
     return status;
 }
 

@@ -14,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { WATCH_MICROSECONDS = 10000 };
+enum { WATCH_MICROSECONDS = 20000 };
 
 /* The number after `label` in a file of a process; 0 if it has ended. */
 static double process_figure(const char *folder, const char *name, const char *label)
@@ -39,20 +39,36 @@ static bool is_worker(const char *folder)
            strcmp(basename(program), "whet-worker") == 0;
 }
 
-/* Proportional set sizes, so that memory which they share counts once. */
-static double family_bytes(pid_t parent)
+static int count_descriptors(const char *folder)
+{
+    char pattern[64];
+    snprintf(pattern, sizeof pattern, "%sfd/*", folder);
+    glob_t found = {0};
+    glob(pattern, GLOB_NOSORT, NULL, &found);
+    int count = (int)found.gl_pathc;
+    globfree(&found);
+    return count;
+}
+
+/* It takes proportional set sizes, so that memory which they share counts once. */
+static void watch_family(pid_t parent, Execution *execution)
 {
     glob_t processes = {0};
     double kilobytes = 0;
+    int descriptors = 0;
     glob("/proc/[0-9]*/", GLOB_NOSORT, NULL, &processes);
     for (size_t i = 0; i < processes.gl_pathc; i++) {
         const char *folder = processes.gl_pathv[i];
         if (strtol(folder + strlen("/proc/"), NULL, 10) == parent ||
-            (is_worker(folder) && process_figure(folder, "status", "PPid:") == parent))
+            (is_worker(folder) && process_figure(folder, "status", "PPid:") == parent)) {
             kilobytes += process_figure(folder, "smaps_rollup", "Pss:");
+            descriptors += count_descriptors(folder);
+        }
     }
     globfree(&processes);
-    return 1024 * kilobytes;
+    execution->peak_bytes = fmax(execution->peak_bytes, 1024 * kilobytes);
+    if (descriptors > execution->peak_descriptors)
+        execution->peak_descriptors = descriptors;
 }
 
 static int wait_for(pid_t child, Execution *execution)
@@ -61,9 +77,11 @@ static int wait_for(pid_t child, Execution *execution)
     struct rusage usage = {0};
     execution->peak_bytes = 0;
     while (wait4(child, &status, execution->watch_memory ? WNOHANG : 0, &usage) == 0) {
-        execution->peak_bytes = fmax(execution->peak_bytes, family_bytes(child));
+        watch_family(child, execution);
         usleep(WATCH_MICROSECONDS);
     }
+    execution->processor_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                                   1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
     if (!execution->watch_memory)
         execution->peak_bytes = 1024 * (double)usage.ru_maxrss;
     return status;

@@ -9,8 +9,9 @@
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef struct {
-    bool watch_memory; /* set by the caller; watching slows the program a little */
-    double seconds;
+    bool watch_memory;                 /* set by the caller; watching slows the program a little */
+    double seconds, processor_seconds; /* the latter with its children's */
+    int peak_descriptors;              /* of whet and its workers together, if watched */
     double peak_bytes; /* of whet and its workers together, if watched; else of the program alone */
     const char *output;
 } Execution;

@@ -32,10 +32,10 @@ static void judge(Search *search, const int *ranking, int count)
 
 static void propose(Search *search)
 {
-    const History *history = &search->history;
+    History *history = &search->history;
     Chain *chain = search->state;
     int count = 0;
-    const int *ranking = history_ranking(history, &search->scratch, &count);
+    const int *ranking = history_ranking(history, &count);
     judge(search, ranking, count);
     if (chain->heard == 0)
         return;

@@ -28,7 +28,7 @@ static Point breed(Search *search, const int *ranking, int population)
 static void propose(Search *search)
 {
     int count = 0, population = 0;
-    const int *ranking = history_ranking(&search->history, &search->scratch, &count);
+    const int *ranking = history_ranking(&search->history, &count);
     if (count < POPULATION)
         return;
     while (population < POPULATION && isfinite(search->history.costs.items[ranking[population]]))

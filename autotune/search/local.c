@@ -4,17 +4,26 @@
 
 enum { RANDOM_START = 16 };
 
+typedef struct {
+    LIST(bool) is_spent; /* by number in the history: all of its neighbours have been tried */
+} Frontier;
+
 static void propose(Search *search)
 {
-    const History *history = &search->history;
+    History *history = &search->history;
     int count = 0;
-    const int *ranking = history_ranking(history, &search->scratch, &count);
+    const int *ranking = history_ranking(history, &count);
     if (count < RANDOM_START)
         return;
+    Frontier *frontier = search->state;
+    while (frontier->is_spent.count < history->costs.count)
+        LIST_PUSH(search->arena, frontier->is_spent, false);
     PointList neighbours = {0};
     for (int i = 0; i < count && search->wanted > 0; i++) {
         if (!isfinite(history->costs.items[ranking[i]]))
             return;
+        if (frontier->is_spent.items[ranking[i]])
+            continue;
         space_neighbours(search->space, &history->set.points.items[ranking[i]], &search->scratch,
                          &neighbours);
         while (neighbours.count > 0) {
@@ -22,6 +31,7 @@ static void propose(Search *search)
             search_take(search, drawn);
             *drawn = neighbours.items[--neighbours.count];
         }
+        frontier->is_spent.items[ranking[i]] = search->wanted > 0;
     }
 }
 
@@ -29,5 +39,6 @@ const Strategy strategy_local = {
     .name = "local",
     .summary = "changes one knob at a time, from the best points so far",
     .learns = true,
+    .state_bytes = sizeof(Frontier),
     .propose = propose,
 };

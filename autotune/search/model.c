@@ -75,7 +75,7 @@ static void gather_candidates(Pool *pool, const int *ranking, int count)
         consider_neighbours(pool, search->history.set.points.items[ranking[i]]);
     for (int s = 0; s < SEARCH_MAX_SOURCES; s++) {
         int hints = 0;
-        const int *order = history_ranking(&search->sources[s], &search->scratch, &hints);
+        const int *order = history_ranking(&search->sources[s], &hints);
         for (int i = 0; i < hints && i < BEST_HINTS; i++)
             consider(pool, &search->sources[s].set.points.items[order[i]]);
     }
@@ -99,7 +99,7 @@ static void propose(Search *search)
     if (!model->surrogate)
         model->surrogate = surrogate_create(search);
     int count = 0;
-    const int *ranking = history_ranking(&search->history, &search->scratch, &count);
+    const int *ranking = history_ranking(&search->history, &count);
 
     /* Until there is something to learn from, points are random; hints are good for half. */
     int left_random = 0;

@@ -55,10 +55,17 @@ Search *search_create(Arena *arena, Space *space, const char *strategy, uint64_t
 
 static void history_record(History *history, const Point *point, double cost)
 {
+    Arena *arena = history->set.arena;
     if (point_set_add(&history->set, point))
-        LIST_PUSH(history->set.arena, history->costs, cost);
-    else
-        history->costs.items[point_set_find(&history->set, point)] = cost;
+        LIST_PUSH(arena, history->costs, NAN);
+    int number = point_set_find(&history->set, point);
+    double old = history->costs.items[number];
+    history->costs.items[number] = cost;
+    if (isnan(old) && !isnan(cost))
+        LIST_PUSH(arena, history->unranked, number);
+    else if (!isnan(old) && old != cost)
+        for (; history->ranking.count > 0; history->ranking.count--)
+            LIST_PUSH(arena, history->unranked, history->ranking.items[history->ranking.count - 1]);
 }
 
 static int compare_costs(const void *first, const void *second, void *costs)
@@ -70,15 +77,38 @@ static int compare_costs(const void *first, const void *second, void *costs)
     return a - b;
 }
 
-int *history_ranking(const History *history, Arena *arena, int *count)
+/* How many of the first `count` in the ranking are cheaper. */
+static int place_among(const History *history, int count, int number)
 {
-    int *ranking = ARENA_NEW(arena, int, history->costs.count);
-    *count = 0;
-    for (int i = 0; i < history->costs.count; i++)
-        if (!isnan(history->costs.items[i]))
-            ranking[(*count)++] = i;
-    qsort_r(ranking, (size_t)*count, sizeof *ranking, compare_costs, history->costs.items);
-    return ranking;
+    int low = 0;
+    while (low < count) {
+        int middle = low + (count - low) / 2;
+        if (compare_costs(&history->ranking.items[middle], &number, history->costs.items) < 0)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+/* Only the news is sorted, and merged in from the end, as a long search asks for each batch. */
+const int *history_ranking(History *history, int *count)
+{
+    int *news = history->unranked.items, left = history->unranked.count;
+    int old = history->ranking.count;
+    if (left)
+        qsort_r(news, (size_t)left, sizeof *news, compare_costs, history->costs.items);
+    for (int i = 0; i < left; i++)
+        LIST_PUSH(history->set.arena, history->ranking, 0);
+    for (int *ranking = history->ranking.items; left > 0; left--) {
+        int place = place_among(history, old, news[left - 1]);
+        memmove(ranking + place + left, ranking + place, (size_t)(old - place) * sizeof *ranking);
+        ranking[place + left - 1] = news[left - 1];
+        old = place;
+    }
+    history->unranked.count = 0;
+    *count = history->ranking.count;
+    return history->ranking.items;
 }
 
 void search_guess(Search *search, const int *wanted)
@@ -141,9 +171,9 @@ bool search_take_random(Search *search)
 static void take_best_hints(Search *search)
 {
     for (int i = 0; i < SEARCH_MAX_SOURCES; i++) {
-        const History *source = &search->sources[i];
+        History *source = &search->sources[i];
         int count = 0;
-        const int *ranking = history_ranking(source, &search->scratch, &count);
+        const int *ranking = history_ranking(source, &count);
         if (count > 0 && isfinite(source->costs.items[ranking[0]]))
             LIST_PUSH(search->arena, search->guesses, source->set.points.items[ranking[0]]);
     }

@@ -8,6 +8,8 @@
 typedef struct {
     PointSet set;
     LIST(double) costs;
+    LIST(int) ranking;  /* of those that had a cost when it was last asked for */
+    LIST(int) unranked; /* those that it lacks */
 } History;
 
 typedef struct {
@@ -42,7 +44,8 @@ bool search_take(Search *search, const Point *point);
 /* Takes a random point. False when the space is used up. */
 bool search_take_random(Search *search);
 
-/* The numbers of the points that have a cost, cheapest first and failures last, in `arena`. */
-int *history_ranking(const History *history, Arena *arena, int *count);
+/* The numbers of the points that have a cost, cheapest first and failures last. They last
+ * until it is asked again. */
+const int *history_ranking(History *history, int *count);
 
 #endif

@@ -108,10 +108,10 @@ typedef struct {
 
 /* Scores come from ranks, so that outliers and failures need no care and any objective will do. The
  * square root spreads out the best, where the differences matter. */
-static Scored score_results(Arena *arena, const History *history)
+static Scored score_results(Arena *arena, History *history)
 {
     Scored scored = {.scores = ARENA_NEW(arena, float, history->costs.count)};
-    const int *ranking = scored.ranking = history_ranking(history, arena, &scored.count);
+    const int *ranking = scored.ranking = history_ranking(history, &scored.count);
     const double *costs = history->costs.items;
     int count = scored.count;
     double mean = 0, mean_square = 0;
@@ -148,7 +148,7 @@ static GaussianProcess *learn(const Surrogate *surrogate, Arena *arena, Covarian
     return gaussian_process_fit(arena, covariance, inputs, outputs, kept, steps);
 }
 
-static void add_source(Surrogate *surrogate, const History *history)
+static void add_source(Surrogate *surrogate, History *history)
 {
     Arena *arena = surrogate->search->arena;
     Scored scored = score_results(arena, history);

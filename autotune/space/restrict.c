@@ -79,9 +79,7 @@ static bool parse_option(Arena *arena, KnobList knobs, const char *option, Value
         KnobValue value;
         if (!parse_value(arena, &knobs.items[k], trim(item), &value, diagnostic))
             return false;
-        Knob so_far = {.values = chosen[k].items, .count = chosen[k].count};
-        if (knob_find_value(&so_far, value) < 0)
-            LIST_PUSH(arena, chosen[k], value);
+        LIST_PUSH(arena, chosen[k], value);
     }
     return true;
 }
@@ -98,7 +96,7 @@ bool restrict_knobs(Arena *arena, KnobList knobs, const char *const *options, in
         Knob knob = knobs.items[k];
         if (chosen[k].count) {
             knob.values = chosen[k].items;
-            knob.count = chosen[k].count;
+            knob.count = knob_drop_repeats(chosen[k].items, chosen[k].count);
         }
         LIST_PUSH(arena, *restricted, knob);
     }

@@ -51,6 +51,9 @@ static const Library loader = {
     .files = (const char *const[]){"libOpenCL.so.1", "libOpenCL.so", NULL},
     .functions = functions,
     .function_count = COUNT_OF(functions),
+    /* As under `oclgrind whet`, where another driver's calls of its own functions would reach
+     * Oclgrind's, and crash. */
+    .may_be_preloaded = true,
 };
 
 int opencl_start(Opencl *api, Handle devices[LIMIT_OPENCL_DEVICES], Diagnostic *diagnostic)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <time.h>
@@ -15,6 +16,7 @@ enum {
     DEFAULT_MEGABYTES = 2000,
     IN_USE_SECONDS = 60,           /* a newer entry may be about to be loaded, and stays */
     ABANDONED_SECONDS = 24 * 3600, /* after which nobody is writing a draft or a scratch folder */
+    BLOCK_BYTES = 4096,
     KEY_LENGTH = sizeof(Key) - 1,
 };
 
@@ -89,6 +91,12 @@ typedef struct {
     int64_t bytes;
 } Entry;
 
+/* In whole blocks, as many entries are tiny. */
+static int64_t bytes_taken(const struct stat *facts)
+{
+    return (facts->st_size / BLOCK_BYTES + 1) * BLOCK_BYTES;
+}
+
 static int compare_use(const void *first, const void *second)
 {
     const Entry *a = first, *b = second;
@@ -112,7 +120,8 @@ static void trim(const Cache *cache)
         if (fstatat(dirfd(folder), name, &facts, AT_SYMLINK_NOFOLLOW) || !facts.st_nlink)
             continue;
         if (keyed && !name[KEY_LENGTH] && S_ISREG(facts.st_mode)) {
-            Entry entry = {.used = facts.st_mtime, .bytes = facts.st_size / (off_t)facts.st_nlink};
+            Entry entry = {.used = facts.st_mtime,
+                           .bytes = bytes_taken(&facts) / (int64_t)facts.st_nlink};
             memcpy(entry.key.text, name, KEY_LENGTH);
             LIST_PUSH(&arena, entries, entry);
             total += entry.bytes;
@@ -128,23 +137,32 @@ static void trim(const Cache *cache)
     for (int i = 0; i < entries.count && total > cache->limit_bytes / 8 * 7; i++) {
         if (now - entries.items[i].used < IN_USE_SECONDS)
             break;
-        cache_forget(cache, &entries.items[i].key);
-        total -= entries.items[i].bytes;
+        /* Another process may have used it since the scan. */
+        CachePath path = cache_path(cache, &entries.items[i].key);
+        struct stat facts;
+        if (stat(path.text, &facts) ||
+            (facts.st_mtime == entries.items[i].used && !unlink(path.text)))
+            total -= entries.items[i].bytes;
     }
     arena_release(&arena);
 }
 
-/* The length of the ledger, a sparse file, is what all processes have added since the last trim.
- * It spares each of them a scan of the folder. */
-static void account(const Cache *cache, int64_t bytes)
+/* The ledger holds what all processes have added since the last trim, which spares each of them a
+ * scan of the folder. Its lock keeps any addition from being lost, and lets one trim at a time. */
+static void account(const Cache *cache, const char *added)
 {
     CachePath path = path_of(cache, "whet-ledger");
-    int ledger = open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    struct stat facts;
+    int ledger = stat(added, &facts) ? -1 : open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
     if (ledger < 0)
         return;
-    int64_t added = lseek(ledger, 0, SEEK_END) + bytes;
-    bool due = added > cache->limit_bytes / 8;
-    if (ftruncate(ledger, due ? 0 : added) || due)
+    flock(ledger, LOCK_EX);
+    int64_t bytes = 0;
+    if (pread(ledger, &bytes, sizeof bytes, 0) < 0 || bytes < 0 || bytes > cache->limit_bytes)
+        bytes = cache->limit_bytes;
+    bytes += bytes_taken(&facts);
+    bool due = bytes > cache->limit_bytes / 8;
+    if (pwrite(ledger, &(int64_t){due ? 0 : bytes}, sizeof bytes, 0) < 0 || due)
         trim(cache);
     close(ledger);
 }
@@ -155,10 +173,7 @@ bool cache_write(const Cache *cache, const Key *key, const Bytes *parts, int cou
     CachePath path = cache_path(cache, key);
     if (!file_write(path.text, parts, count, diagnostic))
         return false;
-    size_t bytes = 0;
-    for (int i = 0; i < count; i++)
-        bytes += parts[i].size;
-    account(cache, (int64_t)bytes);
+    account(cache, path.text);
     return true;
 }
 
@@ -183,9 +198,7 @@ bool cache_adopt(const Cache *cache, const char *path, const Key *keys, int coun
         if (link(path, entry.text) && errno != EEXIST)
             return adopt_copies(cache, path, keys + i, count - i, diagnostic);
     }
-    struct stat facts;
-    if (stat(path, &facts) == 0)
-        account(cache, facts.st_size);
+    account(cache, path);
     return true;
 }
 

@@ -7,7 +7,8 @@
 
 bool library_load(const Library *library, void *table, Diagnostic *diagnostic)
 {
-    void *handle = NULL;
+    bool is_present = library->may_be_preloaded && dlsym(RTLD_DEFAULT, library->functions[0].name);
+    void *handle = is_present ? dlopen(NULL, RTLD_NOW) : NULL;
     char cause[512] = "";
     for (const char *const *file = library->files; *file && !handle; file++) {
         handle = dlopen(*file, RTLD_NOW | RTLD_LOCAL);

@@ -16,6 +16,7 @@ typedef struct {
     const char *const *files; /* to try in order, up to a NULL */
     const LibraryFunction *functions;
     int function_count;
+    bool may_be_preloaded; /* another that the process already has takes its place */
 } Library;
 
 /* Fills a table of function pointers. The library stays loaded, as drivers leave threads behind. */

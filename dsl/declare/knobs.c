@@ -6,8 +6,6 @@
 #include <jansson.h>
 #include <string.h>
 
-enum { LIMIT_KNOB_VALUES = 10000 };
-
 /* Results are recorded and found again by their knobs as JSON, which holds only UTF-8. */
 static const char *read_string(lua_State *lua, int index, const char *knob)
 {
@@ -44,19 +42,18 @@ static Knob read_knob(lua_State *lua, const char *name)
     int count =
         is_list ? read_list(lua, -1, arena_format(&unit->arena, "the values of knob '%s'", name))
                 : 1;
-    if (!count || count > LIMIT_KNOB_VALUES)
+    if (!count || count > POINT_MAX_VALUES)
         session_fail(lua, "knob '%s' has %d values; give it from 1 to %d", name, count,
-                     LIMIT_KNOB_VALUES);
+                     POINT_MAX_VALUES);
     KnobValue *values = UNIT_NEW(unit, KnobValue, count);
     Knob knob = {.name = name, .values = values, .position = session_position(lua)};
     for (int i = 1; i <= count; i++) {
         if (is_list)
             lua_rawgeti(lua, -1, i);
-        KnobValue value = knobs_read_value(lua, -1, name);
+        values[i - 1] = knobs_read_value(lua, -1, name);
         lua_pop(lua, is_list ? 1 : 0);
-        if (knob_find_value(&knob, value) < 0)
-            values[knob.count++] = value;
     }
+    knob.count = knob_drop_repeats(values, count);
     return knob;
 }
 
@@ -66,6 +63,9 @@ void knobs_read(lua_State *lua, int index, KnobList *knobs)
     if (!lua_istable(lua, index))
         read_fail(lua, index, "the knobs", "a table such as {tile = {8, 16}}");
     NameList names = read_keys(lua, index, "a knob's name");
+    if (knobs->count + names.count > POINT_MAX_KNOBS)
+        session_fail(lua, "a variant may have %d knobs at most; make some of these constants",
+                     POINT_MAX_KNOBS);
     for (int i = 0; i < names.count; i++) {
         int twin = knob_find(*knobs, names.items[i]);
         if (twin >= 0)

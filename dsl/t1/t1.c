@@ -32,7 +32,6 @@ static const char *add_values(Reader *reader, Datum list, Knob *knob)
         return arena_format(reader->arena, "there are more than %d", POINT_MAX_VALUES);
     KnobValue *values = ARENA_NEW(reader->arena, KnobValue, list.count);
     knob->values = values;
-    int64_t greatest = INT64_MIN; /* spares a long ascending list the search for repeats */
     for (int i = 0; i < list.count; i++) {
         Datum item = list.items[i];
         KnobValue value = {.kind = item.kind == DATUM_BOOLEAN ? KNOB_BOOLEAN : KNOB_INTEGER};
@@ -46,11 +45,9 @@ static const char *add_values(Reader *reader, Datum list, Knob *knob)
         } else {
             value.integer = item.integer;
         }
-        bool ascends = value.kind == KNOB_INTEGER && value.integer > greatest;
-        greatest = ascends ? value.integer : greatest;
-        if (ascends || knob_find_value(knob, value) < 0)
-            values[knob->count++] = value;
+        values[i] = value;
     }
+    knob->count = knob_drop_repeats(values, list.count);
     return NULL;
 }
 

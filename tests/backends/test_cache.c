@@ -118,6 +118,40 @@ static void readers_never_see_part_of_an_entry(void **state)
     assert_true(whole && status == 0);
 }
 
+/* Each writer makes its entries look old at once, so that the others may remove them. */
+static bool fill(const Cache *cache, int first, size_t bytes)
+{
+    for (int i = first; i < first + 150; i++) {
+        Key key = key_of(i);
+        if (!cache_write(cache, &key, &(Bytes){block, bytes}, 1, &(Diagnostic){0}))
+            return false;
+        CachePath path = cache_path(cache, &key);
+        utimensat(AT_FDCWD, path.text, (struct timespec[]){{.tv_sec = 1}, {.tv_sec = 1}}, 0);
+    }
+    return true;
+}
+
+static void the_bound_holds_for_several_writers_of_small_entries(void **state)
+{
+    (void)state;
+    enum { WRITERS = 4, BLOCK = 4096 };
+    Cache cache;
+    setenv("WHET_CACHE", scratch_path("crowded"), 1);
+    assert_true(cache_open(&cache, &(Diagnostic){0}));
+    cache.limit_bytes = 64 * BLOCK;
+    for (int i = 0; i < WRITERS; i++)
+        if (fork() == 0)
+            _exit(!fill(&cache, 1000 * i, 10));
+    for (int status = 0; wait(&status) > 0;)
+        assert_int_equal(status, 0);
+    int kept = 0;
+    for (int i = 0; i < 1000 * WRITERS; i++) {
+        Key key = key_of(i);
+        kept += cache_has(&cache, &key);
+    }
+    assert_in_range(kept, 48, 64);
+}
+
 static int links_left;
 
 /* Takes the place of the C library's, and then answers as FAT and many shared folders do. */
@@ -156,6 +190,7 @@ int main(void)
         cmocka_unit_test(fields_of_a_key_stay_apart),
         cmocka_unit_test(the_folder_follows_the_environment),
         cmocka_unit_test(the_least_recently_used_entries_go),
+        cmocka_unit_test(the_bound_holds_for_several_writers_of_small_entries),
         cmocka_unit_test(readers_never_see_part_of_an_entry),
         cmocka_unit_test(a_file_is_adopted_with_or_without_hard_links),
     };

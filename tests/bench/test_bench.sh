@@ -25,6 +25,28 @@ WHET_CC=$PWD/spoiling/gcc expect 1 whet-bench laplace --budget 1 "${tiny[@]}"
 has out "FAILED: whet's result differs from that of plain loops"
 lacks out 'GB/s'
 
+# A peer that never returns is given up, and the others still count.
+cat >spoiling/gcc <<END
+#!/usr/bin/env bash
+for word; do
+  [[ \$word != *peer.c ]] ||
+    echo 'int pause(void); __attribute__((constructor)) static void hang(void) { pause(); }' >>"\$word"
+done
+exec $(command -v gcc) "\$@"
+END
+hanging=(env "WHET_CC=$PWD/spoiling/gcc" "TMPDIR=$PWD/temporary" whet-bench laplace --budget 1)
+mkdir temporary
+if [[ ${WHET_TEST_FULL:-} == 1 ]]; then
+  expect 0 "${hanging[@]}" --timeout 20 "${tiny[@]}"
+  has out 'it took over 20 s, and was stopped'
+  has out '^  host copy .*GB/s'
+fi
+
+# Ctrl-C leaves no scratch files. The pipe ends when the last of the benchmark's processes has.
+{ timeout --signal=INT 2 "${hanging[@]}" "${tiny[@]}" || echo "status $?"; } 2>&1 | cat >out
+has out 'status 124'
+[[ -z $(find temporary -name 'whet-bench.*') ]] || fail "scratch files were left: $(ls temporary)"
+
 mkdir spaces
 for scale in 1 2; do
   echo a,time_ms >"spaces/$scale.csv"
@@ -51,6 +73,10 @@ has out '^  plain loops .*GFLOP/s'
 has out 'one compiler run'
 has out '16 variants +[1-9][0-9]* MB'
 has out 'large.T1.json, 1[0-9]{7} points'
+expect 0 whet-bench scaling --rounds 1
+has out '^  Fortran: exchanges +[0-9]'
+has out '^  trying a tenth by genetic +[0-9]'
+has out '^  their most open files +[1-9]'
 expect 0 whet-bench choices --rounds 1
 has out '^choices-busy: .* comes and goes'
 has out 'the faster wins +[01] of 1'

@@ -69,3 +69,10 @@ imports blur.cl blur
 diff blur.lua import/03.lua || fail "the manual shows another kernel file"
 cp import/04.lua often.lua
 expect 0 whet check often.lua --budget 1
+
+# Oclgrind's own launcher preloads it in the place of the OpenCL loader.
+if command -v oclgrind >/dev/null && ! grep -q libasan "$TEST_BUILD_DIR/whet"; then
+  echo 'kernel void twice(global float *x) { x[get_global_id(0)] *= 2; }' >preloaded.cl
+  expect 0 oclgrind whet import preloaded.cl --out preloaded.lua
+  has out 'matches the original on Oclgrind'
+fi

@@ -16,6 +16,13 @@ function forms.stores()
   end
 end
 
+function forms.interleaved()
+  local all = whet.view(y, {n * (count + 1)})
+  for i in loop("i", 0, n) do
+    for row = 1, count do all[i * (count + 1) + row] = x[row][i] end
+  end
+end
+
 function forms.variables()
   for i in loop("i", 0, n) do
     local last = whet.var(f32, x[0][i])
@@ -66,6 +73,10 @@ function schedules.gpu(s)
   local group, item = s:split("i", 32)
   s:bind(group, "group.x")
   s:bind(item, "item.x")
+end
+
+function schedules.fpga(s)
+  s:pipeline("i", false)
 end
 
 for family, schedule in pairs(schedules) do
