@@ -13,13 +13,16 @@ const Stmt *stmt_new(Unit *unit, const Stmt *model)
 
 const Stmt *stmt_block(Unit *unit, const Stmt *const *children, int count)
 {
-    StmtList flat = {0};
+    int length = 0;
     for (int i = 0; i < count; i++)
+        length += stmt_length(children[i]);
+    const Stmt **flat = length ? UNIT_NEW(unit, const Stmt *, length) : NULL;
+    for (int i = 0, next = 0; i < count; i++)
         for (int j = 0; j < stmt_length(children[i]); j++)
-            UNIT_PUSH(unit, flat, stmt_at(children[i], j));
-    if (flat.count == 1)
-        return flat.items[0];
-    return stmt_new(unit, &(Stmt){.kind = STMT_BLOCK, .count = flat.count, .children = flat.items});
+            flat[next++] = stmt_at(children[i], j);
+    if (length == 1)
+        return flat[0];
+    return stmt_new(unit, &(Stmt){.kind = STMT_BLOCK, .count = length, .children = flat});
 }
 
 const Stmt *stmt_pair(Unit *unit, const Stmt *first, const Stmt *second)
@@ -155,8 +158,10 @@ const Stmt *stmt_at(const Stmt *stmt, int index)
 
 const Stmt *stmt_slice(Unit *unit, const Stmt *stmt, int from, int to)
 {
-    return stmt_block(
-        unit, (stmt->kind == STMT_BLOCK && stmt->count ? stmt->children : &stmt) + from, to - from);
+    if (to - from < 2)
+        return to > from ? stmt_at(stmt, from) : stmt_empty(unit);
+    return stmt_new(
+        unit, &(Stmt){.kind = STMT_BLOCK, .count = to - from, .children = stmt->children + from});
 }
 
 ExprKind update_operator(Update update)

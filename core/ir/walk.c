@@ -353,11 +353,16 @@ bool expr_reads(const Expr *expr, const Array *array)
     return run_search(load_search(is_load_of, array), expr, NULL);
 }
 
+const Array *stmt_own_target(const Stmt *stmt)
+{
+    return stmt->kind == STMT_WRITE                              ? stmt->channel
+           : stmt->kind == STMT_STORE || stmt->kind == STMT_READ ? stmt->array
+                                                                 : NULL;
+}
+
 static bool is_store_to(const Stmt *stmt, void *array)
 {
-    const Array *written = stmt->kind == STMT_WRITE                              ? stmt->channel
-                           : stmt->kind == STMT_STORE || stmt->kind == STMT_READ ? stmt->array
-                                                                                 : NULL;
+    const Array *written = stmt_own_target(stmt);
     return written && array_storage(written) == array_storage(array);
 }
 

@@ -45,6 +45,9 @@ const Stmt *stmt_find_loop(const Stmt *stmt, const Symbol *counter);
 /* The expressions that the statement itself holds, without those of its children. */
 ExprList stmt_own_exprs(Unit *unit, const Stmt *stmt);
 
+/* The array that the statement itself writes, or NULL. */
+const Array *stmt_own_target(const Stmt *stmt);
+
 /* Every statement of a kind, in program order. */
 StmtList stmt_collect(Unit *unit, const Stmt *stmt, StmtKind kind);
 

@@ -256,3 +256,77 @@ const Stmt *nest_place(Unit *unit, const Stmt *stmt, const Array **array, Memory
     *array = placed_array(unit, *array, &placing);
     return stmt_rewrite_arrays(unit, stmt, placed_array, &placing);
 }
+
+typedef struct {
+    Unit *unit;
+    Map users; /* by storage: the places of the statements that touch it, in order */
+    int place;
+} Census;
+
+typedef LIST(int) Places;
+
+static void note_user(Census *census, const Array *array)
+{
+    Places *places = array ? (Places *)map_get(&census->users, array_storage(array)) : NULL;
+    if (places && (!places->count || places->items[places->count - 1] != census->place))
+        UNIT_PUSH(census->unit, *places, census->place);
+}
+
+static bool note_loader(const Expr *expr, void *census)
+{
+    note_user(census, expr_is_load(expr) ? expr->array : NULL);
+    return false;
+}
+
+static bool note_storer(const Stmt *stmt, void *census)
+{
+    note_user(census, stmt->array);
+    note_user(census, stmt->channel);
+    return false;
+}
+
+static Map find_users(Unit *unit, const Stmt *block)
+{
+    Census census = {unit, {.arena = &unit->arena}};
+    for (; census.place < block->count; census.place++) {
+        const Stmt *child = block->children[census.place];
+        if (child->kind == STMT_DECLARE && !map_get(&census.users, child->array))
+            map_put(&census.users, child->array, UNIT_NEW(unit, Places, 1));
+        if (child->kind != STMT_DECLARE && census.users.count) {
+            stmt_find(child, note_storer, &census);
+            stmt_find_load(child, note_loader, &census);
+        }
+    }
+    return census.users;
+}
+
+const Stmt *nest_edit_declarations(Unit *unit, const Facts *facts, const Stmt *block,
+                                   DeclarationEdit *edit, void *context)
+{
+    Map users = find_users(unit, block);
+    if (!users.count)
+        return block;
+    const Stmt **children =
+        arena_copy(&unit->arena, block->children, (size_t)block->count * sizeof(const Stmt *));
+    for (int i = block->count - 1; i >= 0 && !unit->diagnostic.failed; i--) {
+        if (block->children[i]->kind != STMT_DECLARE)
+            continue;
+        Stmt declaration = *children[i];
+        Places *places = (Places *)map_get(&users, declaration.array);
+        int end = places->count;
+        while (places->count && places->items[places->count - 1] > i)
+            places->count--;
+        /* They travel as the bodies of processes, which keep them apart. */
+        StmtList parts = {0};
+        for (int j = places->count; j < end; j++)
+            UNIT_PUSH(
+                unit, parts,
+                stmt_new(unit, &(Stmt){.kind = STMT_PROCESS, .body = children[places->items[j]]}));
+        const Stmt *edited =
+            edit(unit, facts, &declaration, stmt_block(unit, parts.items, parts.count), context);
+        for (int j = 0; j < parts.count; j++)
+            children[places->items[places->count + j]] = stmt_at(edited, j)->body;
+        children[i] = stmt_new(unit, &declaration);
+    }
+    return stmt_block(unit, children, block->count);
+}

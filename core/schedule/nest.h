@@ -37,6 +37,13 @@ const Stmt *nest_expand_all(Unit *unit, const Stmt *stmt, ArrayList arrays, cons
 /* Moves `array`, and the views of it, to another memory. Likewise. */
 const Stmt *nest_place(Unit *unit, const Stmt *stmt, const Array **array, Memory memory);
 
+/* Edits each declaration of a block, from the last, with just the statements that use its array.
+ * The edit may rewrite their accesses, and changes the declaration to match. */
+typedef const Stmt *DeclarationEdit(Unit *unit, const Facts *facts, Stmt *declaration,
+                                    const Stmt *users, void *context);
+const Stmt *nest_edit_declarations(Unit *unit, const Facts *facts, const Stmt *block,
+                                   DeclarationEdit *edit, void *context);
+
 /* One twin of the loop for each run of its body's statements; `cuts[i]` starts a run at statement
  * i. Private arrays that cross a cut are expanded and declared first. NULL, with that array in
  * `stuck`, if the loop's extent has no bound. */

@@ -6,6 +6,9 @@
 
 #include <string.h>
 
+/* A value that waits across more stores is held in a variable, with no look at what they change. */
+enum { MOST_STORES_COMPARED = 1000 };
+
 struct Read {
     const Expr *placeholder, *expr;
     LIST(Read *) inner; /* whose placeholders `expr` holds */
@@ -153,7 +156,8 @@ void reads_choose_captures(Tracer *tracer)
         int horizon = read->last_use;
         if (read->last_loop && read->last_loop->end_time > horizon)
             horizon = read->last_loop->end_time;
-        read->captured = horizon > read->time && may_change(tracer, read, read, horizon, 0);
+        read->captured = horizon - read->time > MOST_STORES_COMPARED ||
+                         (horizon > read->time && may_change(tracer, read, read, horizon, 0));
         for (int j = 0; j < read->inner.count; j++)
             note_use(read->inner.items[j], read->block, read->time);
     }

@@ -25,7 +25,7 @@ typedef struct {
 } FuzzSubject;
 
 extern const FuzzSubject fuzz_npy, fuzz_csv, fuzz_t4, fuzz_t1, fuzz_expression, fuzz_xclbin,
-    fuzz_synthesis, fuzz_aoc, fuzz_board, fuzz_source, fuzz_bindings;
+    fuzz_synthesis, fuzz_aoc, fuzz_checkpoint, fuzz_board, fuzz_source, fuzz_bindings;
 
 /* NULL past the last, or for an unknown name. */
 const FuzzSubject *fuzz_subject_at(int index);

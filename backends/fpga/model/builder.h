@@ -8,9 +8,8 @@
 typedef struct {
     Model *model;
     Graph *graph;
-    Table numbers; /* the node for each operation, and for each cell */
-    const Stmt *const *stmts;
-    int count;
+    Table numbers;     /* the node for each operation, and for each cell */
+    Map uses, written; /* by array */
 
     const Scope *scope;
     Signal predicate; /* a constant outside conditions */

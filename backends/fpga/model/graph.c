@@ -30,17 +30,23 @@ static Signal leaf(Builder *builder, int bits, uint64_t tag, uint64_t identity)
     return signal_operation(builder, OPERATOR_WIRE, bits, hash_mix(tag, identity), NULL, 0);
 }
 
+static bool note_written(const Stmt *stmt, void *written)
+{
+    if (stmt_own_target(stmt))
+        map_put(written, array_storage(stmt_own_target(stmt)), stmt);
+    return false;
+}
+
 static Use *use_of(Builder *builder, const Array *array)
 {
-    Graph *graph = builder->graph;
-    for (int i = 0; i < graph->uses.count; i++)
-        if (graph->uses.items[i]->storage->array == array)
-            return graph->uses.items[i];
-    Use *use = ARENA_NEW(&builder->model->arena, Use, 1);
+    Use *use = (Use *)map_get(&builder->uses, array);
+    if (use)
+        return use;
+    use = ARENA_NEW(&builder->model->arena, Use, 1);
     use->storage = storage_of(builder->model, array);
-    for (int i = 0; i < builder->count; i++)
-        use->is_written |= stmt_writes(builder->stmts[i], array);
-    LIST_PUSH(&builder->model->arena, graph->uses, use);
+    use->is_written = map_get(&builder->written, array_storage(array));
+    LIST_PUSH(&builder->model->arena, builder->graph->uses, use);
+    map_put(&builder->uses, array, use);
     return use;
 }
 
@@ -370,8 +376,11 @@ Graph *graph_build(Model *model, const Scope *scope, const Stmt *const *stmts, i
     graph->inner = graph->loops = is_loop ? loop_bit(scope) : 0;
     graph->unroll = unroll;
     graph->scope = scope;
-    Builder builder = {model, graph, {.arena = &model->arena}, stmts,
-                       count, scope, .predicate = {0, 1},      .chances = {.arena = &model->arena}};
+    Map empty = {.arena = &model->arena};
+    Builder builder = {model, graph, {.arena = &model->arena}, empty,
+                       empty, scope, .predicate = {0, 1},      .chances = empty};
+    for (int i = 0; i < count; i++)
+        stmt_find(stmts[i], note_written, &builder.written);
     builder_add(&builder, (Node){OPERATOR_WIRE});
 
     const Symbol *counter = is_loop ? scope->stmt->symbol : NULL;

@@ -98,11 +98,10 @@ static int64_t bytes_of(Unit *unit, const Array *array)
     return constant_elements(unit, array) * type_bytes(array->type);
 }
 
-/* Returns the rest of the block, and changes the declaration to match. */
-static const Stmt *place_array(const Launch *launch, const Facts *facts, Stmt *declaration,
-                               const Stmt *scope)
+static const Stmt *place_array(Unit *unit, const Facts *facts, Stmt *declaration, const Stmt *scope,
+                               void *context)
 {
-    Unit *unit = launch->lowering->unit;
+    const Launch *launch = context;
     const Array *array = declaration->array;
     bool *dropped = UNIT_NEW(unit, bool, array->rank);
     if (array->memory <= MEMORY_PRIVATE &&
@@ -145,17 +144,7 @@ static const Stmt *place_within(Unit *unit, const Facts *facts, const Stmt *stmt
     if (!stmt_find_kind(stmt, STMT_DECLARE))
         return stmt;
     stmt = facts_map_children(unit, facts, stmt, place_within, launch);
-    for (int i = stmt->count - 1; i >= 0 && !unit->diagnostic.failed; i--) {
-        Stmt declaration = *stmt->children[i];
-        if (declaration.kind != STMT_DECLARE)
-            continue;
-        const Stmt *scope =
-            place_array(launch, facts, &declaration, stmt_slice(unit, stmt, i + 1, stmt->count));
-        stmt = stmt_block(
-            unit,
-            (const Stmt *[]){stmt_slice(unit, stmt, 0, i), stmt_new(unit, &declaration), scope}, 3);
-    }
-    return stmt;
+    return nest_edit_declarations(unit, facts, stmt, place_array, launch);
 }
 
 static const Stmt *place_in_group(const Launch *launch, const Facts *facts, const Stmt *body)
@@ -163,23 +152,25 @@ static const Stmt *place_in_group(const Launch *launch, const Facts *facts, cons
     return place_within(launch->lowering->unit, facts, body, (void *)launch);
 }
 
+static const Stmt *place_for_groups(Unit *unit, const Facts *facts, Stmt *declaration,
+                                    const Stmt *users, void *unused)
+{
+    (void)facts, (void)unused;
+    const Array *array = declaration->array;
+    if (array->memory == MEMORY_PRIVATE || array->memory == MEMORY_LOCAL)
+        diagnose(&unit->diagnostic, array->position,
+                 "'%s' cannot be in %s memory, as several groups use it; stage it at a "
+                 "loop inside those bound to groups",
+                 array->name, memory_name(array->memory));
+    return nest_place(unit, users, &declaration->array, MEMORY_GLOBAL);
+}
+
 static const Stmt *place_on_host(Unit *unit, const Stmt *stmt, void *unused)
 {
     if (stmt->kind == STMT_LAUNCH)
         return stmt;
     stmt = stmt_map_children(unit, stmt, place_on_host, unused);
-    for (int i = 0; i < stmt->count; i++) {
-        const Array *array = stmt->children[i]->array;
-        if (stmt->children[i]->kind != STMT_DECLARE)
-            continue;
-        if (array->memory == MEMORY_PRIVATE || array->memory == MEMORY_LOCAL)
-            diagnose(&unit->diagnostic, array->position,
-                     "'%s' cannot be in %s memory, as several groups use it; stage it at a "
-                     "loop inside those bound to groups",
-                     array->name, memory_name(array->memory));
-        stmt = nest_place(unit, stmt, &array, MEMORY_GLOBAL);
-    }
-    return stmt;
+    return nest_edit_declarations(unit, NULL, stmt, place_for_groups, NULL);
 }
 
 const Stmt *place_device_arrays(Lowering *lowering, const Stmt *body)
