@@ -1,5 +1,5 @@
 /* whet-bench: whet's exported kernels, and whet itself, beside their peers. */
-#include "apps/bench/scratch.h"
+#include "apps/bench/folder.h"
 #include "apps/bench/table.h"
 #include "autotune/measure/targets.h"
 #include "core/base/text.h"
@@ -131,7 +131,7 @@ static bool prepare_files(Bench *bench)
     char self[4096] = "";
     if (readlink("/proc/self/exe", self, sizeof self - 1) < 0)
         return diagnose(&bench->diagnostic, NO_POSITION, "cannot find whet: %s", strerror(errno));
-    if (!scratch_open(bench))
+    if (!bench_folder_open(bench))
         return false;
     bench->whet = arena_format(arena, "%.*swhet", (int)(basename(self) - self), self);
     if (!bench->database)
@@ -151,7 +151,7 @@ static int run_cases(Bench *bench, NameList names)
         }
         bench->diagnostic = (Diagnostic){0};
     }
-    scratch_close(bench);
+    bench_folder_close(bench);
     return status;
 }
 

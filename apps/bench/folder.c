@@ -1,4 +1,4 @@
-#include "apps/bench/scratch.h"
+#include "apps/bench/folder.h"
 
 #include "backends/system/files.h"
 
@@ -21,7 +21,7 @@ _Noreturn static void remove_afterwards(const char *folder, const int *ends)
     _exit(0);
 }
 
-bool scratch_open(Bench *bench)
+bool bench_folder_open(Bench *bench)
 {
     const char *parent = getenv("TMPDIR");
     char *folder =
@@ -37,7 +37,7 @@ bool scratch_open(Bench *bench)
     return true;
 }
 
-void scratch_close(const Bench *bench)
+void bench_folder_close(const Bench *bench)
 {
     folder_remove(bench->folder);
 }
