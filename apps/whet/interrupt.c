@@ -4,12 +4,12 @@
 #include <stddef.h>
 #include <unistd.h>
 
-static volatile sig_atomic_t received;
+static volatile sig_atomic_t received, is_quiet;
 
 static void end_now(int number)
 {
     static const char words[] = "\nwhet: interrupted\n";
-    ssize_t written = write(STDERR_FILENO, words, sizeof words - 1);
+    ssize_t written = write(STDERR_FILENO, words, is_quiet ? 0 : sizeof words - 1);
     (void)number, (void)written;
     _exit(128 + received);
 }
@@ -53,8 +53,9 @@ void interrupt_heeded(void)
     ualarm(0, 0);
 }
 
-void interrupt_insist(void)
+void interrupt_end_quietly(void)
 {
+    is_quiet = 1;
     if (received)
         request_stop(received);
 }

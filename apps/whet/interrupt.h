@@ -11,7 +11,7 @@ int interrupt_signal(void);
 /* Says that the work has wound up, so that what remains to be printed is not cut short. */
 void interrupt_heeded(void);
 
-/* Undoes that: after a signal, the process ends soon whatever it waits for. */
-void interrupt_insist(void);
+/* From here on a signal, even an earlier one, soon ends the process, and without a word. */
+void interrupt_end_quietly(void);
 
 #endif

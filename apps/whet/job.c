@@ -86,6 +86,7 @@ ExitStatus job_run(Call *call, const Command *command)
     TeamOptions options = {describe_command(call, command), {is_undisturbed}, note, call};
     if (facts->rank > 0) {
         call->is_member = true;
+        interrupt_end_quietly();
         if (!member_serve(&post, options.command, options.stop)) {
             usleep(SIGNAL_MICROSECONDS);
             ranks_fail(job->ranks, "interrupted");
@@ -101,7 +102,7 @@ ExitStatus job_run(Call *call, const Command *command)
 
 void job_leave(Job *job)
 {
-    interrupt_insist();
+    interrupt_end_quietly();
     ranks_close(job->ranks, &job->failure);
     free(job);
 }
