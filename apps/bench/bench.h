@@ -97,6 +97,8 @@ bool run_variant_scaling(Bench *bench, const Case *self);
 bool run_choices(Bench *bench, const Case *self);
 bool run_memory(Bench *bench, const Case *self);
 bool run_tasks(Bench *bench, const Case *self);
+bool run_spread_sweep(Bench *bench, const Case *self);
+bool run_host_code(Bench *bench, const Case *self);
 bool run_search(Bench *bench, const Case *self);
 bool run_spaces(Bench *bench, const Case *self);
 bool run_calibration(Bench *bench, const Case *self);

@@ -159,6 +159,10 @@ static const Case cases[] = {
 
     {"tasks-chain",   ON_CPU, .run = run_tasks},
     {"tasks-stencil", ON_CPU, .run = run_tasks},
+    {"spread-sweep", ON_CPU, .run = run_spread_sweep},
+    {"host-saxpy", ON_DEVICES, .run = run_host_code},
+    {"host-heat",  ON_DEVICES, .run = run_host_code},
+    {"host-nbody", ON_DEVICES, .run = run_host_code},
 
     {"scaling-statements", ON_CPU | ON_DEVICES, .run = run_statement_scaling},
     {"scaling-rows",       ON_CPU, .run = run_row_scaling},

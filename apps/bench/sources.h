@@ -7,6 +7,7 @@ extern const char source_magic_per[], source_laplace[], source_copy[], source_pe
     source_polybench[], source_chain[], source_specfem[], source_openmp_tasks[];
 
 extern const char source_long_kernels[], source_many_variants[];
+extern const char source_host_kernels[];
 
 extern const char source_directives[], source_calibration_atax[], source_calibration_gemm[],
     source_calibration_stencil2d[], source_calibration_syrk[];
