@@ -112,7 +112,8 @@ whet_array *whet_wrap(whet_runtime *runtime, whet_type type, int rank, const int
         return NULL;
     if (!memory || (uintptr_t)memory % (size_t)type_bytes(core_types[type])) {
         runtime_fail(runtime, WHET_INVALID, "whet_wrap: the memory is %s",
-                     memory ? "not aligned for its elements" : "NULL");
+                     memory ? "not aligned for its elements"
+                            : "NULL, or a Fortran array that is not contiguous");
         return NULL;
     }
     Box frame = box_of_shape(rank, shape);
