@@ -14,6 +14,9 @@
 /* On the wire, a caller's tag comes after those of notices and collectives. */
 enum { WIRE_NOTICE = 0, WIRE_SHIFT = 2 };
 
+static const char unmatched_remedy[] =
+    "each send needs a receive, and what is collective needs all ranks";
+
 /* The last notice that a rank sends to each other one is that it has closed. */
 typedef struct {
     enum { NOTICE_REMARK, NOTICE_FAILED, NOTICE_CLOSED } kind;
@@ -34,6 +37,7 @@ struct Ranks {
     const MpiModule *module;
     Link *link; /* NULL for one rank */
     Peer *peers;
+    const Peer *unheard; /* one whose message was thrown away */
     int closed_peers, pending;
     bool closing, cancelled;
     Diagnostic failure;
@@ -151,9 +155,10 @@ static void check_closed(Ranks *ranks, int rank)
 {
     const Peer *peer = &ranks->peers[rank];
     if (peer->closed && peer->received > peer->sent_to_us) {
-        char cause[160];
+        char cause[256];
         snprintf(cause, sizeof cause,
-                 "waited for a message from rank %d, which has closed without sending it", rank);
+                 "waited for a message from rank %d, which has closed without sending it; %s", rank,
+                 unmatched_remedy);
         ranks_fail(ranks, cause);
     }
 }
@@ -285,12 +290,8 @@ static void take_unexpected(Ranks *ranks)
     while (check_mpi(ranks,
                      ranks->module->probe(ranks->link, RANK_ANY, all ? -1 : WIRE_NOTICE, &found)) &&
            found.peer != RANK_NONE && run_errand(ranks, found, NULL))
-        if (found.tag != WIRE_NOTICE && !ranks->failure.failed) {
-            char cause[96];
-            snprintf(cause, sizeof cause, "closed without receiving a message from rank %d",
-                     found.peer);
-            ranks_fail(ranks, cause);
-        }
+        if (found.tag != WIRE_NOTICE)
+            ranks->unheard = &ranks->peers[found.peer];
 }
 
 bool ranks_poll(Ranks *ranks, Diagnostic *diagnostic)
@@ -396,6 +397,10 @@ bool ranks_close(Ranks *ranks, Diagnostic *diagnostic)
         for (double start = clock_seconds(); !all_settled(ranks);)
             poll_and_pause(ranks, start, NULL);
     }
+    if (ranks->unheard) /* only now, as a failure elsewhere would be its cause */
+        diagnose(&ranks->failure, NO_POSITION,
+                 "rank %d: closed without receiving a message from rank %d; %s", ranks->facts.rank,
+                 (int)(ranks->unheard - ranks->peers), unmatched_remedy);
     bool succeeded = healthy(ranks, diagnostic);
     release(ranks);
     return succeeded;

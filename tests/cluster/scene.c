@@ -26,8 +26,7 @@ whet_kernel *scene_stencil(whet_runtime *runtime)
                  "  for i in whet.loop('i', 0, m) do for j in whet.loop('j', 0, n) do\n"
                  "    y[i][j] = 3 * x[(i - 1) % m][j] + x[(i + 1) % m][j] + x[i][(j + 1) % n] + 1\n"
                  "  end end\n"
-                 "end)\n"
-                 "return k\n");
+                 "end)\n" PLAIN_ENDING);
 }
 
 void scene_stencil_plainly(int64_t rows, int64_t columns, int64_t stride, const uint32_t *x,

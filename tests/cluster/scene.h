@@ -14,6 +14,9 @@
 #define require_error(status, part)                                                                \
     (require((status) != WHET_OK), require_contains(whet_error(), part))
 
+/* Ends a kernel `k` with a schedule that does nothing, which is the quickest to compile. */
+#define PLAIN_ENDING "k:schedule('cpu', {apply = function() end})\nreturn k\n"
+
 /* Set by scene_open. */
 extern int rank, size;
 

@@ -38,8 +38,7 @@ static whet_kernel *load(const char *result_rows, const char *statement)
              "local x, y = k:input('x', whet.u32, {n, n}), k:inout('y', whet.u32, {%s, n})\n"
              "k:algorithm(function()\n"
              "  for i in whet.loop('i', 0, n) do for j in whet.loop('j', 0, n) do %s end end\n"
-             "end)\n"
-             "return k\n",
+             "end)\n" PLAIN_ENDING,
              result_rows, statement);
     return whet_load_lua(runtime, text);
 }
