@@ -17,3 +17,11 @@ endforeach()
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${embedded})
 file(GENERATE OUTPUT sources.c CONTENT "${strings}")
 target_sources(whet-bench PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/sources.c)
+
+# It holds code that calls MPI itself, which whet-bench must start without.
+if(TARGET whet-mpi)
+  find_package(MPI QUIET COMPONENTS C)
+  add_executable(whet-bench-heat EXCLUDE_FROM_ALL ranks/heat.c)
+  target_link_libraries(whet-bench-heat PRIVATE whet_runtime MPI::MPI_C)
+  add_dependencies(whet-bench whet-bench-heat)
+endif()

@@ -99,6 +99,8 @@ bool run_memory(Bench *bench, const Case *self);
 bool run_tasks(Bench *bench, const Case *self);
 bool run_spread_sweep(Bench *bench, const Case *self);
 bool run_host_code(Bench *bench, const Case *self);
+bool run_heat_on_ranks(Bench *bench, const Case *self);
+bool run_weak_scaling(Bench *bench, const Case *self);
 bool run_search(Bench *bench, const Case *self);
 bool run_spaces(Bench *bench, const Case *self);
 bool run_calibration(Bench *bench, const Case *self);

@@ -168,6 +168,10 @@ static const Case cases[] = {
     {"scaling-rows",       ON_CPU, .run = run_row_scaling},
     {"scaling-tuning",     ON_CPU, .run = run_variant_scaling},
 
+    {"ranks-heat",       ON_CPU, .run = run_heat_on_ranks},
+    {"ranks-heat-small", ON_CPU, .run = run_heat_on_ranks},
+    {"ranks-scaling",    ON_CPU, .run = run_weak_scaling},
+
     {"fpga-calibration", ON_CPU, .run = run_calibration},
     {"fpga-model",       ON_CPU, .run = run_model_speed},
     {"fpga-sweep",       ON_CPU, .run = run_board_sweep},

@@ -68,6 +68,9 @@ void storage_destroy(Storage *storage);
 void storage_retain(Storage *storage);
 void storage_release(Storage *storage);
 
+/* Chooses between small and huge pages for the host's memory. */
+void storage_advise_pages(const Storage *storage);
+
 /* The host's address of the first element of a box. */
 void *storage_address(const Storage *storage, const Box *box);
 

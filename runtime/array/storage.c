@@ -22,11 +22,18 @@ static void *allocate_zeros(const whet_runtime *runtime, size_t bytes)
     }
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | (cluster_is_implicit(runtime) ? MAP_NORESERVE : 0);
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, flags, -1, 0);
-    if (memory == MAP_FAILED)
-        return NULL;
-    if (bytes >= HUGE_PAGE_BYTES)
-        madvise(memory, bytes, cluster_is_implicit(runtime) ? MADV_NOHUGEPAGE : MADV_HUGEPAGE);
-    return memory;
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void storage_advise_pages(const Storage *storage)
+{
+    size_t bytes = bytes_of(storage->type, &storage->frame);
+    if (storage->is_wrapped || bytes < HUGE_PAGE_BYTES)
+        return;
+    if (cluster_is_implicit(storage->runtime))
+        cluster_advise_pages(storage->runtime->cluster, storage);
+    else
+        madvise(storage->host, bytes, MADV_HUGEPAGE);
 }
 
 static Storage *make(whet_runtime *runtime, Type type, const Box *frame, void *memory,
@@ -53,11 +60,14 @@ static Storage *make(whet_runtime *runtime, Type type, const Box *frame, void *m
 Storage *storage_new(whet_runtime *runtime, Type type, const Box *frame, Failure *failure)
 {
     void *memory = allocate_zeros(runtime, bytes_of(type, frame));
-    if (memory)
-        return make(runtime, type, frame, memory, false);
-    failure_set(failure, WHET_NO_MEMORY, "the host has no memory for an array of %zu bytes",
-                bytes_of(type, frame));
-    return NULL;
+    if (!memory) {
+        failure_set(failure, WHET_NO_MEMORY, "the host has no memory for an array of %zu bytes",
+                    bytes_of(type, frame));
+        return NULL;
+    }
+    Storage *storage = make(runtime, type, frame, memory, false);
+    storage_advise_pages(storage);
+    return storage;
 }
 
 Storage *storage_wrap(whet_runtime *runtime, Type type, const Box *frame, void *memory)

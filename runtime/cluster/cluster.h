@@ -31,6 +31,10 @@ void cluster_call(Cluster *cluster, const Call *call);
 bool cluster_task(Cluster *cluster, const Use *uses, int count);
 void cluster_access(Cluster *cluster, const Use *use);
 
+/* Asks for huge pages under this rank's block of a new array's memory, and for none elsewhere,
+ * where it would use little of each. */
+void cluster_advise_pages(const Cluster *cluster, const Storage *storage);
+
 /* For whet_close, before the last tasks: forgets what a rank sent to itself and never received. */
 void cluster_drop_parcels(whet_runtime *runtime);
 

@@ -4,6 +4,9 @@
 #include "runtime/cluster/transfer.h"
 #include "runtime/heap.h"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 typedef struct {
     int64_t writer;    /* or EVERY_RANK */
     uint64_t copies[]; /* a bit for each rank that the writer has sent it to */
@@ -43,6 +46,17 @@ void cluster_forget(Storage *storage)
     if (directory)
         box_map_release(&directory->holdings);
     free(directory);
+}
+
+void cluster_advise_pages(const Cluster *cluster, const Storage *storage)
+{
+    const Directory *directory = storage->cluster;
+    Box block = cluster_block(cluster, &storage->frame, cluster->rank);
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), size = storage->element_bytes;
+    size_t first = (size_t)box_offset(&block, &storage->frame) * size / page * page;
+    madvise(storage->host, (size_t)box_volume(&storage->frame) * size, MADV_NOHUGEPAGE);
+    if (!directory || !directory->is_tiled)
+        madvise(storage->host + first, (size_t)box_volume(&block) * size, MADV_HUGEPAGE);
 }
 
 static void note_change(Cluster *cluster, Directory *directory, const Box *box, int from, int to)
@@ -159,6 +173,7 @@ void directory_deal_tiles(Cluster *cluster, Storage *storage, const int64_t *til
         if (cluster->size % columns == 0)
             directory->columns = columns;
     directory->is_tiled = true;
+    storage_advise_pages(storage);
 }
 
 static int home_of_element(const Cluster *cluster, const Storage *storage, const int64_t *element)
