@@ -5,6 +5,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(whet_runtime_objects OBJECT ${sources})
 target_link_libraries(whet_runtime_objects PUBLIC whet_autotune Threads::Threads)
 
+target_compile_options(whet_runtime_objects PRIVATE -fno-semantic-interposition)
+
 add_library(whet_runtime STATIC $<TARGET_OBJECTS:whet_runtime_objects>)
 target_link_libraries(whet_runtime PUBLIC whet_autotune Threads::Threads)
 

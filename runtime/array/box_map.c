@@ -109,10 +109,13 @@ void box_map_release(BoxMap *map)
 
 static int find_band(const BoxMap *map, const Bands *bands, int dimension, int64_t position)
 {
+    size_t bytes = band_bytes(map, dimension);
     int low = 0;
-    for (int count = bands->count; count > 1; count -= count / 2)
-        if (band_at(map, bands, dimension, low + count / 2)->first <= position)
-            low += count / 2;
+    for (int count = bands->count; count > 1; count -= count / 2) {
+        int middle = low + count / 2;
+        const Band *band = (const Band *)((const char *)bands->words + (size_t)middle * bytes);
+        low = band->first <= position ? middle : low;
+    }
     return low;
 }
 

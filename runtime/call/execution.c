@@ -29,7 +29,8 @@ static bool reserve(const Execution *execution, Failure *failure)
 
 static void locate(const CallArgument *argument, const Place *place, Operand *operand)
 {
-    *operand = (Operand){argument->value};
+    operand->value = argument->value;
+    operand->has_ghosts = false;
     const Storage *storage = argument->storage;
     if (!storage)
         return;

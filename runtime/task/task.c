@@ -8,7 +8,10 @@
 #include <stdalign.h>
 
 /* A reference is the index of a slot, under a count of the tasks that the slot has held. */
-enum { SLOT_BITS = 26, PENDING_LIMIT = 4096 };
+enum { SLOT_BITS = 26 };
+
+/* Enough pending tasks to keep every thread busy, and few enough to stay in the cache. */
+enum { PENDING_TASKS = 1024, PENDING_TASKS_PER_THREAD = 64 };
 
 /* With nothing running for this long, the pending tasks may be waiting for one not yet made. */
 static const double stall_seconds = 0.25;
@@ -28,13 +31,18 @@ Task *task_new(whet_runtime *runtime, const TaskKind *kind, const char *name, in
 {
     size_t data = aligned(sizeof(Task)), uses = data + aligned(data_bytes);
     char *memory = heap_resize(NULL, uses + sizeof(Use) * (size_t)use_count);
-    Task *task = (Task *)memory;
-    *task = (Task){.kind = kind,
-                   .runtime = runtime,
-                   .name = name,
-                   .uses = (Use *)(memory + uses),
-                   .use_count = use_count,
-                   .data = memory + data};
+    Task *task = (Task *)memory; /* not zeroed as a whole, which would take a tenth of its cost */
+    task->job = (Job){0};
+    task->kind = kind;
+    task->runtime = runtime;
+    task->waiting_for = 0;
+    task->use_count = use_count;
+    task->uses = (Use *)(memory + uses);
+    task->data = memory + data;
+    task->name = name;
+    task->successors = (__typeof__(task->successors)){task->near_successors, 0, NEAR_SUCCESSORS};
+    task->newer = NULL;
+    task->started = 0;
     return task;
 }
 
@@ -66,13 +74,12 @@ Task *task_find(const Scheduler *scheduler, uint64_t reference)
 void task_order(Task *earlier, Task *later)
 {
     int count = earlier->successors.count;
-    if (earlier == later ||
-        (count ? earlier->successors.items[count - 1] : earlier->successor) == later)
+    if (earlier == later || (count && earlier->successors.items[count - 1] == later))
         return;
-    if (earlier->successor)
-        HEAP_PUSH(earlier->successors, later);
-    else
-        earlier->successor = later;
+    if (count == NEAR_SUCCESSORS)
+        earlier->successors.items = (Task **)heap_copy((const void *)earlier->near_successors,
+                                                       sizeof earlier->near_successors);
+    HEAP_PUSH(earlier->successors, later);
     later->waiting_for++;
 }
 
@@ -105,8 +112,9 @@ static bool has_room(const Scheduler *scheduler, const void *context)
 static void hold_back(Scheduler *scheduler)
 {
     int64_t pending = (int64_t)(scheduler->submitted - scheduler->finished);
-    if (pending < PENDING_LIMIT)
-        scheduler->pending_limit = PENDING_LIMIT;
+    int64_t usual = PENDING_TASKS + PENDING_TASKS_PER_THREAD * scheduler->lanes[0].threads.count;
+    if (pending < usual)
+        scheduler->pending_limit = usual;
     if (pending < scheduler->pending_limit || scheduler_owns_this_thread())
         return;
     for (uint64_t finished = scheduler->finished;
@@ -155,11 +163,10 @@ static void release_successors(Scheduler *scheduler, Task *task, Task **joins)
     TaskSlot *slot = slot_of(scheduler, task->reference);
     slot->reference += UINT64_C(1) << SLOT_BITS;
     HEAP_PUSH(scheduler->free_slots, (int)(slot - scheduler->slots.items));
-    if (task->successor)
-        release_successor(task->successor, joins);
     for (int i = 0; i < task->successors.count; i++)
         release_successor(task->successors.items[i], joins);
-    free((void *)task->successors.items);
+    if (task->successors.count > NEAR_SUCCESSORS)
+        free((void *)task->successors.items);
 }
 
 void task_retire(Task *task)

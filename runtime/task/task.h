@@ -26,20 +26,23 @@ struct Job {
     bool is_urgent;  /* after these */
 };
 
+enum { NEAR_SUCCESSORS = 6 };
+
+/* What a finishing predecessor touches comes first, in one cache line. */
 struct Task {
     Job job;
     const TaskKind *kind;
     whet_runtime *runtime;
-    const char *name; /* must last until the task finishes */
-    Use *uses;
+    int waiting_for; /* the scheduler's */
     int use_count;
-    void *data; /* the kind's own, aligned for any type */
+    Use *uses;
+    void *data;       /* the kind's own, aligned for any type */
+    const char *name; /* must last until the task finishes */
 
     /* The scheduler's. */
     uint64_t reference;
-    int waiting_for;
-    Task *successor; /* the first; most have no other */
-    LIST(Task *) successors;
+    LIST(Task *) successors; /* in `near_successors` while they fit */
+    Task *near_successors[NEAR_SUCCESSORS];
     Task *older, *newer; /* among those pending */
     Task *next;
     double started; /* for the trace */
