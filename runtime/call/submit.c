@@ -157,6 +157,7 @@ void call_submit(const Call *call)
         task_new(call->kernel->runtime, can_split(&own) ? &split : &whole,
                  call->kernel->signature->name, use_count, sizeof(CallTask) + argument_bytes);
     memcpy(task->uses, uses, sizeof *uses * (size_t)use_count);
+    task->job.sort = own.places & PLACE_BIT(0) ? (uintptr_t)part : 0;
     CallTask *queued = task->data;
     *queued = (CallTask){own, part, call_work(call, part)};
     queued->call.arguments = memcpy(queued->arguments, call->arguments, argument_bytes);

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { READERS = 3, CELLS_BEFORE_SWEEPING = 256 };
+enum { READERS = 3, CELLS_BEFORE_SWEEPING = 256, FEW_CELLS = 16 };
 
 /* More readers than fit are replaced by one join that waits for them. */
 typedef struct {
@@ -91,8 +91,20 @@ static void sweep(void *context, const Box *piece, void *value)
     forget_finished(context, value);
 }
 
+/* With no other task pending, all that a storage knows has lapsed. */
+static void start_afresh(const Task *task)
+{
+    for (const Use *use = task->uses; use < task->uses + task->use_count; use++)
+        if (use->storage->users.cell_count > FEW_CELLS) {
+            box_map_release(&use->storage->users);
+            dependences_start(use->storage);
+        }
+}
+
 void dependences_add(Task *task)
 {
+    if (!task->older)
+        start_afresh(task);
     Newcomer newcomer = {task->runtime->scheduler, task};
     for (const Use *use = task->uses; use < task->uses + task->use_count; use++) {
         Storage *storage = use->storage;

@@ -89,6 +89,7 @@ static Task *make_task(whet_runtime *runtime, const char *name, whet_function fu
     Task *task =
         task_new(runtime, &host_kind, NULL, count, sizeof(HostTask) + text + name_length + 1);
     HostTask *host = task->data;
+    task->job.sort = (uintptr_t)function;
     host->function = function;
     host->context = context_bytes ? memcpy(host->copy, context, context_bytes) : context;
     host->addresses = (void **)(host->copy + addresses);

@@ -11,6 +11,8 @@
 
 enum { STACK_BYTES = 16 << 20 }; /* variants keep temporaries on the stack */
 
+enum { HELPED_JOBS = 4 }; /* for each one queued, so that a backlog shrinks */
+
 /* Waking a thread costs as much as many small tasks, so one stays awake for this long. */
 static const double watch_seconds = 50e-6;
 
@@ -153,12 +155,43 @@ static Job *next_job(Lane *lane)
         wait_for_wake(lane);
         lane->wakes--;
     }
-    if (!lane->jobs.count)
-        return NULL;
-    Job *job = take_oldest(lane);
+    return lane->jobs.count ? take_oldest(lane) : NULL;
+}
+
+/* Lets go of the lock meanwhile. */
+static void run_job(Lane *lane, Job *job)
+{
+    Scheduler *scheduler = lane->scheduler;
+    uintptr_t sort = lane == scheduler->lanes ? job->sort : 0;
     lane->searching--;
     wake_if_needed(lane);
-    return job;
+    pthread_mutex_unlock(&scheduler->lock);
+    double started = sort ? clock_seconds() : 0;
+    Task *finished = job->run(job);
+    double seconds = sort ? clock_seconds() - started : 0;
+    pthread_mutex_lock(&scheduler->lock);
+    if (sort && finished)
+        brevity_learn(&scheduler->brevity, sort, seconds, !is_own_thread);
+    scheduler->active_jobs--;
+    lane->searching++; /* so that no other thread is woken for the first successor */
+    if (finished)
+        task_retire(finished);
+}
+
+void scheduler_offer_help(Scheduler *scheduler)
+{
+    scheduler->lanes->searching++;
+}
+
+void scheduler_help(Scheduler *scheduler)
+{
+    Lane *lane = scheduler->lanes;
+    for (int i = 0; i < HELPED_JOBS && lane->jobs.count &&
+                    brevity_holds(&scheduler->brevity, lane->jobs.items[0]->sort);
+         i++)
+        run_job(lane, take_oldest(lane));
+    lane->searching--;
+    wake_if_needed(lane);
 }
 
 static void *serve(void *argument)
@@ -170,15 +203,8 @@ static void *serve(void *argument)
     timeline_name_thread(scheduler->runtime->timeline, lane->name,
                          lane == scheduler->lanes ? lane->named_threads++ : -1);
     lane->searching++;
-    for (Job *job = next_job(lane); job; job = next_job(lane)) {
-        pthread_mutex_unlock(&scheduler->lock);
-        Task *finished = job->run(job);
-        pthread_mutex_lock(&scheduler->lock);
-        scheduler->active_jobs--;
-        lane->searching++; /* so that no other thread is woken for the first successor */
-        if (finished)
-            task_retire(finished);
-    }
+    for (Job *job = next_job(lane); job; job = next_job(lane))
+        run_job(lane, job);
     pthread_mutex_unlock(&scheduler->lock);
     return NULL;
 }

@@ -3,6 +3,7 @@
 #define WHET_RUNTIME_SCHEDULER_H
 
 #include "runtime/runtime.h"
+#include "runtime/task/brevity.h"
 #include "runtime/task/task.h"
 
 /* A queue of jobs with its threads. Each place has one, under its own index. */
@@ -44,6 +45,7 @@ struct Scheduler {
     Task *oldest, *newest;
     Task *spent; /* freed by those who submit, as their own threads allocated them */
     Sleeper *sleepers;
+    Brevity brevity;
     pthread_t poller; /* of the other ranks: the thread that last ran out of work */
 
     atomic_int large_calls; /* ready or running on the processor: see runtime/call/submit.c */
@@ -59,6 +61,11 @@ void scheduler_queue(Scheduler *scheduler, int lane, Job *job);
 
 /* The same, taking the lock. */
 void scheduler_post(Scheduler *scheduler, int lane, Job *job);
+
+/* Under the lock, around making a brief task ready. No thread is woken for it meanwhile; then this
+ * one runs a few of the processor's jobs itself, as long as they are brief. */
+void scheduler_offer_help(Scheduler *scheduler);
+void scheduler_help(Scheduler *scheduler);
 
 /* Under the lock: sleeps until `is_over` holds, which is asked under the lock whenever a task
  * finishes. False if `seconds` pass first; 0 is no limit. */

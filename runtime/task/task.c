@@ -136,8 +136,13 @@ void task_submit(Task *task)
     *(task->older ? &task->older->newer : &scheduler->oldest) = task;
     scheduler->newest = task;
     dependences_add(task);
+    bool is_brief = brevity_holds(&scheduler->brevity, task->job.sort);
+    if (is_brief)
+        scheduler_offer_help(scheduler);
     if (!task->waiting_for)
         make_ready(task);
+    if (is_brief)
+        scheduler_help(scheduler);
     Task *spent = scheduler->spent;
     if (spent)
         scheduler->spent = spent->next;

@@ -24,6 +24,7 @@ struct Job {
     Task *(*run)(Job *job);
     uint64_t serial; /* the lowest goes first, */
     bool is_urgent;  /* after these */
+    uintptr_t sort;  /* not 0 if the thread that queues it may run it: see brevity.h */
 };
 
 enum { NEAR_SUCCESSORS = 6 };
