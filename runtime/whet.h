@@ -165,8 +165,9 @@ typedef struct {
  */
 typedef int (*whet_function)(void *context, void *const *data);
 
-/* Queues a function, for one of the runtime's threads or, once it has proved brief, a caller's. It gets a copy of the `context_bytes`
- * at `context`, or the pointer itself if that is 0. `name` is for messages and the trace. */
+/* Queues a function, for one of the runtime's threads or, once it has proved brief, a caller's. It
+ * gets a copy of the `context_bytes` at `context`, or the pointer itself if that is 0. `name` is
+ * for messages and the trace. */
 whet_status whet_task(whet_runtime *runtime, const char *name, whet_function function,
                       void *context, size_t context_bytes, int count, const whet_use *uses);
 

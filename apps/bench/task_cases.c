@@ -159,11 +159,7 @@ static bool measure(Bench *bench, whet_runtime *whet, int width)
         return false;
     /* With --size, only the machinery is being tried. */
     for (int count = FEW_TASKS; count <= (bench->sizes ? FEW_TASKS : MANY_TASKS); count *= 10) {
-        /* GCC's runtime takes quadratic time on this graph. */
-        RunnerList these = runners;
-        if (count > FEW_TASKS * 10)
-            these.count = 2;
-        if (!compare(bench, whet, these, (TaskGraph){width, count}))
+        if (!compare(bench, whet, runners, (TaskGraph){width, count}))
             return false;
         if (run_in_whet(whet, kernel, (TaskGraph){width, count, true}, &result))
             table_row((Row){"whet_call, memory taken (peak)",
@@ -179,6 +175,7 @@ bool run_tasks(Bench *bench, const Case *self)
                   self->name, width);
     whet_runtime *whet = whet_open("cpu");
     bool measured = measure(bench, whet, width);
+    table_note("libwhet runs tasks as brief as these on the thread that queues them");
     return (!whet_close(whet) || diagnose(&bench->diagnostic, NO_POSITION, "%s", whet_error())) &&
            measured;
 }

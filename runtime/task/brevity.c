@@ -21,6 +21,7 @@ void brevity_learn(Brevity *brevity, uintptr_t sort, double seconds, bool was_in
     double lowest = was_in_place ? -most_debt : before < 0 ? before : 0;
     double credit = before + handover - seconds;
     brevity->accounts[index].sort = sort;
-    brevity->accounts[index].credit =
-        credit < lowest ? lowest : credit > most_credit ? most_credit : credit;
+    brevity->accounts[index].credit = credit < lowest        ? lowest
+                                      : credit > most_credit ? most_credit
+                                                             : credit;
 }

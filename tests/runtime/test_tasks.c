@@ -86,6 +86,16 @@ static void test_a_writer_follows_every_reader(void **state)
     assert_done(whet_close(whet));
 }
 
+static void start_adding(Task *task, const Failure *failure)
+{
+    void *data[2];
+    for (int i = 0; i < 2; i++)
+        data[i] = storage_address(task->uses[i].storage, &task->uses[i].box);
+    add_first_to_second(NULL, data);
+    task_finish(task, failure);
+}
+
+/* Tasks of a kind that never runs in place, so that they pile up. */
 static void test_bookkeeping_stays_flat(void **state)
 {
     (void)state;
@@ -95,16 +105,59 @@ static void test_bookkeeping_stays_flat(void **state)
     whet_array *sums = whet_new(whet, WHET_I32, 1, LONGS(TASKS));
     queue_set(whet, one, 1);
     for (int i = 0; i < TASKS; i++) {
-        whet_array *sum = cell(sums, i);
-        queue_add(whet, one, sum);
-        whet_free(sum);
+        static const TaskKind adding = {start_adding};
+        Task *task = task_new(whet, &adding, "add", 2, 0);
+        task->uses[0] = (Use){one->storage, one->box, WHET_READ};
+        task->uses[1] = (Use){sums->storage, {1, {{i, i + 1}}}, WHET_READ_WRITE};
+        task_submit(task);
     }
     const int32_t *values = whet_access(sums, WHET_READ);
     for (int i = 0; i < TASKS; i++)
         assert_int_equal(values[i], 1);
     assert_in_range(whet->scheduler->slots.count, 1, 10000);
     assert_in_range(sums->storage->users_to_sweep, 1, 10000);
-    assert_int_equal(whet_counter(whet, "tasks", NULL), TASKS + 1);
+    assert_done(whet_close(whet));
+}
+
+static void test_what_counts_as_brief(void **state)
+{
+    (void)state;
+    Brevity brevity = {0};
+    brevity_learn(&brevity, 1, 0.5, false); /* a build, on another thread */
+    for (int i = 0; i < 100; i++) {
+        assert_true(i > 30 || !brevity_holds(&brevity, 1));
+        brevity_learn(&brevity, 1, 1e-6, false);
+        brevity_learn(&brevity, 2, i % 10 ? 1e-6 : 1e-3, false);
+        assert_false(brevity_holds(&brevity, 2));
+    }
+    assert_true(brevity_holds(&brevity, 1));
+    assert_false(brevity_holds(&brevity, 0));
+    brevity_learn(&brevity, 1, 0.1, true);
+    int runs = 0;
+    for (; !brevity_holds(&brevity, 1); runs++)
+        brevity_learn(&brevity, 1, 1e-6, false);
+    assert_in_range(runs, 45000, 55000);
+}
+
+static int note_thread(void *thread, void *const *data)
+{
+    (void)data;
+    *(pthread_t *)thread = pthread_self();
+    return 0;
+}
+
+static void test_only_brief_tasks_run_in_place(void **state)
+{
+    (void)state;
+    whet_runtime *whet = harness_open("cpu");
+    pthread_t thread;
+    assert_done(whet_task(whet, "note", note_thread, &thread, 0, 0, NULL));
+    assert_done(whet_wait(whet));
+    assert_false(pthread_equal(thread, pthread_self()));
+    for (int i = 0; i < 1000; i++)
+        brevity_learn(&whet->scheduler->brevity, (uintptr_t)note_thread, 0, false);
+    assert_done(whet_task(whet, "note", note_thread, &thread, 0, 0, NULL));
+    assert_true(pthread_equal(thread, pthread_self()));
     assert_done(whet_close(whet));
 }
 
@@ -226,6 +279,8 @@ int main(void)
         cmocka_unit_test(test_only_conflicts_wait),
         cmocka_unit_test(test_a_writer_follows_every_reader),
         cmocka_unit_test(test_bookkeeping_stays_flat),
+        cmocka_unit_test(test_what_counts_as_brief),
+        cmocka_unit_test(test_only_brief_tasks_run_in_place),
         cmocka_unit_test(test_a_task_may_wait_for_a_much_later_step),
         cmocka_unit_test(test_a_failure_spoils_only_what_follows_from_it),
         cmocka_unit_test(test_a_task_cannot_wait_for_itself),
