@@ -15,6 +15,7 @@ struct KernelFile {
     Sources sources;
     Unit unit;
     const Declaration *reference; /* its Lua state has gone */
+    int callees;
 };
 
 typedef struct {
@@ -148,17 +149,15 @@ static KernelFile *new_file(void)
     return file;
 }
 
-/* `script` is NULL if the file could not be loaded. */
-static KernelFile *finish_opening(KernelFile *file, const Script *script, Diagnostic *diagnostic)
+KernelFile *kernel_file_finish(KernelFile *file, Diagnostic *diagnostic)
 {
     Variant variant = {.target = &(Target){0}};
     Schedule *schedule = NULL;
-    if (script && trace(file, &file->unit, &variant, &schedule) == TRACE_OK) {
+    if (trace(file, &file->unit, &variant, &schedule) == TRACE_OK) {
         file->reference = variant.declaration;
         return file;
     }
-    if (script)
-        *diagnostic = file->unit.diagnostic;
+    *diagnostic = file->unit.diagnostic;
     kernel_file_close(file);
     return NULL;
 }
@@ -166,18 +165,35 @@ static KernelFile *finish_opening(KernelFile *file, const Script *script, Diagno
 KernelFile *kernel_file_open(const char *kernel, Diagnostic *diagnostic)
 {
     KernelFile *file = new_file();
-    const Script *script = sources_load_kernel(&file->sources, kernel, diagnostic);
-    if (!script && !strpbrk(kernel, "/.") && access(kernel, F_OK) != 0 &&
+    if (sources_load_kernel(&file->sources, kernel, diagnostic))
+        return kernel_file_finish(file, diagnostic);
+    if (!strpbrk(kernel, "/.") && access(kernel, F_OK) != 0 &&
         !sources_find_shipped(&file->unit.arena, kernel))
         explain_missing(kernel, diagnostic);
-    return finish_opening(file, script, diagnostic);
+    kernel_file_close(file);
+    return NULL;
+}
+
+KernelFile *kernel_file_begin_text(const char *name, const char *text, Diagnostic *diagnostic)
+{
+    KernelFile *file = new_file();
+    if (sources_load_text(&file->sources, name, text, diagnostic))
+        return file;
+    kernel_file_close(file);
+    return NULL;
+}
+
+bool kernel_file_add_callee(KernelFile *file, const KernelFile *callee, Diagnostic *diagnostic)
+{
+    return sources_adopt(&file->sources,
+                         arena_format(&file->sources.arena, CALLEE_MODULE "%d", ++file->callees),
+                         &callee->sources, diagnostic);
 }
 
 KernelFile *kernel_file_open_text(const char *name, const char *text, Diagnostic *diagnostic)
 {
-    KernelFile *file = new_file();
-    return finish_opening(file, sources_load_text(&file->sources, name, text, diagnostic),
-                          diagnostic);
+    KernelFile *file = kernel_file_begin_text(name, text, diagnostic);
+    return file ? kernel_file_finish(file, diagnostic) : NULL;
 }
 
 void kernel_file_use(KernelFile *file, KernelUse use)

@@ -18,6 +18,14 @@ KernelFile *kernel_file_open(const char *kernel, Diagnostic *diagnostic);
  * that the name has. */
 KernelFile *kernel_file_open_text(const char *name, const char *text, Diagnostic *diagnostic);
 
+/* The same in steps, for text that calls other files' kernels: it requires the first that is added
+ * as CALLEE_MODULE "1", and so on. They must outlive it, and no two may have different modules of
+ * one name. Finishing closes the file if it fails. */
+#define CALLEE_MODULE "callee "
+KernelFile *kernel_file_begin_text(const char *name, const char *text, Diagnostic *diagnostic);
+bool kernel_file_add_callee(KernelFile *file, const KernelFile *callee, Diagnostic *diagnostic);
+KernelFile *kernel_file_finish(KernelFile *file, Diagnostic *diagnostic);
+
 /* What the library makes of a file. A zeroed one takes the file as it is. */
 typedef struct {
     const Restriction *restriction; /* of every trace, the reference's too */

@@ -4,6 +4,7 @@
 
 static const char *const tally_names[TALLY_COUNT] = {
     [TALLY_CALLS] = "calls",
+    [TALLY_LAUNCHES] = "launches",
     [TALLY_TASKS] = "tasks",
     [TALLY_TRANSFERS] = "transfers",
     [TALLY_BYTES_TO_DEVICE] = "bytes_to_device",

@@ -1,5 +1,6 @@
 #include "runtime/runtime.h"
 
+#include "runtime/sequence/sequence.h"
 #include "runtime/call/balance.h"
 #include "runtime/call/call.h"
 #include "runtime/cluster/cluster.h"
@@ -121,6 +122,7 @@ whet_status whet_close(whet_runtime *runtime)
     if (status)
         return status;
     wait_for_all(runtime);
+    sequences_close(runtime);
     if (runtime->has_started) {
         cluster_drop_parcels(runtime);
         arrays_free_all(runtime);

@@ -46,7 +46,8 @@ struct whet_runtime {
     void *wrapped; /* a tree of the wrapped storages, by address */
 
     whet_kernel *kernels; /* under `lock` */
-    void *sequences;
+    whet_sequence *sequences; /* likewise */
+    atomic_int recordings;    /* those of them that have not ended */
     Cluster *cluster;
 };
 

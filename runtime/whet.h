@@ -173,15 +173,20 @@ whet_status whet_task(whet_runtime *runtime, const char *name, whet_function fun
 
 /* ---- Sequences ---- */
 
-/* Between these two, this thread's calls are recorded and not run. */
+/* Between these two, this thread's calls are recorded and not run, and so are its replays. It may
+ * not queue other tasks or access arrays. */
 whet_status whet_record(whet_runtime *runtime);
 whet_sequence *whet_record_end(whet_runtime *runtime);
 
-/* Specialises the calls for their sizes and scalars, and fuses those that it can. */
+/* Specialises the calls for their sizes and scalars, and fuses those that it can. An array of
+ * whet_new that only passes values between fused calls needs no memory if it is freed first. */
 whet_status whet_finalise(whet_sequence *sequence);
 
 /* Queues the recorded calls `times` over. */
 whet_status whet_replay(whet_sequence *sequence, int64_t times);
+
+/* How many calls one replay queues. */
+int whet_sequence_length(whet_sequence *sequence);
 
 void whet_sequence_free(whet_sequence *sequence);
 

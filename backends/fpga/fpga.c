@@ -1,30 +1,19 @@
 #include "backends/fpga/fpga.h"
 
 #include "backends/fpga/altera.h"
-#include "backends/fpga/host.h"
+#include "backends/fpga/context.h"
 #include "backends/fpga/simulation.h"
 #include "backends/host_memory.h"
 #include "backends/system/watch.h"
 #include "core/base/library.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* An xclbin has 63 letters for "ENTRY:ENTRY_NUMBER". */
 enum { LONGEST_ENTRY = 29 };
-
-struct Module {
-    Host host;
-};
-
-struct Context {
-    Device device;
-    Diagnostic *diagnostic;
-    const HostKind *kind;
-    Module *programmed; /* a card holds one design at a time */
-    double seconds, transfer_seconds;
-};
 
 Device fpga_device(const Target *target)
 {
@@ -94,7 +83,6 @@ Value host_value(const Host *host, int unit, int pin, const Value *arguments)
 
 static Context *fpga_open(const Device *device, Purpose purpose, Diagnostic *diagnostic)
 {
-    (void)purpose;
     Context *context = host_memory_allocate(sizeof *context, diagnostic);
     if (!context)
         return NULL;
@@ -103,22 +91,29 @@ static Context *fpga_open(const Device *device, Purpose purpose, Diagnostic *dia
         context->kind = &host_opencl;
     else
         context->kind = device->fpga_mode == FPGA_SIMULATION ? &host_simulation : &host_xrt;
-    if (!context->kind->probe || context->kind->probe(device, diagnostic))
-        return context;
-    free(context);
-    return NULL;
+    if (context->kind->probe && !context->kind->probe(device, diagnostic)) {
+        free(context);
+        return NULL;
+    }
+    if (purpose == PURPOSE_SERVE)
+        serve_open(context);
+    return context;
 }
 
-static void vacate(Context *context)
+void fpga_vacate(Context *context)
 {
-    if (context->programmed)
-        context->kind->close(&context->programmed->host);
+    if (!context->programmed)
+        return;
+    context->kind->close(&context->programmed->host);
+    arena_release(&context->programmed->host.arena);
     context->programmed = NULL;
 }
 
 static void fpga_close(Context *context)
 {
-    vacate(context);
+    if (context->serves)
+        serve_close(context);
+    fpga_vacate(context);
     free(context);
 }
 
@@ -133,23 +128,49 @@ static Buffer fpga_allocate(Context *context, size_t bytes)
     return host_memory_allocate(bytes, context->diagnostic);
 }
 
-static bool program(Context *context, Module *module)
+static void fpga_release(Context *context, Buffer buffer)
+{
+    serve_settle(context, buffer, malloc_usable_size(buffer), HOST_FREES);
+    free(buffer);
+}
+
+static bool fpga_fill(Context *context, Buffer to, size_t offset, uint8_t byte, size_t bytes)
+{
+    return serve_settle(context, (char *)to + offset, bytes, HOST_WRITES) &&
+           host_memory_fill(context, to, offset, byte, bytes);
+}
+
+static bool fpga_copy_rows(Context *context, Rows to, Rows from, size_t bytes, size_t count)
+{
+    return serve_settle(context, (char *)from.buffer + from.offset, (count - 1) * from.pitch + bytes, HOST_READS) &&
+           serve_settle(context, (char *)to.buffer + to.offset, (count - 1) * to.pitch + bytes, HOST_WRITES) &&
+           host_memory_copy_rows(context, to, from, bytes, count);
+}
+
+int64_t fpga_bytes_moved(const Context *context)
+{
+    return context->bytes_moved;
+}
+
+bool fpga_program(Context *context, Module *module)
 {
     if (context->programmed == module)
         return true;
-    vacate(context);
+    fpga_vacate(context);
     context->programmed = module;
     if (context->kind->open(&module->host))
         return true;
-    vacate(context);
+    fpga_vacate(context);
     return false;
 }
 
 static void fpga_unload(Context *context, Module *module)
 {
-    if (context->programmed == module)
-        vacate(context);
-    Arena arena = module->host.arena;
+    if (context->serves)
+        serve_unload(context, module);
+    else if (context->programmed == module)
+        fpga_vacate(context);
+    Arena arena = module->arena;
     arena_release(&arena);
 }
 
@@ -164,35 +185,45 @@ static Module *fpga_load(Context *context, const Code *code, const char *binary_
                    .build = arena_format(&arena, "%s", binary_path),
                    .diagnostic = context->diagnostic};
     host->memory = ARENA_NEW(&arena, void *, host->wiring.unit_count * host->wiring.pin_count + 1);
-    host->arena = arena;
-    if (program(context, module))
+    module->tenants = ARENA_NEW(&arena, Tenant, host->wiring.pin_count + 1);
+    module->arena = arena;
+    if (context->serves || fpga_program(context, module))
         return module;
     fpga_unload(context, module);
     return NULL;
 }
 
-/* Outputs go in too, so that what a design leaves unwritten stays as it was; but only what an
- * application would have to move counts as a transfer. Temporaries start as NaNs. */
-static bool move_pin(Context *context, int unit, int index, Direction direction,
-                     const Value *arguments)
+/* Temporaries start as NaNs. */
+bool fpga_move_pin(Context *context, int unit, int index, Direction direction, void *array)
 {
     Host *host = &context->programmed->host;
     const Pin *pin = &host->wiring.pins[index];
     const Portion *portion = wiring_portion(&host->wiring, unit, index);
     void **stripes = host->memory + unit * host->wiring.pin_count + index - pin->stripe;
-    bool is_argument = pin->argument >= 0;
-    if (direction == FROM_DEVICE && !(is_argument && pin->is_written))
-        return true;
-
-    double start = clock_seconds();
-    if (direction == TO_DEVICE && !is_argument)
+    if (direction == TO_DEVICE && !array)
         memset(stripes[pin->stripe], 0xFF, host_buffer_bytes(host, unit, index));
     else if (direction == TO_DEVICE && pin->stripe == 0)
-        portion_pack(portion, arguments[pin->argument].buffer, stripes);
+        portion_pack(portion, array, stripes);
     if (!context->kind->move(host, unit, index, direction))
         return false;
     if (direction == FROM_DEVICE && pin->stripe == portion->stripes - 1)
-        portion_unpack(portion, stripes, arguments[pin->argument].buffer);
+        portion_unpack(portion, stripes, array);
+    context->bytes_moved += portion_bytes(portion);
+    return true;
+}
+
+/* Outputs go in too, so that what a design leaves unwritten stays as it was; but only what an
+ * application would have to move counts as a transfer. */
+static bool move_pin(Context *context, int unit, int index, Direction direction,
+                     const Value *arguments)
+{
+    const Pin *pin = &context->programmed->host.wiring.pins[index];
+    bool is_argument = pin->argument >= 0;
+    if (direction == FROM_DEVICE && !(is_argument && pin->is_written))
+        return true;
+    double start = clock_seconds();
+    if (!fpga_move_pin(context, unit, index, direction, is_argument ? arguments[pin->argument].buffer : NULL))
+        return false;
     if (direction == FROM_DEVICE || pin->is_input)
         context->transfer_seconds += clock_seconds() - start;
     return true;
@@ -211,8 +242,10 @@ static bool move_all(Context *context, Direction direction, const Value *argumen
 
 static int fpga_launch(Context *context, Module *module, const Value *arguments)
 {
+    if (context->serves)
+        return serve_launch(context, module, arguments);
     context->transfer_seconds = 0;
-    if (!program(context, module) || !move_all(context, TO_DEVICE, arguments))
+    if (!fpga_program(context, module) || !move_all(context, TO_DEVICE, arguments))
         return LAUNCH_FAILED;
     double start = clock_seconds();
     if (!context->kind->run(&module->host, arguments))
@@ -242,7 +275,14 @@ const Backend backend_fpga = {
     .open = fpga_open,
     .close = fpga_close,
     .allocate = fpga_allocate,
-    HOST_MEMORY_FUNCTIONS,
+    .release = fpga_release,
+    .view = host_memory_view,
+    .release_view = host_memory_release_view,
+    .upload = host_memory_upload,
+    .download = host_memory_download,
+    .copy = host_memory_copy,
+    .fill = fpga_fill,
+    .copy_rows = fpga_copy_rows,
     .load = fpga_load,
     .unload = fpga_unload,
     .launch = fpga_launch,

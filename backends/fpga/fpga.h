@@ -1,6 +1,7 @@
 /* FPGAs. A device is a board, which need not be there: its `fpga_mode` says what runs the design.
  * Buffers are the host's memory, as each design has its own way to spread the arrays over units and
- * banks; a launch copies them there and back, off the clock. */
+ * banks; a launch copies them there and back, off the clock. For an application they stay there:
+ * see serve.c. */
 #ifndef WHET_BACKENDS_FPGA_H
 #define WHET_BACKENDS_FPGA_H
 
@@ -21,6 +22,9 @@ void fpga_wire_source(Code *code, Unit *unit, const Device *device, const Kernel
 
 /* Of the file that the vendor's tool gets: "gemm.cpp" or "gemm_top.cl". */
 const char *fpga_source_name(Arena *arena, const Device *device, const Code *code);
+
+/* Between the host and the card's memory, since the context was opened. */
+int64_t fpga_bytes_moved(const Context *context);
 
 /* Which card to use: $WHET_CARD, or -1 if that is not set. False if it is no number. */
 bool fpga_card_number(int *number, Diagnostic *diagnostic);

@@ -6,7 +6,7 @@
 #include "backends/fpga/wiring.h"
 
 typedef struct {
-    Arena arena;
+    Arena arena; /* while the design is programmed */
     const Device *device;
     const Code *code;
     Wiring wiring;

@@ -66,6 +66,14 @@ const char *xrt_find(Arena *arena, FpgaMode mode, Diagnostic *diagnostic)
     return NULL;
 }
 
+/* Other threads may be reading the environment by the time that a design is loaded. */
+static void change_setting(const char *name, const char *value)
+{
+    const char *old = getenv(name);
+    if (!old || strcmp(old, value) != 0)
+        setenv(name, value, 1);
+}
+
 /* XRT looks for its shim in $XILINX_XRT/lib alone. For a folder of another name, the cache gets a
  * root with a link. */
 static bool set_root(Arena *arena, const char *folder, Diagnostic *diagnostic)
@@ -86,14 +94,14 @@ static bool set_root(Arena *arena, const char *folder, Diagnostic *diagnostic)
                             "cannot make a link to XRT: %s; set WHET_CACHE to another folder",
                             strerror(errno));
     }
-    setenv("XILINX_XRT", root, 1);
+    change_setting("XILINX_XRT", root);
     return true;
 }
 
 bool xrt_start(Xrt *api, FpgaMode mode, Diagnostic *diagnostic)
 {
     if (modes[mode].setting)
-        setenv("XCL_EMULATION_MODE", modes[mode].setting, 1);
+        change_setting("XCL_EMULATION_MODE", modes[mode].setting);
     else
         unsetenv("XCL_EMULATION_MODE");
     Arena arena = {0};

@@ -36,6 +36,7 @@ static const LibraryFunction functions[] = {
     FUNCTION(EnqueueReadBufferRect),
     FUNCTION(EnqueueCopyBufferRect),
     FUNCTION(EnqueueFillBuffer),
+    FUNCTION(Flush),
     FUNCTION(Finish),
     FUNCTION(ReleaseEvent),
     FUNCTION(ReleaseKernel),

@@ -90,6 +90,7 @@ typedef struct {
     int32_t (*EnqueueFillBuffer)(Handle queue, Handle buffer, const void *pattern,
                                  size_t pattern_size, size_t offset, size_t size, uint32_t waits,
                                  const Handle *after, Handle *event);
+    int32_t (*Flush)(Handle queue);
     int32_t (*Finish)(Handle queue);
     int32_t (*ReleaseEvent)(Handle event);
     int32_t (*ReleaseKernel)(Handle kernel);

@@ -414,6 +414,8 @@ static int opencl_launch(Context *context, Module *module, const Value *argument
     int32_t error = 0;
     for (int i = 0; i < module->code->launches.count && !error; i++)
         error = enqueue(context, module, &module->code->launches.items[i], arguments);
+    if (!error && !context->is_timed) /* the application may not wait for a long time */
+        error = context->api.Flush(context->queue);
     if (check(context, error, "launch the kernel"))
         return RETURN_OK;
 

@@ -92,6 +92,12 @@ static void tie_to_lifeline(pid_t group, int reading_end)
 bool process_start(Process *process, const Command *command, Diagnostic *diagnostic)
 {
     *process = (Process){.status = -1};
+    struct sigaction on_end;
+    sigaction(SIGCHLD, NULL, &on_end);
+    if (on_end.sa_handler == SIG_IGN || on_end.sa_flags & SA_NOCLDWAIT)
+        return diagnose(diagnostic, (Position){command->arguments[0], 0},
+                        "cannot run it, as this program ignores SIGCHLD and so would never learn "
+                        "how it ended; leave SIGCHLD at SIG_DFL");
     int output[2] = {-1, -1}, lifeline[2] = {-1, -1};
     pid_t id = 0;
     int error = pipe2(output, O_CLOEXEC) || pipe2(lifeline, O_CLOEXEC)

@@ -211,12 +211,41 @@ static const Script *find_module(Sources *sources, const char *name, Position re
     return NULL;
 }
 
-const Script *sources_load_module(Sources *sources, const char *name, Position request,
-                                  Diagnostic *diagnostic)
+static const Script *known_module(const Sources *sources, const char *name)
 {
     for (int i = 0; i < sources->modules.count; i++)
         if (strcmp(sources->modules.items[i].name, name) == 0)
             return sources->modules.items[i].script;
+    return NULL;
+}
+
+static void adopt(Sources *sources, Module module)
+{
+    LIST_PUSH(&sources->arena, sources->modules, module);
+    LIST_PUSH(&sources->arena, sources->loaded, module.script);
+}
+
+bool sources_adopt(Sources *sources, const char *name, const Sources *other, Diagnostic *diagnostic)
+{
+    adopt(sources, (Module){name, other->loaded.items[0]});
+    for (int i = 0; i < other->modules.count; i++) {
+        Module module = other->modules.items[i];
+        const Script *known = known_module(sources, module.name);
+        if (known && strcmp(known->file.text, module.script->file.text) != 0)
+            return diagnose(diagnostic, NO_POSITION, "the module '%s' is both %s and %s",
+                            module.name, known->file.name, module.script->file.name);
+        if (!known)
+            adopt(sources, module);
+    }
+    return true;
+}
+
+const Script *sources_load_module(Sources *sources, const char *name, Position request,
+                                  Diagnostic *diagnostic)
+{
+    const Script *known = known_module(sources, name);
+    if (known)
+        return known;
     const Script *script = find_module(sources, name, request, diagnostic);
     if (script)
         LIST_PUSH(&sources->arena, sources->modules,

@@ -5,6 +5,7 @@
 #include "runtime/cluster/cluster.h"
 #include "runtime/heap.h"
 #include "runtime/runtime.h"
+#include "runtime/sequence/sequence.h"
 
 #include <inttypes.h>
 #include <search.h>
@@ -217,7 +218,7 @@ void arrays_free_all(whet_runtime *runtime)
 
 void *whet_access(whet_array *array, whet_mode mode)
 {
-    if (array_enter(array, "whet_access"))
+    if (array_enter(array, "whet_access") || sequence_forbid(array->storage->runtime, "whet_access"))
         return NULL;
     if (mode < WHET_READ || mode > WHET_READ_WRITE) {
         runtime_fail(array->storage->runtime, WHET_INVALID,

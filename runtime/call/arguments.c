@@ -2,6 +2,7 @@
 #include "runtime/call/call.h"
 #include "runtime/cluster/cluster.h"
 #include "runtime/runtime.h"
+#include "runtime/sequence/sequence.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -239,5 +240,5 @@ whet_status whet_call(whet_kernel *kernel, const char *where, int count, const w
     status = status ? status : take_arguments(kernel, count, arguments, taken);
     status = status ? status : check_overlaps(&call);
     status = status ? status : bind_sizes(&call, taken);
-    return status ? status : call_dispatch(&call);
+    return sequence_capture(&call, status) || status ? status : call_dispatch(&call);
 }

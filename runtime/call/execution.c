@@ -99,6 +99,7 @@ static bool launch(Execution *execution, PreparedKernel *prepared, const Operand
     if (!kernel_launch(prepared, operands, &failure->diagnostic))
         return false;
     place_count(place, TALLY_CALLS, 1);
+    place_count(place, TALLY_LAUNCHES, kernel_variant(prepared).launches);
     if (place->index)
         place->unsettled++;
     if (!is_timed)

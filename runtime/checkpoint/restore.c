@@ -1,5 +1,6 @@
 /* The ranks check the whole file between them, and only then does each read what it is to hold. */
 #include "runtime/checkpoint/together.h"
+#include "runtime/sequence/sequence.h"
 #include "runtime/cluster/directory.h"
 
 #include <string.h>
@@ -106,6 +107,7 @@ whet_status whet_restore(whet_runtime *runtime, const char *path, int64_t *step,
                          const whet_named *arrays)
 {
     whet_status status = runtime_enter(runtime, "whet_restore");
+    status = status ? status : sequence_forbid(runtime, "whet_restore");
     status = status ? status : runtime_start(runtime);
     if (status)
         return status;

@@ -1,6 +1,7 @@
 /* Each rank writes what it holds into one new file, which takes the old one's name only when all of
  * it is on the disk. No elements pass between ranks. */
 #include "runtime/checkpoint/together.h"
+#include "runtime/sequence/sequence.h"
 #include "runtime/cluster/directory.h"
 
 #include <errno.h>
@@ -148,6 +149,7 @@ whet_status whet_checkpoint(whet_runtime *runtime, const char *path, int64_t ste
                             const whet_named *arrays)
 {
     whet_status status = runtime_enter(runtime, "whet_checkpoint");
+    status = status ? status : sequence_forbid(runtime, "whet_checkpoint");
     status = status ? status : runtime_start(runtime);
     if (status)
         return status;

@@ -1,6 +1,7 @@
 /* The messages and collectives that an application queues itself. */
 #include "runtime/cluster/agreement.h"
 #include "runtime/cluster/transfer.h"
+#include "runtime/sequence/sequence.h"
 #include "runtime/heap.h"
 
 /* What a rank has sent to itself. */
@@ -14,6 +15,7 @@ typedef enum { COLLECTIVE_BROADCAST = 1, COLLECTIVE_GATHER, COLLECTIVE_REDUCE } 
 static whet_status check_explicit(const whet_array *array, const char *function)
 {
     whet_status status = array_enter(array, function);
+    status = status ? status : sequence_forbid(array->storage->runtime, function);
     if (status)
         return status;
     whet_runtime *runtime = array->storage->runtime;

@@ -12,6 +12,7 @@ enum { LIMIT_PLACES = 60 };
 
 typedef enum {
     TALLY_CALLS, /* a part of a split call counts as one */
+    TALLY_LAUNCHES,
     TALLY_TASKS, /* on the host */
     TALLY_TRANSFERS,
     TALLY_BYTES_TO_DEVICE,

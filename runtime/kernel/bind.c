@@ -2,6 +2,7 @@
 #include "autotune/data/problem.h"
 #include "autotune/tuning/sizes.h"
 #include "core/ir/dump.h"
+#include "core/base/plain_locale.h"
 #include "runtime/kernel/loaded.h"
 
 #include <inttypes.h>
@@ -138,6 +139,7 @@ static Sized *make_sized(const Binder *binder)
 static Sized *bind_anew(LoadedKernel *kernel, const int64_t *values, const int64_t *const *shapes,
                         Diagnostic *diagnostic)
 {
+    USE_PLAIN_LOCALE();
     Binder binder = {kernel, kernel->algorithm, &kernel->unit, .diagnostic = diagnostic};
     if (!solve(&binder, values, shapes))
         return NULL;

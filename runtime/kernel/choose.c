@@ -1,5 +1,6 @@
 /* Which variant a call gets: a recorded winner, a winner of tuning now, or a first guess. Whichever
  * it is, it has been validated as the very code that will run. */
+#include "autotune/fpga/hardware.h"
 #include "autotune/tuning/recall.h"
 #include "autotune/tuning/tune.h"
 #include "autotune/tuning/workload.h"
@@ -186,6 +187,29 @@ static bool validate(Chooser *chooser, const Code *code, Outcome *outcome)
     return true;
 }
 
+/* Linking a design takes hours, which no call should spend. */
+static bool find_image(Chooser *chooser, const Code **code, Outcome *outcome)
+{
+    Setup *setup = &chooser->setup;
+    FpgaMode mode = chooser->prepared->engine->device.fpga_mode;
+    if (mode != FPGA_CARD && mode != FPGA_HARDWARE_EMULATION)
+        return true;
+    Goal goal = mode == FPGA_CARD ? GOAL_HARDWARE : GOAL_EMULATION;
+    VendorJob job = {*code};
+    if (!vendor_has_built(&chooser->cache, &setup->device, *code, goal)) {
+        outcome_fail(outcome, STATUS_REJECTED,
+                     "it has not been linked; `whet %s` does that, for whole calls at these sizes",
+                     mode == FPGA_CARD ? "tune --basis measured" : "run --basis report");
+        return true;
+    }
+    if (!hardware_build(setup, goal, &job, 1, &setup->arena))
+        return false;
+    if (job.result.status != BUILD_OK)
+        hardware_failure(&job, outcome);
+    *code = hardware_code(&setup->arena, &job);
+    return true;
+}
+
 static const char *origin_of(const Chooser *chooser, const Winner *winner)
 {
     if (!winner)
@@ -212,7 +236,8 @@ static bool try_point(Chooser *chooser, Variants *variants, const Point *point,
                        key_equal(&winner->code, &code->key));
     if (!code)
         outcome_fail(&outcome, STATUS_REJECTED, "%s", generated.refusal);
-    else if (!build(chooser, code, &outcome) ||
+    else if (!find_image(chooser, &code, &outcome) ||
+             (outcome.status == STATUS_OK && !build(chooser, code, &outcome)) ||
              (outcome.status == STATUS_OK && !is_trusted && !validate(chooser, code, &outcome)))
         return false;
     if (outcome.status != STATUS_OK) {
@@ -294,6 +319,7 @@ bool variant_choose(PreparedKernel *prepared, const KernelPolicy *policy, Diagno
                      .device = prepared->engine->device,
                      .sizes = sized_of(prepared->part->sized)->sizes,
                      .native_files = prepared->layout.uses_source ? native_files_open() : NULL};
+    setup->device.fpga_mode = FPGA_SIMULATION; /* for validating: the card is the application's */
     if (!prepared->layout.uses_source)
         keep_to_one_openmp(&setup->device);
     chooser.outline = workload_outline(setup, &setup->arena, setup->sizes);

@@ -1,25 +1,55 @@
 #include "autotune/measure/targets.h"
+#include "core/base/plain_locale.h"
+#include "core/base/quantity.h"
 #include "runtime/kernel/queue.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
 void engine_list(Arena *arena, DeviceList *devices)
 {
+    USE_PLAIN_LOCALE();
     static const char *const names[] = {"cpu", "cuda", "opencl"};
     for (int i = 0; i < COUNT_OF(names); i++)
         backend_named(names[i])->describe(arena, devices, &(Diagnostic){0});
 }
 
+static FpgaMode chosen_mode(const Device *device)
+{
+    const char *card = getenv("WHET_CARD"), *emulation = getenv("XCL_EMULATION_MODE");
+    if (emulation && *emulation && device->target.board.vendor == VENDOR_AMD)
+        return strcmp(emulation, "hw_emu") ? FPGA_SOFTWARE_EMULATION : FPGA_HARDWARE_EMULATION;
+    return card && *card ? FPGA_CARD : FPGA_SIMULATION;
+}
+
+static bool find_device(const char *target, int threads, Device *device, Diagnostic *diagnostic)
+{
+    const char *slash = strncmp(target, "fpga:", 5) ? NULL : strrchr(target, '/');
+    uint64_t unit = 0;
+    bool has_unit = slash && quantity_whole(slash + 1, 0, INT_MAX - 1, &unit);
+    Arena arena = {0};
+    bool found = target_find_here(
+        has_unit ? arena_format(&arena, "%.*s", (int)(slash - target), target) : target, threads,
+        device, diagnostic);
+    arena_release(&arena);
+    if (found && device->target.family == FAMILY_FPGA) {
+        device->fpga_mode = chosen_mode(device);
+        device->fpga_unit = has_unit ? (int)unit + 1 : 0;
+    }
+    return found;
+}
+
 Engine *engine_open(const char *target, int threads, Diagnostic *diagnostic)
 {
+    USE_PLAIN_LOCALE();
     Engine *engine = malloc(sizeof *engine);
     if (!engine) {
         diagnose(diagnostic, NO_POSITION, "out of memory");
         return NULL;
     }
     *engine = (Engine){.holders = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
-    if (target_find_here(target, threads, &engine->device, &engine->diagnostic)) {
+    if (find_device(target, threads, &engine->device, &engine->diagnostic)) {
         engine->backend = backend_named(engine->device.backend);
         engine->is_processor = engine->device.target.family == FAMILY_CPU;
         engine->context =

@@ -119,6 +119,16 @@ VariantFacts kernel_variant(const PreparedKernel *prepared);
 /* Whether the kernel has an algorithm or source for the device, and the device its types. */
 bool kernel_suits(const LoadedKernel *kernel, const Engine *engine);
 
+/* Whether existing source takes the algorithm's place on the device. */
+bool kernel_has_source(const LoadedKernel *kernel, const Engine *engine);
+
+/* Whether it is an algorithm that does little with each element, and needs no data of its own. */
+bool kernel_gains_by_fusion(const SizedKernel *sized);
+
+/* Loads text that requires the callees as CALLEE_MODULE "1" and so on. They must outlive it. */
+LoadedKernel *kernel_compose(const char *lua, LoadedKernel *const *callees, int count,
+                             Diagnostic *diagnostic);
+
 /* For a footprint's reduction: into[i] = into[i] OP from[i], in the host's memory. */
 void kernel_combine(Update reduction, Type type, void *into, const void *from, int64_t count);
 

@@ -1,5 +1,6 @@
 /* Loading a kernel, and what can be said of it without sizes. */
 #include "core/ir/walk.h"
+#include "core/base/plain_locale.h"
 #include "runtime/kernel/loaded.h"
 #include "runtime/kernel/marks.h"
 
@@ -74,6 +75,7 @@ static LoadedKernel *load_marked(const KernelSource *source, Diagnostic *diagnos
 
 LoadedKernel *kernel_load(const KernelSource *source, Diagnostic *diagnostic)
 {
+    USE_PLAIN_LOCALE();
     if (source->opencl)
         return load_marked(source, diagnostic);
     KernelFile *file = source->lua ? kernel_file_open_text("kernel text", source->lua, diagnostic)

@@ -34,6 +34,7 @@ typedef struct {
     SizedKernel public;
     const int64_t *sizes; /* as the core takes them */
     const Reach *reach;
+    double accesses; /* of one call, or 0 until they are counted; under the kernel's lock */
 } Sized;
 
 static inline const Sized *sized_of(const SizedKernel *sized)

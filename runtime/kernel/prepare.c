@@ -1,5 +1,6 @@
 /* How a part's arrays reach a variant, and keeping the variant for each such layout. */
 #include "backends/system/cache.h"
+#include "core/base/plain_locale.h"
 #include "runtime/kernel/loaded.h"
 #include "runtime/kernel/queue.h"
 
@@ -112,6 +113,7 @@ static bool load(PreparedKernel *prepared, Diagnostic *diagnostic)
 static PreparedKernel *prepare_anew(const KernelPart *part, Engine *engine, const Layout *layout,
                                     const KernelPolicy *policy)
 {
+    USE_PLAIN_LOCALE();
     const LoadedKernel *kernel = part->sized->kernel;
     Arena arena = {0};
     PreparedKernel *prepared = ARENA_NEW(&arena, PreparedKernel, 1);

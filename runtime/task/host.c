@@ -1,5 +1,6 @@
 /* Tasks that run an application's function. */
 #include "runtime/array/coherence.h"
+#include "runtime/sequence/sequence.h"
 #include "runtime/cluster/cluster.h"
 #include "runtime/task/scheduler.h"
 #include "runtime/timeline.h"
@@ -108,6 +109,7 @@ whet_status whet_task(whet_runtime *runtime, const char *name, whet_function fun
 {
     name = name ? name : "task";
     whet_status status = runtime_enter(runtime, "whet_task");
+    status = status ? status : sequence_forbid(runtime, "whet_task");
     if (status || (status = runtime_start(runtime), status))
         return status;
     if (!function || (context_bytes && !context))
