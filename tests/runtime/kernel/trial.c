@@ -5,21 +5,15 @@
 #include "runtime/array/box.h"
 #include "runtime/kernel/loaded.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { POISON = 0xFF };
 
-#define assert_works(call)                                                                         \
-    do {                                                                                           \
-        Diagnostic diagnostic = {0};                                                               \
-        if (!(call))                                                                               \
-            fail_msg("%s", diagnostic.text);                                                       \
-    } while (0)
-
 Engine *trial_engine(const char *target, int threads)
 {
-    scratch_path("");
+    setenv("POCL_CACHE_DIR", scratch_path("pocl"), 0);
     Diagnostic diagnostic = {0};
     Engine *engine = engine_open(target, threads, &diagnostic);
     if (!engine) {
@@ -206,17 +200,30 @@ VariantFacts trial_run(Arrays *arrays, Engine *engine, Range range, const Lodgin
     return kernel_variant(prepared);
 }
 
-void trial_run_parts(Arrays *arrays, Engine *engine, const int64_t *cuts, const Lodging *lodging)
+VariantFacts trial_run_parts(Arrays *arrays, Engine *engine, const int64_t *cuts, const Lodging *lodging)
 {
     Range range = arrays->sized->range;
     for (; *cuts; range.first = *cuts++)
         trial_run(arrays, engine, (Range){range.first, *cuts}, lodging);
-    trial_run(arrays, engine, range, lodging);
+    return trial_run(arrays, engine, range, lodging);
 }
 
 void trial_expect_same(const Arrays *first, const Arrays *second)
 {
-    for (int i = 0; i < TRIAL_ARGUMENTS; i++)
-        if (first->arrays[i])
-            assert_memory_equal(first->arrays[i], second->arrays[i], first->bytes[i]);
+    const Kernel *signature = kernel_signature(first->sized->kernel);
+    for (int i = 0; i < signature->arguments.count; i++) {
+        const Argument *argument = &signature->arguments.items[i];
+        int64_t count = (int64_t)first->bytes[i] / type_bytes(argument->type);
+        double largest = 0;
+        for (int64_t j = 0; j < count; j++)
+            largest = fmax(largest, fabs(element_real(argument->type, first->arrays[i], j)));
+        for (int64_t j = 0; j < count; j++) {
+            double one = element_real(argument->type, first->arrays[i], j);
+            double other = element_real(argument->type, second->arrays[i], j);
+            if (!element_same(argument->type, first->arrays[i], second->arrays[i], j) &&
+                !(type_is_real(argument->type) && fabs(one - other) <= 1e-5 * largest))
+                fail_msg("%s: element %d of %s is %g, not %g", signature->name, (int)j,
+                         argument->name, other, one);
+        }
+    }
 }

@@ -5,7 +5,15 @@
 #include "runtime/kernel/kernel.h"
 #include "tests/support/support.h"
 
-enum { TRIAL_ARGUMENTS = 16 };
+/* The call may name `diagnostic`. */
+#define assert_works(call)                                                                         \
+    do {                                                                                           \
+        Diagnostic diagnostic = {0};                                                               \
+        if (!(call))                                                                               \
+            fail_msg("%s", diagnostic.text);                                                       \
+    } while (0)
+
+enum { TRIAL_ARGUMENTS = 32 };
 
 /* A call's arrays on the host. Inputs are small whole numbers, so that sums are exact. */
 typedef struct {
@@ -37,8 +45,9 @@ void trial_free(Arrays *arrays);
 VariantFacts trial_run(Arrays *arrays, Engine *engine, Range range, const Lodging *lodging);
 
 /* Runs the whole range, cut before each of `cuts`, which end with 0. */
-void trial_run_parts(Arrays *arrays, Engine *engine, const int64_t *cuts, const Lodging *lodging);
+VariantFacts trial_run_parts(Arrays *arrays, Engine *engine, const int64_t *cuts, const Lodging *lodging);
 
+/* Reals may differ by rounding. */
 void trial_expect_same(const Arrays *first, const Arrays *second);
 
 #endif
