@@ -13,8 +13,9 @@ typedef enum {
     PURPOSE_COMPILE, /* alone, which may need far less of a device, and be ready sooner */
 
     /* Run for an application: nothing is timed, inputs change between calls, data moves by `fill`
-     * and `copy_rows` alone, and the process's threads take turns, each between `enter` and `leave`. On the processor they may also launch
-     * at once, and a launch that fails sets no diagnostic. */
+     * and `copy_rows` alone, and the process's threads take turns, each between `enter` and
+     * `leave`. On the processor they may also launch at once, and a launch that fails sets no
+     * diagnostic. */
     PURPOSE_SERVE,
 } Purpose;
 

@@ -39,7 +39,7 @@ typedef struct {
     uint8_t uuid[16]; /* of a GPU whose driver tells it */
     int architecture; /* of a CUDA device: 90 for sm_90 */
     FpgaMode fpga_mode;
-    int fpga_unit; /* from 1, the one compute unit that runs every unit's share; 0 for all */
+    int fpga_unit;     /* from 1, the one compute unit that runs every unit's share; 0 for all */
     bool slow_to_open; /* each process that builds for it takes its turn at starting the driver */
 
     /* The cpu backend's; the first is the default. With none, code can be emitted but not built. */

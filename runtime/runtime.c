@@ -1,10 +1,10 @@
 #include "runtime/runtime.h"
 
-#include "runtime/sequence/sequence.h"
 #include "runtime/call/balance.h"
 #include "runtime/call/call.h"
 #include "runtime/cluster/cluster.h"
 #include "runtime/heap.h"
+#include "runtime/sequence/sequence.h"
 #include "runtime/task/scheduler.h"
 #include "runtime/timeline.h"
 

@@ -45,7 +45,7 @@ struct whet_runtime {
     _Atomic int64_t storages_made;
     void *wrapped; /* a tree of the wrapped storages, by address */
 
-    whet_kernel *kernels; /* under `lock` */
+    whet_kernel *kernels;     /* under `lock` */
     whet_sequence *sequences; /* likewise */
     atomic_int recordings;    /* those of them that have not ended */
     Cluster *cluster;

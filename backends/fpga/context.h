@@ -8,7 +8,7 @@
 
 /* The array that a port's buffers hold, in all units. */
 typedef struct {
-    char *array;   /* NULL: none */
+    char *array; /* NULL: none */
     size_t bytes;
     bool is_ahead; /* the design has written it, and the host's memory does not have that yet */
     bool is_stale; /* a unit has old copies of what another wrote */

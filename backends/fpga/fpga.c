@@ -142,8 +142,10 @@ static bool fpga_fill(Context *context, Buffer to, size_t offset, uint8_t byte, 
 
 static bool fpga_copy_rows(Context *context, Rows to, Rows from, size_t bytes, size_t count)
 {
-    return serve_settle(context, (char *)from.buffer + from.offset, (count - 1) * from.pitch + bytes, HOST_READS) &&
-           serve_settle(context, (char *)to.buffer + to.offset, (count - 1) * to.pitch + bytes, HOST_WRITES) &&
+    return serve_settle(context, (char *)from.buffer + from.offset,
+                        (count - 1) * from.pitch + bytes, HOST_READS) &&
+           serve_settle(context, (char *)to.buffer + to.offset, (count - 1) * to.pitch + bytes,
+                        HOST_WRITES) &&
            host_memory_copy_rows(context, to, from, bytes, count);
 }
 
@@ -222,7 +224,8 @@ static bool move_pin(Context *context, int unit, int index, Direction direction,
     if (direction == FROM_DEVICE && !(is_argument && pin->is_written))
         return true;
     double start = clock_seconds();
-    if (!fpga_move_pin(context, unit, index, direction, is_argument ? arguments[pin->argument].buffer : NULL))
+    if (!fpga_move_pin(context, unit, index, direction,
+                       is_argument ? arguments[pin->argument].buffer : NULL))
         return false;
     if (direction == FROM_DEVICE || pin->is_input)
         context->transfer_seconds += clock_seconds() - start;

@@ -41,7 +41,8 @@ static void settle(Context *context, const char *start, size_t bytes, HostUse us
 {
     for (int i = 0; context->programmed && i < context->programmed->host.wiring.pin_count; i++) {
         Tenant *tenant = &context->programmed->tenants[i];
-        if (i == spared || !tenant->array || (uintptr_t)start >= (uintptr_t)tenant->array + tenant->bytes ||
+        if (i == spared || !tenant->array ||
+            (uintptr_t)start >= (uintptr_t)tenant->array + tenant->bytes ||
             (uintptr_t)tenant->array >= (uintptr_t)start + bytes)
             continue;
         if (use != HOST_FREES)
@@ -136,7 +137,8 @@ static bool run(Context *context, Module *module, const Value *arguments)
 {
     const Wiring *wiring = &module->host.wiring;
     for (int i = 0; i < wiring->pin_count; i++)
-        if (is_port(&wiring->pins[i]) && !lodge(context, i, arguments[wiring->pins[i].argument].buffer))
+        if (is_port(&wiring->pins[i]) &&
+            !lodge(context, i, arguments[wiring->pins[i].argument].buffer))
             return false;
     if (!check_losses(context) || !context->kind->run(&module->host, arguments))
         return false;

@@ -100,8 +100,9 @@ static bool open_unit(Host *host, Card *card, int unit, const unsigned char uuid
     const Xrt *api = &card->api;
     const char *entry = host->code->entry;
     int only = host->device->fpga_unit;
-    const char *name = arena_format(&host->arena, "%s:{%s}", entry,
-    wiring_unit_name(&host->arena, entry, only ? (only - 1) % host->wiring.unit_count : unit));
+    const char *name = arena_format(
+        &host->arena, "%s:{%s}", entry,
+        wiring_unit_name(&host->arena, entry, only ? (only - 1) % host->wiring.unit_count : unit));
     card->kernels[unit] = api->PLKernelOpen(card->device, uuid, name);
     card->runs[unit] = card->kernels[unit] ? api->RunOpen(card->kernels[unit]) : NULL;
     if (!card->runs[unit])

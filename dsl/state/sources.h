@@ -41,7 +41,8 @@ const Script *sources_load_module(Sources *sources, const char *name, Position r
                                   Diagnostic *diagnostic);
 
 /* Makes another file's kernel the module `name`, and its modules ours. All stay in its arena. */
-bool sources_adopt(Sources *sources, const char *name, const Sources *other, Diagnostic *diagnostic);
+bool sources_adopt(Sources *sources, const char *name, const Sources *other,
+                   Diagnostic *diagnostic);
 
 /* "gemm_f32" for the embedded file "kernels/blas/gemm_f32.lua"; NULL for one outside kernels/. */
 const char *sources_shipped_name(Arena *arena, const SourceFile *file);

@@ -218,7 +218,8 @@ void arrays_free_all(whet_runtime *runtime)
 
 void *whet_access(whet_array *array, whet_mode mode)
 {
-    if (array_enter(array, "whet_access") || sequence_forbid(array->storage->runtime, "whet_access"))
+    if (array_enter(array, "whet_access") ||
+        sequence_forbid(array->storage->runtime, "whet_access"))
         return NULL;
     if (mode < WHET_READ || mode > WHET_READ_WRITE) {
         runtime_fail(array->storage->runtime, WHET_INVALID,

@@ -1,7 +1,7 @@
 /* The ranks check the whole file between them, and only then does each read what it is to hold. */
 #include "runtime/checkpoint/together.h"
-#include "runtime/sequence/sequence.h"
 #include "runtime/cluster/directory.h"
+#include "runtime/sequence/sequence.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* Each rank writes what it holds into one new file, which takes the old one's name only when all of
  * it is on the disk. No elements pass between ranks. */
 #include "runtime/checkpoint/together.h"
-#include "runtime/sequence/sequence.h"
 #include "runtime/cluster/directory.h"
+#include "runtime/sequence/sequence.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,8 +1,8 @@
 /* The messages and collectives that an application queues itself. */
 #include "runtime/cluster/agreement.h"
 #include "runtime/cluster/transfer.h"
-#include "runtime/sequence/sequence.h"
 #include "runtime/heap.h"
+#include "runtime/sequence/sequence.h"
 
 /* What a rank has sent to itself. */
 struct Parcel {

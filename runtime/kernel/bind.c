@@ -1,8 +1,8 @@
 /* A kernel's sizes, and the parts of a call at those sizes. */
 #include "autotune/data/problem.h"
 #include "autotune/tuning/sizes.h"
-#include "core/ir/dump.h"
 #include "core/base/plain_locale.h"
+#include "core/ir/dump.h"
 #include "runtime/kernel/loaded.h"
 
 #include <inttypes.h>

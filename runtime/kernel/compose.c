@@ -40,7 +40,8 @@ static double count_accesses(Unit *unit, const Kernel *algorithm, const int64_t 
         const Access *access = &accesses.items[i];
         double runs = access->array->kind != ARRAY_CONSTANT && access->array->rank;
         for (int j = 0; j < access->loops.count; j++)
-            runs *= (double)facts_interval(access->facts, loop_extent(unit, access->loops.items[j])).high;
+            runs *= (double)facts_interval(access->facts, loop_extent(unit, access->loops.items[j]))
+                        .high;
         total += runs;
     }
     return total;

@@ -1,6 +1,6 @@
 /* Loading a kernel, and what can be said of it without sizes. */
-#include "core/ir/walk.h"
 #include "core/base/plain_locale.h"
+#include "core/ir/walk.h"
 #include "runtime/kernel/loaded.h"
 #include "runtime/kernel/marks.h"
 

@@ -2,6 +2,7 @@
  * name gains an underscore there, so that none is a word of Lua's. */
 #include "runtime/kernel/marks.h"
 
+#include "core/base/quote.h"
 #include "core/base/text.h"
 
 #include <limits.h>
@@ -287,19 +288,6 @@ static const char *declarations(const Reader *reader)
     return text_string(&text);
 }
 
-static const char *quoted(Arena *arena, const char *bytes)
-{
-    Text text = {.arena = arena};
-    while (*bytes) {
-        int plain = (int)strcspn(bytes, "\\'\r\n");
-        text_append(&text, "%.*s", plain, bytes);
-        bytes += plain;
-        if (*bytes)
-            text_append(&text, "\\%03d", *bytes++);
-    }
-    return arena_format(arena, "'%s'", text_string(&text));
-}
-
 static const char *native_file(const Reader *reader, const char *origin)
 {
     Text text = {.arena = reader->arena};
@@ -372,14 +360,14 @@ static const char *find_source(Reader *reader, const char **text)
     const char *given = *text = reader->source->opencl;
     size_t length = strlen(given);
     if (length < 3 || strcmp(given + length - 3, ".cl") != 0 || strchr(given, '\n'))
-        return arena_format(reader->arena, "source = %s", quoted(reader->arena, given));
+        return arena_format(reader->arena, "source = %s", quote_for_lua(reader->arena, given));
     Bytes contents;
     char path[PATH_MAX];
     if (!file_read(reader->arena, given, &contents, reader->diagnostic))
         return NULL;
     *text = contents.data;
     return arena_format(reader->arena, "file = %s",
-                        quoted(reader->arena, realpath(given, path) ? path : given));
+                        quote_for_lua(reader->arena, realpath(given, path) ? path : given));
 }
 
 bool marks_read(Arena *arena, const KernelSource *source, Marked *marked, Diagnostic *diagnostic)

@@ -4,6 +4,7 @@
 #include "runtime/kernel/loaded.h"
 #include "runtime/kernel/queue.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { WIDEST_ACCESS = 16 }; /* bytes, on a GPU */
@@ -107,6 +108,11 @@ static bool load(PreparedKernel *prepared, Diagnostic *diagnostic)
     engine_enter(engine);
     prepared->module =
         engine->backend->load(engine->context, code, cache_path(&cache, &code->key).text);
+    char *remedy = prepared->module ? NULL : strstr(engine->diagnostic.text, "; list ");
+    if (remedy && prepared->part->sized->kernel->pattern) /* which has no `args` to list them in */
+        snprintf(remedy,
+                 (size_t)(engine->diagnostic.text + sizeof engine->diagnostic.text - remedy),
+                 "; mark each of its parameters, with its own type, as in \"size long n\"");
     return engine_leave(engine, prepared->module, diagnostic);
 }
 

@@ -6,6 +6,29 @@
 #include "runtime/kernel/loaded.h"
 #include "runtime/kernel/queue.h"
 
+#include <string.h>
+
+/* The address space of a pointer parameter, as the entry's declaration reads. If macros hide it and
+ * this is wrong, the build fails. */
+static const char *space_of(Arena *arena, const Code *code, int parameter)
+{
+    const char *text = code->source.code;
+    for (const char *at = strstr(text, code->entry); at; at = strstr(at, code->entry)) {
+        at += strlen(code->entry);
+        at += strspn(at, " \t\r\n");
+        const char *own = "";
+        int count = 0;
+        for (; *at == (count ? ',' : '('); count++) {
+            int length = (int)strcspn(++at, ",)");
+            own = count == parameter ? arena_format(arena, "%.*s", (int)strcspn(at, ",)*"), at) : own;
+            at += length;
+        }
+        if (count == code->bindings.count && strstr(own, "constant") && !strstr(own, "global"))
+            return "__constant";
+    }
+    return "__global";
+}
+
 static const char *shifting_entry(Arena *arena, const Code *code, const Kernel *signature)
 {
     const char *const *types = dialect_of(LANGUAGE_OPENCL)->types;
@@ -17,8 +40,9 @@ static const char *shifting_entry(Arena *arena, const Code *code, const Kernel *
             text_append(&parameters, "%s__local void *whet_%d", comma, i);
             text_append(&arguments, "%swhet_%d", comma, i);
         } else if (binding->type == PARAMETER_ARRAY) {
-            text_append(&parameters, "%s__global char *whet_%d", comma, i);
-            text_append(&arguments, "%s(__global void *)(whet_%d + %d * whet_start_%d)", comma, i,
+            const char *space = space_of(arena, code, i);
+            text_append(&parameters, "%s%s char *whet_%d", comma, space, i);
+            text_append(&arguments, "%s(%s void *)(whet_%d + %d * whet_start_%d)", comma, space, i,
                         type_bytes(signature->arguments.items[binding->index].type),
                         (int)binding->index);
         } else {

@@ -96,7 +96,8 @@ static bool is_fusible(const Call *call)
             return false;
     }
     for (int i = 0; i < runtime->place_count; i++)
-        if ((call->places & PLACE_BIT(i)) && kernel_has_source(call->kernel->loaded, runtime->places[i].engine))
+        if ((call->places & PLACE_BIT(i)) &&
+            kernel_has_source(call->kernel->loaded, runtime->places[i].engine))
             return false;
     return kernel_gains_by_fusion(call->sized);
 }
@@ -107,9 +108,9 @@ static int measure_run(Arena *arena, const Call *calls, int count)
     Group group = {arena, calls};
     for (; group.count < count && group.count < MOST_CALLS; group.count++) {
         const Call *call = &calls[group.count];
-        if (!is_fusible(call) || call->places != calls->places || call->is_split != calls->is_split ||
-            (!add_members(&group, call) && group.count) || !members_are_apart(&group) ||
-            group.members.count > LIMIT_ARGUMENTS)
+        if (!is_fusible(call) || call->places != calls->places ||
+            call->is_split != calls->is_split || (!add_members(&group, call) && group.count) ||
+            !members_are_apart(&group) || group.members.count > LIMIT_ARGUMENTS)
             break;
     }
     return group.count;
@@ -165,10 +166,10 @@ static const char *write_kernel(const Group *group)
                 LONGEST_NAME, text_string(&name), group->count);
     for (int i = 0; i < group->members.count; i++) {
         const Member *member = &group->members.items[i];
-        const char *maker = member->is_temporary                        ? "whet.array"
-                            : !member->is_written                       ? "k:input"
+        const char *maker = member->is_temporary                         ? "whet.array"
+                            : !member->is_written                        ? "k:input"
                             : member->starts_written || !member->is_read ? "k:output"
-                                                                        : "k:inout";
+                                                                         : "k:inout";
         text_append(member->is_temporary ? &temporaries : &text, "arrays[%d] = %s('a%d', %s)\n",
                     i + 1, maker, i + 1, shape_text(arena, member));
     }
@@ -184,9 +185,8 @@ static bool bind(const Group *group, LoadedKernel *loaded, Call *fused)
     CallArgument *arguments = ARENA_NEW(group->arena, CallArgument, group->members.count);
     int64_t extents[LIMIT_ARGUMENTS][LIMIT_RANK];
     const int64_t *shapes[LIMIT_ARGUMENTS];
-    *fused = (Call){.places = group->calls->places,
-                    .is_split = group->calls->is_split,
-                    .arguments = arguments};
+    *fused = (Call){
+        .places = group->calls->places, .is_split = group->calls->is_split, .arguments = arguments};
     for (int i = 0; i < group->members.count; i++) {
         const Member *member = &group->members.items[i];
         if (member->is_temporary)
@@ -259,7 +259,8 @@ CallList fusion_apply(Arena *arena, CallList calls, Privacy *is_private, void *c
         arena_release(&scratch);
         Call fused;
         Attempt attempt = TOO_MANY;
-        while (count > 1 && (attempt = fuse(&fuser, &calls.items[first], count, &fused)) == TOO_MANY)
+        while (count > 1 &&
+               (attempt = fuse(&fuser, &calls.items[first], count, &fused)) == TOO_MANY)
             count--;
         count = count ? count : 1;
         for (int i = 0; i < (attempt == FUSED ? 1 : count); i++)

@@ -27,7 +27,8 @@ struct whet_sequence {
 static whet_sequence *find_recording(const whet_runtime *runtime)
 {
     whet_sequence *sequence = runtime->sequences;
-    while (sequence && !(sequence->is_recording && pthread_equal(sequence->recorder, pthread_self())))
+    while (sequence &&
+           !(sequence->is_recording && pthread_equal(sequence->recorder, pthread_self())))
         sequence = sequence->next;
     return sequence;
 }

@@ -1,7 +1,7 @@
 /* Tasks that run an application's function. */
 #include "runtime/array/coherence.h"
-#include "runtime/sequence/sequence.h"
 #include "runtime/cluster/cluster.h"
+#include "runtime/sequence/sequence.h"
 #include "runtime/task/scheduler.h"
 #include "runtime/timeline.h"
 

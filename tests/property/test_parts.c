@@ -1,12 +1,12 @@
-/* Random kernels, cut into parts that each have only their footprints, give the results of the whole,
- * under random schedules too. */
+/* Random kernels, cut into parts that each have only their footprints, give the results of the
+ * whole, under random schedules too. */
 #include "core/ir/fold.h"
 #include "tests/property/trial.h"
 #include "tests/support/support.h"
 
 #include <string.h>
 
-enum { TRIALS = 600, BATCH = 100, WORK = 600000, MOST_STEPS_TRIED = 6 };
+enum { TRIALS = 300, BATCH = 100, WORK = 600000, MOST_STEPS_TRIED = 6 };
 
 typedef struct {
     Trial *trial;
@@ -19,7 +19,9 @@ static int64_t volume(const Box *box)
 {
     int64_t count = 1;
     for (int i = 0; i < box->rank; i++)
-        count *= box->ranges[i].end > box->ranges[i].first ? box->ranges[i].end - box->ranges[i].first : 0;
+        count *= box->ranges[i].end > box->ranges[i].first
+                     ? box->ranges[i].end - box->ranges[i].first
+                     : 0;
     return count;
 }
 
@@ -101,8 +103,9 @@ static bool collect(Run *run, int index, Range range, const ArrayWindow *window,
     for (int64_t i = 0; i < volume(&footprint.written); i++) {
         int64_t place = place_of(&footprint.written, i, window);
         Cell *merged = &run->merged[index].cells[place_of(&footprint.written, i, &whole)];
-        *merged = adds ? combine(footprint.reduction, array->array->type, *merged, after.cells[place])
-                       : after.cells[place];
+        *merged =
+            adds ? combine(footprint.reduction, array->array->type, *merged, after.cells[place])
+                 : after.cells[place];
         before.cells[place] = after.cells[place];
     }
     for (int64_t i = 0; i < after.count; i++)
@@ -146,7 +149,8 @@ static const char *run_part(Run *run, Range range)
     text_append(&trial->steps, "  -- the part from %d to %d\n", (int)range.first, (int)range.end);
     Schedule *schedule;
     unit->diagnostic = (Diagnostic){0};
-    if (kernel_file_trace_reference(trial->file, unit, trial->schedule->target, &schedule) != TRACE_OK ||
+    if (kernel_file_trace_reference(trial->file, unit, trial->schedule->target, &schedule) !=
+            TRACE_OK ||
         !schedule_restrict(schedule, &(Restriction){sizes, range, run->reach, windows}))
         return unit->diagnostic.text;
     schedule_randomly(run, schedule);

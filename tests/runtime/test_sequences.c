@@ -119,11 +119,10 @@ static void existing_source_and_overlapping_views_stay_apart(void **state)
     open_scene(&scene, "cpu");
     whet_kernel *mix = sample_load(scene.runtime, SAMPLE_MIX);
     whet_kernel *native = whet_load_lua(
-        scene.runtime,
-        "local whet = require 'whet' local k = whet.kernel 'flip' "
-        "local y = k:inout('y', whet.u32, {12, 10}) "
-        "k:algorithm(function() y[0][0] = ~y[0][0] end) "
-        "k:native('c', {source = 'void flip(unsigned *y) { *y = ~*y; }'}) return k");
+        scene.runtime, "local whet = require 'whet' local k = whet.kernel 'flip' "
+                       "local y = k:inout('y', whet.u32, {12, 10}) "
+                       "k:algorithm(function() y[0][0] = ~y[0][0] end) "
+                       "k:native('c', {source = 'void flip(unsigned *y) { *y = ~*y; }'}) return k");
     whet_array *upper = whet_view(scene.arrays[2], LONGS(0, 0), LONGS(M - 1, N));
     whet_array *lower = whet_view(scene.arrays[2], LONGS(1, 0), LONGS(M - 1, N));
     whet_array *other = whet_view(scene.arrays[1], LONGS(0, 0), LONGS(M - 1, N));
@@ -143,17 +142,19 @@ static void existing_source_and_overlapping_views_stay_apart(void **state)
     close_scene(&scene);
 }
 
-static whet_kernel *load_beside_module(whet_runtime *runtime, const char *folder, const char *factor)
+static whet_kernel *load_beside_module(whet_runtime *runtime, const char *folder,
+                                       const char *factor)
 {
     char name[64];
     snprintf(name, sizeof name, "%s/factor.lua", folder);
     scratch_write(name, factor);
     snprintf(name, sizeof name, "%s/scale.lua", folder);
     return whet_load(
-        runtime, scratch_write(name, "local whet = require 'whet' local k = whet.kernel 'scale' "
-                                     "local a, y = k:scalar('a', whet.f64, 1), k:inout('y', whet.f64, {1}) "
-                                     "k:algorithm(function() for i in whet.loop('i', 0, 1) do "
-                                     "y[i] = y[i] * a * require 'factor' end end) return k"));
+        runtime,
+        scratch_write(name, "local whet = require 'whet' local k = whet.kernel 'scale' "
+                            "local a, y = k:scalar('a', whet.f64, 1), k:inout('y', whet.f64, {1}) "
+                            "k:algorithm(function() for i in whet.loop('i', 0, 1) do "
+                            "y[i] = y[i] * a * require 'factor' end end) return k"));
 }
 
 static void fused_kernels_keep_their_own_modules_and_every_bit_of_a_scalar(void **state)
@@ -179,7 +180,8 @@ static void fused_kernels_keep_their_own_modules_and_every_bit_of_a_scalar(void 
 static void *mix_once(void *context)
 {
     Scene *scene = context;
-    WHET_CALL(sample_load(scene->runtime, SAMPLE_MIX), WHET_ANY, 9, scene->arrays[0], scene->arrays[2]);
+    WHET_CALL(sample_load(scene->runtime, SAMPLE_MIX), WHET_ANY, 9, scene->arrays[0],
+              scene->arrays[2]);
     return NULL;
 }
 
@@ -189,7 +191,8 @@ static void only_the_recording_thread_is_recorded(void **state)
     Scene scene;
     open_scene(&scene, "cpu");
     whet_record(scene.runtime);
-    WHET_CALL(sample_load(scene.runtime, SAMPLE_MIX), WHET_ANY, 1, scene.arrays[0], scene.arrays[1]);
+    WHET_CALL(sample_load(scene.runtime, SAMPLE_MIX), WHET_ANY, 1, scene.arrays[0],
+              scene.arrays[1]);
     pthread_t thread;
     pthread_create(&thread, NULL, mix_once, &scene);
     pthread_join(thread, NULL);
@@ -217,7 +220,8 @@ static void mistakes_are_told(void **state)
     whet_record(runtime);
     assert_fails(whet_record(runtime), WHET_INVALID, "is recording");
     assert_refused(whet_access(scene.arrays[0], WHET_READ), "whet_record_end first");
-    assert_fails(whet_task(runtime, "late", harness_fail, NULL, 0, 0, NULL), WHET_INVALID, "is recording");
+    assert_fails(whet_task(runtime, "late", harness_fail, NULL, 0, 0, NULL), WHET_INVALID,
+                 "is recording");
     assert_fails(WHET_CALL(mix, WHET_ANY, 1, scene.arrays[0]), WHET_INVALID, "was given 2");
     assert_refused(whet_record_end(runtime), "was given 2");
     assert_fails(whet_replay(NULL, 1), WHET_INVALID, "was given 2");

@@ -20,13 +20,14 @@ static LoadedKernel *load_adder(int factor)
 {
     Arena arena = {0};
     LoadedKernel *kernel = trial_load(
-        "adder", arena_format(&arena,
-                              "local x, y = k:input('x', whet.i32, {64}), k:inout('y', whet.i32, {64}) "
-                              "k:algorithm(function() for i in loop('i', 0, 64) do "
-                              "y[i] = y[i] + %d * x[i] end end) "
-                              "k:schedule('fpga', {apply = function(s) "
-                              "s:replicate((s:split('i', {parts = 2}))) end})",
-                              factor));
+        "adder",
+        arena_format(&arena,
+                     "local x, y = k:input('x', whet.i32, {64}), k:inout('y', whet.i32, {64}) "
+                     "k:algorithm(function() for i in loop('i', 0, 64) do "
+                     "y[i] = y[i] + %d * x[i] end end) "
+                     "k:schedule('fpga', {apply = function(s) "
+                     "s:replicate((s:split('i', {parts = 2}))) end})",
+                     factor));
     arena_release(&arena);
     return kernel;
 }
@@ -35,8 +36,8 @@ static void copy_one(Station *unit, Buffer buffer, int index, int32_t *value, bo
 {
     const int64_t one = 1;
     CopyEnd host = {value, true, 0, &one}, device = {buffer, false, index, &one};
-    assert_works(engine_copy(unit->engine, to_host ? host : device, to_host ? device : host, 1, &one,
-                             4, &diagnostic));
+    assert_works(engine_copy(unit->engine, to_host ? host : device, to_host ? device : host, 1,
+                             &one, 4, &diagnostic));
 }
 
 static int32_t last_of(Station *unit, Buffer buffer)
@@ -117,7 +118,7 @@ static void units_run_at_once_or_take_turns_with_the_card(void **state)
     (void)state;
     LoadedKernel *once = load_adder(1), *tenfold = load_adder(10);
     Station units[] = {open_unit("fpga:u280/0", once), open_unit("fpga:u280/1", once),
-                     open_unit("fpga:u280/1", tenfold)};
+                       open_unit("fpga:u280/1", tenfold)};
     pthread_t threads[COUNT_OF(units)];
     for (int i = 0; i < COUNT_OF(units); i++)
         pthread_create(&threads[i], NULL, add_often, &units[i]);

@@ -11,7 +11,8 @@
 
 /* A step of 4 is far quicker, and wrong unless it divides n. */
 static const char doubling[] =
-    "local n = k:size('n', 8) local x, y = k:input('x', whet.i32, {n}), k:output('y', whet.i32, {n}) "
+    "local n = k:size('n', 8) local x, y = k:input('x', whet.i32, {n}), k:output('y', whet.i32, "
+    "{n}) "
     "k:algorithm(function() for i in loop('i', 0, n) do y[i] = 2 * x[i] end end) "
     "k:native('c', {knobs = {STEP = {1, 4}, compiler = {'gcc'}}, source = [["
     "void doubling(long n, const int *x, int *y) {"
@@ -24,7 +25,8 @@ static void expect_choice(int64_t n, KernelPolicy policy, const char *origin, co
     Engine *engine = trial_engine("cpu", 1);
     LoadedKernel *kernel = trial_load("doubling", doubling);
     Arrays arrays = trial_arrays(trial_bind(kernel, &n));
-    VariantFacts facts = trial_run(&arrays, engine, arrays.sized->range, &(Lodging){.policy = policy});
+    VariantFacts facts =
+        trial_run(&arrays, engine, arrays.sized->range, &(Lodging){.policy = policy});
     engine_close(engine); /* the kernel keeps it open */
     assert_string_equal(facts.origin, origin);
     assert_contains(facts.knobs, step);
@@ -55,7 +57,8 @@ static const char *refusal_of(const char *text, const KernelPolicy *policy)
     const SizedKernel *sized = trial_bind(kernel, NULL);
     Operand operand = {.strides = {1}};
     diagnostic.failed = false;
-    assert_null(kernel_prepare(kernel_part(sized, sized->range), engine, &operand, policy, &diagnostic));
+    assert_null(
+        kernel_prepare(kernel_part(sized, sized->range), engine, &operand, policy, &diagnostic));
     kernel_release(kernel);
     engine_close(engine);
     return diagnostic.text;
@@ -66,14 +69,17 @@ static void what_cannot_run_is_refused_with_its_cause(void **state)
     (void)state;
     static const char crashes[] =
         "local y = k:output('y', whet.i32, {1}) k:algorithm(function() y[0] = 1 end) "
-        "k:native('c', {knobs = {compiler = {'gcc'}}, source = 'void refused(int *y) { y[1] = 1; }'})";
-    assert_contains(refusal_of(crashes, &(KernelPolicy){0}), "is `crashed`");
-    assert_contains(refusal_of(crashes, &(KernelPolicy){scratch_write("notes.db", "my notes, in text")}),
-                    "notes.db");
-    assert_contains(refusal_of("k:output('y', f32, {1}) k:native('cuda', {source = '', grid = {groups = "
-                               "{1}, items = {1}}})",
-                               &(KernelPolicy){0}),
-                    "its source is for another kind of device");
+        "k:native('c', {knobs = {compiler = {'gcc'}}, source = 'void refused(int *y) { y[1] = 1; "
+        "}'})";
+    assert_contains(refusal_of(crashes, &(KernelPolicy){0}), "is `wrong`: it writes past the end");
+    assert_contains(
+        refusal_of(crashes, &(KernelPolicy){scratch_write("notes.db", "my notes, in text")}),
+        "notes.db");
+    assert_contains(
+        refusal_of("k:output('y', f32, {1}) k:native('cuda', {source = '', grid = {groups = "
+                   "{1}, items = {1}}})",
+                   &(KernelPolicy){0}),
+        "its source is for another kind of device");
 }
 
 static void a_schedule_that_refuses_a_part_gives_way(void **state)
@@ -81,13 +87,16 @@ static void a_schedule_that_refuses_a_part_gives_way(void **state)
     (void)state;
     Engine *engine = trial_engine("cpu", 1);
     LoadedKernel *kernel = trial_load(
-        "picky", "local n = k:size('n', 8) local p, y = k:input('p', whet.i32, {n}), k:output('y', whet.i32, {n}) "
-                 "k:algorithm(function() for i in loop('i', 0, n) do y[i] = 100 // p[i] end end) "
-                 "k:data(function(data, sizes) for i = 0, sizes.n - 1 do data.p[i] = i + 1 end end) "
-                 "k:schedule('cpu', {apply = function(s) s:reject('never') end})");
+        "picky",
+        "local n = k:size('n', 8) local p, y = k:input('p', whet.i32, {n}), k:output('y', "
+        "whet.i32, {n}) "
+        "k:algorithm(function() for i in loop('i', 0, n) do y[i] = 100 // p[i] end end) "
+        "k:data(function(data, sizes) for i = 0, sizes.n - 1 do data.p[i] = i + 1 end end) "
+        "k:schedule('cpu', {apply = function(s) s:reject('never') end})");
     Arrays arrays = trial_arrays(trial_bind(kernel, (int64_t[]){8}));
     ((int *)arrays.arrays[1])[6] = ((int *)arrays.arrays[1])[7] = 9;
-    assert_contains(trial_run(&arrays, engine, (Range){6, 8}, &(Lodging){.margin = 1}).knobs, "level");
+    assert_contains(trial_run(&arrays, engine, (Range){6, 8}, &(Lodging){.margin = 1}).knobs,
+                    "level");
     assert_int_equal(((int *)arrays.arrays[2])[7], 11);
     trial_free(&arrays);
     kernel_release(kernel);
@@ -115,10 +124,11 @@ static void call_reversal(Caller *caller, int times)
     Diagnostic diagnostic = {0};
     Operand operand = {{.buffer = caller->y}, .strides = {1}};
     for (int i = 0; i < times; i++) {
-        const SizedKernel *sized =
-            kernel_bind(caller->kernel, NULL, (const int64_t *[]){(int64_t[]){LENGTH}}, &diagnostic);
-        caller->prepared = kernel_prepare(kernel_part(sized, sized->range), caller->engine, &operand,
-                                          &(KernelPolicy){.skip_validation = true}, &diagnostic);
+        const SizedKernel *sized = kernel_bind(
+            caller->kernel, NULL, (const int64_t *[]){(int64_t[]){LENGTH}}, &diagnostic);
+        caller->prepared =
+            kernel_prepare(kernel_part(sized, sized->range), caller->engine, &operand,
+                           &(KernelPolicy){.skip_validation = true}, &diagnostic);
         if (caller->prepared)
             kernel_launch(caller->prepared, &operand, &diagnostic);
     }
@@ -133,12 +143,13 @@ static void *call_thrice(void *caller)
 static void threads_share_a_variant_whose_temporaries_are_kept(void **state)
 {
     (void)state;
-    Caller callers[THREADS] = {{
-        trial_load("reversal", "local y = k:inout('y', f32, {300000}) k:algorithm(function() "
-                               "local t = whet.array('t', f32, {300000}) "
-                               "for i in loop('i', 0, 300000) do t[299999 - i] = y[i] + 1 end "
-                               "for j in loop('j', 0, 300000) do y[j] = t[j] end end) k:schedule('cpu', {})"),
-        trial_engine("cpu", 1)}};
+    Caller callers[THREADS] = {
+        {trial_load("reversal",
+                    "local y = k:inout('y', f32, {300000}) k:algorithm(function() "
+                    "local t = whet.array('t', f32, {300000}) "
+                    "for i in loop('i', 0, 300000) do t[299999 - i] = y[i] + 1 end "
+                    "for j in loop('j', 0, 300000) do y[j] = t[j] end end) k:schedule('cpu', {})"),
+         trial_engine("cpu", 1)}};
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++) {
         callers[i] = (Caller){callers->kernel, callers->engine, calloc(LENGTH, sizeof(float))};

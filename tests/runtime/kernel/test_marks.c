@@ -18,8 +18,9 @@ static const KernelSource smooth = {
               "        end[i * n + j] = own[15] * x[(i - 1) * n + j] + x[(i + 1) * n + j] + i;\n"
               "}\n",
     .entry = "smooth",
-    .arguments = "out float end[m][n], in f32 weights[2], size m, in f32 x[m * n], f32 a, size long n,\n"
-                 "local f32 spare[4],",
+    .arguments =
+        "out float end[m][n], in f32 weights[2], size m, in f32 x[m * n], f32 a, size long n,\n"
+        "local f32 spare[4],",
     .global = "n, m - 2",
     .local = "4, 4",
     .regions = "end[i + 1], x[i * n : (i + 3) * n - 1]",
@@ -80,9 +81,10 @@ static void mistakes_name_their_field_and_place(void **state)
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
         Diagnostic diagnostic = {0};
-        assert_null(kernel_load(&(KernelSource){NULL, NULL, "kernel void f() {}", "f", cases[i].arguments,
-                                                cases[i].global, cases[i].local, cases[i].regions},
-                                &diagnostic));
+        assert_null(
+            kernel_load(&(KernelSource){NULL, NULL, "kernel void f() {}", "f", cases[i].arguments,
+                                        cases[i].global, cases[i].local, cases[i].regions},
+                        &diagnostic));
         assert_contains(diagnostic.text, cases[i].refusal);
     }
     KernelSource source = smooth;

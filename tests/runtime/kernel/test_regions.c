@@ -11,7 +11,8 @@ static const char arguments[] =
     "local y, z = k:output('y', f32, {m, n}), k:inout('z', f32, {m, n}) "
     "local function rows(first, stop, body) "
     "  whet.scope('s' .. math.random(1 << 30), function() "
-    "    for i in loop('i', first, stop) do for j in loop('j', 0, n) do body(i, j) end end end) end ";
+    "    for i in loop('i', first, stop) do for j in loop('j', 0, n) do body(i, j) end end end) "
+    "end ";
 
 static const char *describe(Arena *arena, const SizedKernel *sized, Range range)
 {
@@ -40,40 +41,59 @@ static void parts_have_these_footprints(void **state)
         Range range;
         const char *expected;
     } cases[] = {
-        {"rows(1, m - 1, function(i, j) y[i][j] = x[i - 1][j] + x[i + 1][j] end)", {4, 8},
+        {"rows(1, m - 1, function(i, j) y[i][j] = x[i - 1][j] + x[i + 1][j] end)",
+         {4, 8},
          "x[3:9, 0:6] =y[4:8, 0:6] "},
-        {"rows(0, m, function(i, j) y[i][j] = x[(i + m - 2) % m][(j + 1) % n] end)", {0, 5},
+        {"rows(0, m, function(i, j) y[i][j] = x[(i + m - 2) % m][(j + 1) % n] end)",
+         {0, 5},
          "x[-2:3, 0:6] =y[0:5, 0:6] "},
-        {"rows(0, m, function(i, j) y[i][j] = x[whet.min(i + 30, m - 1)][j] end)", {0, 5},
+        {"rows(0, m, function(i, j) y[i][j] = x[whet.min(i + 30, m - 1)][j] end)",
+         {0, 5},
          "x[19:20, 0:6] =y[0:5, 0:6] "},
-        {"rows(0, m, function(i, j) y[i][j] = whet.padded(x)[i - 3][j] end)", {0, 5},
+        {"rows(0, m, function(i, j) y[i][j] = whet.padded(x)[i - 3][j] end)",
+         {0, 5},
          "x[0:2, 0:6] =y[0:5, 0:6] "},
-        {"rows(0, m, function(i, j) y[i][j] = x[p[i]][j] end)", {5, 7},
+        {"rows(0, m, function(i, j) y[i][j] = x[p[i]][j] end)",
+         {5, 7},
          "x[0:20, 0:6] p[5:7] =y[5:7, 0:6] "},
         {"rows(0, m, function(i, j) whet.when(whet.lt(j, i), function() y[i][j] = 1 end) end)",
-         {5, 7}, "y[5:7, 0:6] ~y[5:7, 0:6] "},
+         {5, 7},
+         "y[5:7, 0:6] ~y[5:7, 0:6] "},
         {"rows(0, m, function(i, j) whet.when(whet.lt(j, i), function() y[i][j] = 1 end, "
-         "function() y[i][j] = 2 end) end)", {5, 7}, "=y[5:7, 0:6] "},
-        {"rows(0, m // 2, function(i, j) y[2 * i][j] = 1 y[2 * i + 1][j] = 2 end)", {1, 3},
+         "function() y[i][j] = 2 end) end)",
+         {5, 7},
+         "=y[5:7, 0:6] "},
+        {"rows(0, m // 2, function(i, j) y[2 * i][j] = 1 y[2 * i + 1][j] = 2 end)",
+         {1, 3},
          "=y[2:6, 0:6] "},
-        {"rows(0, m // 2, function(i, j) y[2 * i][j] = 1 end)", {1, 3}, "y[2:5, 0:6] ~y[2:5, 0:6] "},
+        {"rows(0, m // 2, function(i, j) y[2 * i][j] = 1 end)",
+         {1, 3},
+         "y[2:5, 0:6] ~y[2:5, 0:6] "},
         {"rows(0, m, function(i, j) y[m - 1 - i][j] = 1 end) "
-         "rows(0, 4, function(i, j) z[i][j] = y[m - 1 - i][j] end)", {2, 6},
+         "rows(0, 4, function(i, j) z[i][j] = y[m - 1 - i][j] end)",
+         {2, 6},
          "=y[14:18, 0:6] =z[2:4, 0:6] "},
-        {"rows(0, m, function(i, j) z[0][j] = whet.max(z[0][j], x[i][j]) end)", {0, 5},
+        {"rows(0, m, function(i, j) z[0][j] = whet.max(z[0][j], x[i][j]) end)",
+         {0, 5},
          "x[0:5, 0:6] z[0:1, 0:6] =z[0:1, 0:6] max "},
         {"for j in loop('j', 0, n) do y[0][j] = 1 end "
-         "rows(0, m, function(i, j) y[0][j] = y[0][j] + 1 end)", {5, 7}, "=y[0:1, 0:6] sum "},
+         "rows(0, m, function(i, j) y[0][j] = y[0][j] + 1 end)",
+         {5, 7},
+         "=y[0:1, 0:6] sum "},
         {"rows(1, m, function(i, j) z[i][j] = z[i - 1][j] end)", {0}, "share elements of 'z'"},
         {"rows(0, m, function(i, j) y[p[i]][j] = 1 end)", {0}, "share elements of 'y'"},
         {"local s = whet.var(f32, 0, 's') rows(0, m, function(i, j) s.v = s.v + x[i][j] end) "
-         "y[0][0] = whet.sqrt(s.v)", {0}, "share elements of 'y'"},
+         "y[0][0] = whet.sqrt(s.v)",
+         {0},
+         "share elements of 'y'"},
     };
     Arena arena = {0};
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        LoadedKernel *kernel = trial_load(
-            "case", arena_format(&arena, "%sk:algorithm(function() %s end)", arguments, cases[i].algorithm));
-        const char *found = describe(&arena, trial_bind(kernel, (int64_t[]){20, 6}), cases[i].range);
+        LoadedKernel *kernel =
+            trial_load("case", arena_format(&arena, "%sk:algorithm(function() %s end)", arguments,
+                                            cases[i].algorithm));
+        const char *found =
+            describe(&arena, trial_bind(kernel, (int64_t[]){20, 6}), cases[i].range);
         if (cases[i].range.end)
             assert_string_equal(found, cases[i].expected);
         else
@@ -96,7 +116,11 @@ static void sizes_follow_from_shapes_or_are_refused(void **state)
     } cases[] = {
         {0, 7, 21, {10, 3}},
         {0, 0, 21, {10, 3}, "size m does not follow from the arrays' shapes"},
-        {0, 7, 21, {11, 3}, "dimension 1 of 'y' has 11 elements, but the kernel has n there, with n=10"},
+        {0,
+         7,
+         21,
+         {11, 3},
+         "dimension 1 of 'y' has 11 elements, but the kernel has n there, with n=10"},
         {9, 7, 21, {10, 3}, "dimension 1 of 'x' has 21 elements"},
         {0, 7, 121, {60, 3}, "size n is 60, and must be from 1 to 50"},
     };

@@ -200,7 +200,8 @@ VariantFacts trial_run(Arrays *arrays, Engine *engine, Range range, const Lodgin
     return kernel_variant(prepared);
 }
 
-VariantFacts trial_run_parts(Arrays *arrays, Engine *engine, const int64_t *cuts, const Lodging *lodging)
+VariantFacts trial_run_parts(Arrays *arrays, Engine *engine, const int64_t *cuts,
+                             const Lodging *lodging)
 {
     Range range = arrays->sized->range;
     for (; *cuts; range.first = *cuts++)

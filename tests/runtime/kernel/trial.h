@@ -45,7 +45,8 @@ void trial_free(Arrays *arrays);
 VariantFacts trial_run(Arrays *arrays, Engine *engine, Range range, const Lodging *lodging);
 
 /* Runs the whole range, cut before each of `cuts`, which end with 0. */
-VariantFacts trial_run_parts(Arrays *arrays, Engine *engine, const int64_t *cuts, const Lodging *lodging);
+VariantFacts trial_run_parts(Arrays *arrays, Engine *engine, const int64_t *cuts,
+                             const Lodging *lodging);
 
 /* Reals may differ by rounding. */
 void trial_expect_same(const Arrays *first, const Arrays *second);
