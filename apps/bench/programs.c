@@ -51,7 +51,7 @@ static int count_descriptors(const char *folder)
 }
 
 /* It takes proportional set sizes, so that memory which they share counts once. */
-static void watch_family(pid_t parent, Execution *execution)
+static void watch_family(Arena *arena, pid_t parent, Execution *execution)
 {
     glob_t processes = {0};
     double kilobytes = 0;
@@ -67,17 +67,16 @@ static void watch_family(pid_t parent, Execution *execution)
     }
     globfree(&processes);
     execution->peak_bytes = fmax(execution->peak_bytes, 1024 * kilobytes);
-    if (descriptors > execution->peak_descriptors)
-        execution->peak_descriptors = descriptors;
+    LIST_PUSH(arena, execution->descriptors, descriptors);
 }
 
-static int wait_for(pid_t child, Execution *execution)
+static int wait_for(Arena *arena, pid_t child, Execution *execution)
 {
     int status = -1;
     struct rusage usage = {0};
     execution->peak_bytes = 0;
     while (wait4(child, &status, execution->watch_memory ? WNOHANG : 0, &usage) == 0) {
-        watch_family(child, execution);
+        watch_family(arena, child, execution);
         usleep(WATCH_MICROSECONDS);
     }
     execution->processor_seconds = (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
@@ -101,7 +100,7 @@ bool program_run(Bench *bench, const char *const *words, Execution *execution)
     if (error)
         return diagnose(&bench->diagnostic, NO_POSITION, "cannot start %s: %s", words[0],
                         strerror(error));
-    int status = wait_for(child, execution);
+    int status = wait_for(&bench->arena, child, execution);
     execution->seconds = clock_seconds() - start;
     if (status != 0)
         return diagnose(&bench->diagnostic, NO_POSITION, "`%s %s` failed; see its message above",

@@ -11,7 +11,7 @@
 typedef struct {
     bool watch_memory;                 /* set by the caller; watching slows the program a little */
     double seconds, processor_seconds; /* the latter with its children's */
-    int peak_descriptors;              /* of whet and its workers together, if watched */
+    LIST(int) descriptors;             /* that whet and its workers held at each look, if watched */
     double peak_bytes; /* of whet and its workers together, if watched; else of the program alone */
     const char *output;
 } Execution;

@@ -184,8 +184,11 @@ bool run_variant_scaling(Bench *bench, const Case *self)
                     .rate = arena_format(arena, "from %.0f MB", 1e-6 * tuned[0].peak_bytes)});
     table_row((Row){"for each further variant", arena_format(arena, "%.0f B", each),
                     .goal = {each, MOST_BYTES_FOR_A_VARIANT, .at_most = true}});
-    table_row((Row){"their most open files", arena_format(arena, "%d", tuned[1].peak_descriptors),
-                    .rate = arena_format(arena, "from %d", tuned[0].peak_descriptors)});
+    int looks = tuned[1].descriptors.count, early = tuned[1].descriptors.items[looks / 5];
+    int late = tuned[1].descriptors.items[looks * 9 / 10];
+    table_row((Row){"their open files, late in the run", arena_format(arena, "%d", late),
+                    .rate = arena_format(arena, "from %d", early),
+                    .goal = {late, early, .at_most = true}});
     table_note("each variant is generated and recorded, and a tenth are rejected; all share eight "
                "programs, which are built and timed once");
     return true;

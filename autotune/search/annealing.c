@@ -41,7 +41,7 @@ static void propose(Search *search)
         return;
 
     /* A move to a point that has been tried goes on from there, away from the exhausted centre. */
-    Point from = history->set.points.items[chain->current];
+    Point from = point_set_at(&history->set, chain->current);
     PointList neighbours = {0};
     for (int misses = 0; search->wanted > 0 && misses < WANDERINGS;) {
         neighbours.count = 0;
@@ -50,7 +50,7 @@ static void propose(Search *search)
             return;
         from = neighbours.items[random_below(&search->random, neighbours.count)];
         if (search_take(search, &from))
-            from = history->set.points.items[chain->current];
+            from = point_set_at(&history->set, chain->current);
         else
             misses++;
     }

@@ -8,7 +8,7 @@ static Point choose_parent(Search *search, const int *ranking, int population)
 {
     int one = random_below(&search->random, population);
     int other = random_below(&search->random, population);
-    return search->history.set.points.items[ranking[one < other ? one : other]];
+    return point_set_at(&search->history.set, ranking[one < other ? one : other]);
 }
 
 static Point breed(Search *search, const int *ranking, int population)

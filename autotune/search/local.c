@@ -24,8 +24,8 @@ static void propose(Search *search)
             return;
         if (frontier->is_spent.items[ranking[i]])
             continue;
-        space_neighbours(search->space, &history->set.points.items[ranking[i]], &search->scratch,
-                         &neighbours);
+        Point centre = point_set_at(&history->set, ranking[i]);
+        space_neighbours(search->space, &centre, &search->scratch, &neighbours);
         while (neighbours.count > 0) {
             Point *drawn = &neighbours.items[random_below(&search->random, neighbours.count)];
             search_take(search, drawn);

@@ -23,6 +23,7 @@ typedef struct {
     const Surrogate *surrogate;
     Belief belief;
     PointSet candidates;
+    PointList points; /* the same, in order */
     LIST(Prediction) predictions;
 } Pool;
 
@@ -41,6 +42,7 @@ static void consider(Pool *pool, const Point *point)
     if (point_set_find(&search->history.set, point) >= 0 ||
         !point_set_add(&pool->candidates, point))
         return;
+    LIST_PUSH(&search->scratch, pool->points, *point);
     LIST_PUSH(&search->scratch, pool->predictions,
               surrogate_predict(pool->surrogate, pool->belief, point));
 }
@@ -60,7 +62,7 @@ static int most_promising(const Pool *pool, const PointSet *excluded)
     float most = -INFINITY;
     for (int i = 0; i < pool->predictions.count; i++) {
         float gain = expected_improvement(&pool->predictions.items[i], pool->belief.best_score);
-        if (gain > most && point_set_find(excluded, &pool->candidates.points.items[i]) < 0) {
+        if (gain > most && point_set_find(excluded, &pool->points.items[i]) < 0) {
             most = gain;
             chosen = i;
         }
@@ -72,12 +74,14 @@ static void gather_candidates(Pool *pool, const int *ranking, int count)
 {
     Search *search = pool->search;
     for (int i = 0; i < count && i < BEST_RESULTS; i++)
-        consider_neighbours(pool, search->history.set.points.items[ranking[i]]);
+        consider_neighbours(pool, point_set_at(&search->history.set, ranking[i]));
     for (int s = 0; s < SEARCH_MAX_SOURCES; s++) {
         int hints = 0;
         const int *order = history_ranking(&search->sources[s], &hints);
-        for (int i = 0; i < hints && i < BEST_HINTS; i++)
-            consider(pool, &search->sources[s].set.points.items[order[i]]);
+        for (int i = 0; i < hints && i < BEST_HINTS; i++) {
+            Point hinted = point_set_at(&search->sources[s].set, order[i]);
+            consider(pool, &hinted);
+        }
     }
     for (int i = 0; i < DRAWS; i++) {
         Point point = space_sample(search->space, &search->random);
@@ -88,8 +92,8 @@ static void gather_candidates(Pool *pool, const int *ranking, int count)
         int top = most_promising(pool, &climbed);
         if (top < 0)
             return;
-        point_set_add(&climbed, &pool->candidates.points.items[top]);
-        consider_neighbours(pool, pool->candidates.points.items[top]);
+        point_set_add(&climbed, &pool->points.items[top]);
+        consider_neighbours(pool, pool->points.items[top]);
     }
 }
 
@@ -116,7 +120,7 @@ static void propose(Search *search)
         int chosen = most_promising(&pool, &search->history.set);
         if (chosen < 0)
             return;
-        search_take(search, &pool.candidates.points.items[chosen]);
+        search_take(search, &pool.points.items[chosen]);
         gaussian_process_expect(pool.belief.process, pool.predictions.items, pool.predictions.count,
                                 chosen);
     }

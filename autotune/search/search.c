@@ -175,7 +175,7 @@ static void take_best_hints(Search *search)
         int count = 0;
         const int *ranking = history_ranking(source, &count);
         if (count > 0 && isfinite(source->costs.items[ranking[0]]))
-            LIST_PUSH(search->arena, search->guesses, source->set.points.items[ranking[0]]);
+            LIST_PUSH(search->arena, search->guesses, point_set_at(&source->set, ranking[0]));
     }
 }
 
@@ -196,6 +196,6 @@ int search_propose(Search *search, Point *points, int count)
 
     int taken = search->history.costs.count - before;
     for (int i = 0; i < taken; i++)
-        points[i] = search->history.set.points.items[before + i];
+        points[i] = point_set_at(&search->history.set, before + i);
     return taken;
 }

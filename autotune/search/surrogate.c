@@ -141,9 +141,9 @@ static GaussianProcess *learn(const Surrogate *surrogate, Arena *arena, Covarian
         int64_t rank =
             i < half ? i : half + (int64_t)(i - half) * (scored.count - half) / (kept - half);
         int number = scored.ranking[rank];
-        outputs[i] =
-            scored.scores[number] - encode(surrogate, &history->set.points.items[number],
-                                           covariance->count, &inputs[i * covariance->count]);
+        Point point = point_set_at(&history->set, number);
+        outputs[i] = scored.scores[number] -
+                     encode(surrogate, &point, covariance->count, &inputs[i * covariance->count]);
     }
     return gaussian_process_fit(arena, covariance, inputs, outputs, kept, steps);
 }

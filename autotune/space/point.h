@@ -17,10 +17,13 @@ void point_values(KnobList knobs, const Point *point, KnobValue *values);
 /* Distinct points, numbered in the order added. Start with `PointSet set = {.arena = arena}`. */
 typedef struct {
     Arena *arena;
-    LIST(Point) points;
-    int *slots; /* a point's number plus one */
+    LIST(uint16_t) choices; /* of each point, up to its last that is not 0 */
+    LIST(int) ends;         /* of each point, among those */
+    int *slots;             /* a point's number plus one */
     size_t slot_count;
 } PointSet;
+
+Point point_set_at(const PointSet *set, int number);
 
 /* The point's number, or -1. */
 int point_set_find(const PointSet *set, const Point *point);

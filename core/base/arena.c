@@ -92,6 +92,7 @@ void *list_reserve(Arena *arena, void *items, int count, int *capacity, size_t i
     if (count < *capacity)
         return items;
     *capacity = count < 2 ? 4 : 2 * count;
-    void *larger = arena_allocate(arena, (size_t)*capacity * item_bytes);
+    /* Left as it is, the room of a long list takes no memory until it is used. */
+    void *larger = take(arena, (size_t)*capacity * item_bytes);
     return count ? memcpy(larger, items, (size_t)count * item_bytes) : larger;
 }

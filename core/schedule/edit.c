@@ -182,11 +182,11 @@ const Stmt *edit_twins(Schedule *schedule, const Stmt *body, const Symbol *count
 
 static int nesting(const Stmt *stmt)
 {
-    if (!stmt)
-        return 0;
-    int deepest = stmt->body ? 1 + nesting(stmt->body) : 0;
-    for (int i = 0; i <= stmt->count; i++) {
-        int depth = i < stmt->count ? nesting(stmt->children[i]) : nesting(stmt->otherwise) + 1;
+    int deepest = 0;
+    const Stmt *branches[] = {stmt->body, stmt->otherwise};
+    for (int i = 0; i < stmt->count + COUNT_OF(branches); i++) {
+        const Stmt *inner = i < stmt->count ? stmt->children[i] : branches[i - stmt->count];
+        int depth = inner ? nesting(inner) + (i >= stmt->count) : 0;
         deepest = depth > deepest ? depth : deepest;
     }
     return deepest;

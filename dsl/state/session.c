@@ -43,7 +43,7 @@ void session_check_limits(lua_State *lua)
 {
     Session *session = session_of(lua);
     double seconds = LIMIT_SECONDS * ((double)session->instruction_limit / LIMIT_INSTRUCTIONS);
-    bool is_large = !session->schedule && session->unit->arena.bytes > LIMIT_MEMORY;
+    bool is_large = !session->schedule && session->unit->arena.bytes > session->traced_limit;
     bool is_long = session->instructions > session->instruction_limit;
     if (!session->is_full && !is_large && !is_long && seconds_used(session) <= seconds)
         return;
@@ -79,6 +79,7 @@ void session_open(Session *session, Sources *sources, Unit *unit)
     *session = (Session){.sources = sources,
                          .unit = unit,
                          .byte_limit = LIMIT_MEMORY,
+                         .traced_limit = unit->arena.bytes + LIMIT_MEMORY,
                          .instruction_limit = LIMIT_INSTRUCTIONS,
                          .fallback = {sources->loaded.items[0]->file.name, 0}};
     session->lua = lua_newstate(allocate, session);

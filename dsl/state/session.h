@@ -15,6 +15,7 @@ typedef struct {
     Sources *sources;
     Unit *unit;
     size_t bytes, byte_limit;
+    size_t traced_limit;                     /* of the unit, until there is a schedule */
     int64_t instruction_limit, instructions; /* for each session_run */
     double started;    /* by the thread's processor time, once a run has lasted a while; else 0 */
     bool is_full;      /* the unit has hit its ceiling, and nothing in it is sound any more */

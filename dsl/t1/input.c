@@ -5,6 +5,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+
+enum { LIMIT_EXCHANGED_MB = 1000 };
 
 char *input_text(Arena *arena, const char *path, Diagnostic *diagnostic)
 {
@@ -12,9 +15,15 @@ char *input_text(Arena *arena, const char *path, Diagnostic *diagnostic)
     FILE *file = fopen(path, "r");
     char *bytes = NULL, *text = NULL;
     size_t capacity = 0;
-    ssize_t length = file ? getdelim(&bytes, &capacity, '\0', file) : -1;
+    struct stat facts = {0};
+    bool is_huge = stat(path, &facts) == 0 && facts.st_size > (off_t)LIMIT_EXCHANGED_MB << 20;
+    ssize_t length = file && !is_huge ? getdelim(&bytes, &capacity, '\0', file) : -1;
     if (!file || ferror(file)) {
         diagnose(diagnostic, position, "cannot read it: %s; check the path", strerror(errno));
+    } else if (is_huge) {
+        diagnose(diagnostic, position,
+                 "such a file may hold %d MB at most; keep the results of one kernel and size",
+                 LIMIT_EXCHANGED_MB);
     } else if (length <= 0) {
         diagnose(diagnostic, position, "the file is empty; check that it was saved whole");
     } else if (bytes[length - 1] == '\0') {

@@ -76,7 +76,7 @@ has out 'large.T1.json, 1[0-9]{7} points'
 expect 0 whet-bench scaling --rounds 1
 has out '^  Fortran: exchanges +[0-9]'
 has out '^  trying a tenth by genetic +[0-9]'
-has out '^  their most open files +[1-9]'
+has out '^  their open files, late in the run +[1-9]'
 expect 0 whet-bench choices --rounds 1
 has out '^choices-busy: .* comes and goes'
 has out 'the faster wins +[01] of 1'

@@ -28,6 +28,7 @@ static void files(void **state)
         {"\nlocal t = f46", 2, "'f46' is not declared"},
         {"\nio.write('x')", 2, "cannot use 'io'"},
         {"\nwhile true do pcall(function() while true do end end) end", 2, "million instructions"},
+        {"\nsetmetatable({}, {__gc = print})", 2, "cannot use '__gc'"},
         {"local s = string.rep('x', 1 << 29)", 0, "limit of 256 MB of memory"},
         {"\nlocal function f() return 1 + f() end f()", 2, "stack overflow"},
     };

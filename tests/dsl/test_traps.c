@@ -85,6 +85,9 @@ static void idioms_work(void **state)
         {"local i = 0 for _, v in pairs{q = 5, b = 3, [2] = 2, [-1] = 1, e = 4, [true] = 6} do "
          "y[i] = v i = i + 1 end",
          "y[0] = 1.0\ny[1] = 2.0\ny[2] = 3.0\ny[3] = 4.0\ny[4] = 5.0\ny[5] = 6.0\n"},
+        {"local t = {d = 4, a = 1, c = 3, b = 2}\n"
+         "for key, v in next, t do t.b = nil t[key] = nil y[v] = select(2, next(t, 'c')) or 0 end",
+         "y[1] = 4.0\ny[3] = 4.0\ny[4] = 0.0\n"},
         {"for _, v in next, {q = 3, b = 1, e = 2} do y[v] = 0 end",
          "y[1] = 0.0\ny[2] = 0.0\ny[3] = 0.0\n"},
         {"for array, v in pairs{[y] = 2, [a] = 1} do array[0] = v end", "a[0] = 1.0\ny[0] = 2.0\n"},

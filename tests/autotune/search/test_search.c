@@ -77,7 +77,7 @@ typedef struct {
 static Run run(Search *search, Space *space, double (*cost)(const Point *), int budget)
 {
     Run result = {{.arena = &arena}, INFINITY};
-    for (int count = 1; count > 0 && result.tried.points.count < budget;) {
+    for (int count = 1; count > 0 && result.tried.ends.count < budget;) {
         Point points[SEARCH_MAX_BATCH];
         count = search_propose(search, points, search_batch_size(search));
         for (int i = count - 1; i >= 0; i--) {
@@ -110,13 +110,18 @@ static void every_strategy_uses_up_a_small_space(void **state)
             for (int c = 0; c < COUNT_OF(costs); c++) {
                 Run result =
                     run(start(spaces[i], search_strategy_name(s), c), spaces[i], costs[c], 999);
-                assert_int_equal(result.tried.points.count, space_size(spaces[i]).count);
+                assert_int_equal(result.tried.ends.count, space_size(spaces[i]).count);
             }
 }
 
 static bool same_order(Run first, Run second)
 {
-    return memcmp(first.tried.points.items, second.tried.points.items, 40 * sizeof(Point)) == 0;
+    bool same = true;
+    for (int i = 0; i < 40; i++) {
+        Point one = point_set_at(&first.tried, i), other = point_set_at(&second.tried, i);
+        same &= point_equal(&one, &other);
+    }
+    return same;
 }
 
 static void a_seed_fixes_the_run(void **state)
@@ -153,7 +158,7 @@ static void guesses_come_first_and_known_points_never(void **state)
 
         /* Those two are never reported, as when a run is cut short. */
         Run rest = run(search, space, bowl, 999);
-        assert_int_equal(rest.tried.points.count, 18 - 3);
+        assert_int_equal(rest.tried.ends.count, 18 - 3);
         assert_int_equal(point_set_find(&rest.tried, &known), -1);
     }
 }
