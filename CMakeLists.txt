@@ -20,7 +20,10 @@ if(stands_alone)
     set(CMAKE_BUILD_TYPE RelWithDebInfo)
   endif()
 else()
-  add_compile_options($<$<CONFIG:>:-O2>)
+  # What suits the project's own code must not hide whet's interface, or a NaN from validation.
+  set(CMAKE_C_VISIBILITY_PRESET default)
+  set(CMAKE_UNITY_BUILD OFF)
+  add_compile_options($<$<CONFIG:>:-O2> -fno-fast-math)
 endif()
 
 # Assertions guard against wrong code, so every build keeps them.

@@ -22,8 +22,7 @@ endif()
 # Libraries outside the system's folders, as a cluster's modules are, must still be found.
 set_target_properties(whet whet-worker whet_library ${linked}
                       PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(FILES runtime/whet.h TYPE INCLUDE)
-install(FILES ${fortran_source} TYPE INCLUDE OPTIONAL)
+install(FILES runtime/whet.h ${fortran_source} TYPE INCLUDE)
 
 # The programs hold their own copies of these. Here they are for reading, copying and editors.
 install(DIRECTORY kernels dsl/lua DESTINATION ${data} PATTERN golden EXCLUDE)

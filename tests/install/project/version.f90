@@ -1,0 +1,5 @@
+program version
+  use whet
+  implicit none
+  print *, whet_version()
+end program

@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# What the tests of installations share. They see no whet but the one that they install.
+# shellcheck source=tests/support/support.sh
+source "$TEST_SOURCE_DIR/tests/support/support.sh"
+PATH=${PATH#"$TEST_BUILD_DIR:"}
+unset WHET_WORKER
+export WHET_CC=gcc CMAKE_GENERATOR=Ninja
+
+# copy_checkout FOLDER: what a clone would hold, with any edits that are not yet committed.
+copy_checkout() {
+  mkdir -p "$1"
+  tar -C "$TEST_SOURCE_DIR" --exclude='./build*' --exclude='./whet.db*' --exclude=./.git -c . |
+    tar -C "$1" --no-same-owner -x
+}
+
+# copy_project FOLDER
+copy_project() {
+  cp -r "$TEST_SOURCE_DIR/tests/install/project" "$1"
+  cp "$TEST_SOURCE_DIR"/tests/apps/kernels/{scale.lua,factor.lua,caller.c} "$1"
+}
+
+# tunes WHET
+tunes() {
+  rm -f "$WHET_DB"*
+  expect 0 "$1" tune laplace --size width=64,height=32 --budget 1 --json
+  holds '.best.validated and .best.basis == "measured"'
+}
+
+# calls PROJECT PROGRAM: a build of linked.c tunes its kernel, and gives the right value.
+calls() {
+  rm -f "$WHET_DB"*
+  expect 0 env -C "$1" LC_ALL=C "$2"
+  has out '^whet [0-9.]+: 248\.5$'
+}
