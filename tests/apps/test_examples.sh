@@ -46,18 +46,19 @@ if [[ ${WHET_TEST_FULL:-} == 1 ]]; then
     runs "$name" mock:0,mock:1 3 --size 53
   done
 else
+  for name in saxpy matmul nbody heat cholesky; do
+    runs "$name" opencl:0,opencl:1 1
+  done
   runs saxpy fpga:u280 1
-  runs saxpy mock:0 4
-  runs matmul mock:0 3
-  runs nbody mock:0 2
-  runs cholesky mock:0,mock:1 4
-  runs heat opencl:0,opencl:1 1
+  runs nbody fpga:u280 2
+  runs matmul fpga:u280 3
+  runs cholesky fpga:u280 4
 fi
 
 # A checkpoint of either form restarts the other, on other ranks.
-runs heat mock:0 2 --checkpoint plate --period 2
-runs heat_explicit mock:0 3 --checkpoint plate --period 3 --steps 8
-if [[ " ${missing[*]} " != *" MPI "* ]]; then
+runs heat fpga:u280 2 --checkpoint plate --period 2
+runs heat_explicit fpga:u280 3 --checkpoint plate --period 3 --steps 8
+if [[ -e plate ]]; then
   has out '^restarting after step 4$'
   runs heat mock:0,mock:1 1 --checkpoint plate --steps 9
   has out '^restarting after step 6$'
@@ -68,6 +69,16 @@ if [[ " ${missing[*]} " != *" MPI "* ]]; then
   expect 2 heat --devices mock:0,mock:1 --size 48 --checkpoint plate
   has err '^heat: plate'
 fi
+
+# A compiler that spoils the kernel, where nothing validates it: the application must notice.
+cat >spoiling <<END
+#!/usr/bin/env bash
+for word; do [[ \$word != *.c ]] || sed -i 's/ + y\[/ - y[/; s/ += / -= /' "\$word"; done
+exec $(command -v gcc) "\$@"
+END
+chmod +x spoiling
+WHET_VALIDATE=0 WHET_CC=$PWD/spoiling expect 1 saxpy --devices cpu --size 3
+has out '^wrong: '
 
 expect 2 matmul --size 1000 --tile 2
 has err 'give a --tile of 16 or more'

@@ -7,7 +7,7 @@ local x, y = k:input("x", whet.i32, {1}), k:output("y", whet.i32, {1})
 k:algorithm(function() y[0] = x[0] end)
 
 k:native("c", {
-  knobs = {NAP = {30, 1}},
+  knobs = {NAP = {30, 1, 2, 3}},
   source = [[
 #include <poll.h>
 #include <stdlib.h>
