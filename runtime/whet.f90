@@ -16,7 +16,8 @@ module whet
   public :: whet_new, whet_wrap, whet_view, whet_free, whet_access, whet_layout
   public :: whet_element_type, whet_rank, whet_extent, whet_stride
   public :: whet_load, whet_load_lua, whet_load_opencl, whet_call, whet_task, whet_function
-  public :: whet_record, whet_record_end, whet_finalise, whet_replay, whet_sequence_free
+  public :: whet_record, whet_record_end, whet_finalise, whet_replay
+  public :: whet_sequence_length, whet_sequence_free
   public :: whet_cluster_rank, whet_cluster_size, whet_block_start, whet_distribute, whet_access_on
   public :: whet_send, whet_receive, whet_broadcast, whet_all_gather, whet_all_reduce
   public :: whet_checkpoint, whet_restore
@@ -150,6 +151,7 @@ module whet
   procedure(integer_of_handle), bind(C, name="whet_rank") :: c_rank
   procedure(integer_of_handle), bind(C, name="whet_record") :: c_record
   procedure(integer_of_handle), bind(C, name="whet_finalise") :: c_finalise
+  procedure(integer_of_handle), bind(C, name="whet_sequence_length") :: c_sequence_length
   procedure(integer_of_handle), bind(C, name="whet_cluster_rank") :: c_cluster_rank
   procedure(integer_of_handle), bind(C, name="whet_cluster_size") :: c_cluster_size
   procedure(integer_of_handle), bind(C, name="whet_all_gather") :: c_all_gather
@@ -626,6 +628,11 @@ contains
     integer, intent(out), optional :: status
     call give(c_replay(sequence%handle, widen(times)), status)
   end subroutine
+
+  integer function whet_sequence_length(sequence)
+    type(whet_sequence), intent(in) :: sequence
+    whet_sequence_length = c_sequence_length(sequence%handle)
+  end function
 
   subroutine whet_sequence_free(sequence)
     type(whet_sequence), intent(inout) :: sequence
