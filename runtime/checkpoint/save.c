@@ -7,7 +7,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <libgen.h>
+#include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -133,6 +135,10 @@ static void commit(Checkpointing *work, const char *partial)
 
 static void save(Checkpointing *work)
 {
+    char target[PATH_MAX];
+    struct stat facts;
+    if (!lstat(work->path, &facts) && S_ISLNK(facts.st_mode) && realpath(work->path, target))
+        work->path = arena_format(&work->arena, "%s", target); /* so that the link stays */
     const char *partial = arena_format(&work->arena, "%s.partial", work->path);
     if (work->rank == 0)
         create(work, partial);

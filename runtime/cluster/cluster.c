@@ -2,6 +2,7 @@
 #include "runtime/cluster/agreement.h"
 #include "runtime/cluster/progress.h"
 #include "runtime/heap.h"
+#include "runtime/task/scheduler.h"
 
 #include <sched.h>
 #include <stdio.h>
@@ -118,6 +119,14 @@ void cluster_begin(Cluster *cluster)
 void cluster_end(Cluster *cluster)
 {
     agreement_end_operation(cluster);
+    if (cluster->mode == CLUSTER_IMPLICIT) {
+        /* So a rank that waits long for another, which is building say, does not queue on and on.
+         */
+        Scheduler *scheduler = cluster->runtime->scheduler;
+        pthread_mutex_lock(&scheduler->lock);
+        scheduler->self_sufficient = scheduler->submitted;
+        pthread_mutex_unlock(&scheduler->lock);
+    }
     pthread_mutex_unlock(&cluster->queueing);
     cluster_poll(cluster, 0, true);
 }

@@ -42,6 +42,7 @@ struct Scheduler {
     LIST(int) free_slots;
     uint64_t submitted, finished;
     int64_t pending_limit;
+    uint64_t self_sufficient; /* tasks up to this one never wait for any that are yet to be made */
     Task *oldest, *newest;
     Task *spent; /* freed by those who submit, as their own threads allocated them */
     Sleeper *sleepers;

@@ -119,7 +119,8 @@ static void hold_back(Scheduler *scheduler)
         return;
     for (uint64_t finished = scheduler->finished;
          !scheduler_sleep(scheduler, has_room, NULL, stall_seconds); finished = scheduler->finished)
-        if (finished == scheduler->finished && !scheduler->active_jobs) {
+        if (finished == scheduler->finished && !scheduler->active_jobs &&
+            scheduler->oldest->job.serial > scheduler->self_sufficient) {
             scheduler->pending_limit *= 2;
             return;
         }

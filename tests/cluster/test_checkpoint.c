@@ -129,7 +129,8 @@ static void killed_ranks_restart_as_another_number(void **unused)
 static void a_restart_may_use_other_devices(void **unused)
 {
     (void)unused;
-    whet_runtime *runtime = whet_open("opencl");
+    const char *devices = support_full() ? "opencl" : "mock:0,mock:1";
+    whet_runtime *runtime = whet_open(devices);
     if (!runtime)
         skip();
     whet_close(runtime);
@@ -137,7 +138,7 @@ static void a_restart_may_use_other_devices(void **unused)
     setenv("TEST_DEATH", "0 6 -1", 1);
     launch_try(1, "run", path);
     unsetenv("TEST_DEATH");
-    setenv("TEST_DEVICES", "opencl", 1);
+    setenv("TEST_DEVICES", devices, 1);
     Process restarted = launch(1, "run", path);
     unsetenv("TEST_DEVICES");
     assert_contains(restarted.text, "from step 4");
@@ -210,7 +211,10 @@ static void the_first_format_is_read_and_written(void **unused)
     const char *path = scratch_path("parts.checkpoint");
     launch(3, "parts", path);
     assert_same_files(path, first_format);
-    launch(2, "parts", path);
+    const char *link = scratch_path("link");
+    assert_int_equal(symlink(path, link), 0);
+    launch(2, "parts", link);
+    assert_true(readlink(link, (char[1]){0}, 1) == 1);
 }
 
 static void every_damage_is_refused_by_name(void **unused)

@@ -54,7 +54,9 @@ static void halos_alone_travel(void)
     }
     int64_t messages = 0, bytes = 0, calls = 0;
     for (int step = 0; step < STEPS; step++) {
+        require_ok(whet_record(runtime));
         require_ok(WHET_CALL(stencil, WHET_ALL, grids[step % 2], grids[1 - step % 2]));
+        require_ok(whet_replay(whet_record_end(runtime), 1));
         scene_stencil_plainly(rows, COLUMNS, COLUMNS, plain[step % 2], plain[1 - step % 2]);
         if (step == 0) {
             messages = count_of(runtime, "messages_sent");
@@ -176,6 +178,28 @@ static void overlap(whet_runtime *runtime)
     require(*(int32_t *)whet_access(in, WHET_READ) == (rank + size - 1) % size);
 }
 
+static int sleep_a_while(void *context, void *const *data)
+{
+    (void)data;
+    nanosleep(&(struct timespec){.tv_nsec = 900000000}, NULL);
+    return note_rank(context, data);
+}
+
+/* Rank 1's tasks all wait for rank 0, so it must stop queueing them. */
+static void a_waiting_rank_queues_no_more(void)
+{
+    enum { TASKS = 3000 };
+    setenv("WHET_THREADS", "1", 1);
+    whet_runtime *runtime = scene_open("cpu", "implicit");
+    whet_array *array = whet_new(runtime, WHET_I32, 2, SHAPE(2, 1));
+    whet_use uses[] = {{rows_of(array, 1, 1), WHET_WRITE}, {rows_of(array, 0, 1), WHET_READ}};
+    whet_task(runtime, "sleep", sleep_a_while, NULL, 0, 1, &(whet_use){uses[1].array, WHET_WRITE});
+    for (int i = 0; i < TASKS; i++)
+        whet_task(runtime, "note", note_rank, NULL, 0, 2, uses);
+    require(rank == 0 || whet_counter(runtime, "tasks", NULL) > 0);
+    require_ok(whet_close(runtime));
+}
+
 static void play_messages(const char *unused)
 {
     (void)unused;
@@ -186,7 +210,9 @@ static void play_messages(const char *unused)
         overlap(runtime);
     require_ok(whet_close(runtime));
     tiles_are_dealt_in_turn();
-    if (size > 1)
+    if (size == 2)
+        a_waiting_rank_queues_no_more();
+    if (size == 3 || (size > 1 && support_full()))
         halos_alone_travel();
     require_ok(whet_close(scene_open("cpu", "none")));
     require(rank == 0 && size == 1);

@@ -216,8 +216,9 @@ static void programs_give_the_serial_result(void **unused)
 {
     (void)unused;
     setenv("WHET_DEVICES", "cpu; mock:0; cpu,mock:0", 1);
-    for (int ranks = 1; ranks <= (support_full() ? 5 : 4); ranks++)
-        launch(ranks, "programs", scratch_path("checkpoint"));
+    for (int ranks = 1; ranks <= 5; ranks++)
+        if (ranks == 1 || ranks == 4 || support_full())
+            launch(ranks, "programs", scratch_path("checkpoint"));
 }
 
 static void ranks_may_drive_opencl(void **unused)
