@@ -29,18 +29,29 @@ function logarithmicTicks(low, high, most) {
       ticks.push(...multiples.map((times) => times * 10 ** power));
     return ticks.filter((tick) => tick >= low && tick <= high);
   };
-  const ticks = [[1, 2, 5], [1, 3]].map(within).find((some) => some.length <= most) ?? within([1]);
+  const ticks =
+    [
+      [1, 2, 5],
+      [1, 3],
+    ]
+      .map(within)
+      .find((some) => some.length <= most) ?? within([1]);
   return ticks.filter((_, i) => i % Math.ceil(ticks.length / most) === 0);
 }
 
 // An axis has `values` to hold, `words` for a tick and a `label`; it may be `logarithmic`, or `whole`.
 function scale(axis, from, to, tickSpacing) {
-  const warp = axis.logarithmic ? Math.log : Number, unwarp = axis.logarithmic ? Math.exp : Number;
+  const warp = axis.logarithmic ? Math.log : Number,
+    unwarp = axis.logarithmic ? Math.exp : Number;
   let [low, high] = extent(axis.values).map(warp);
   const room = axis.logarithmic ? Math.max(0.05 * (high - low), 0.05) : 0.03 * high || 1;
   [low, high] = [axis.logarithmic ? low - room : 0, high + room];
   const most = Math.max(2, Math.floor(Math.abs(to - from) / tickSpacing));
-  const ticks = (axis.logarithmic ? logarithmicTicks : linearTicks)(unwarp(low), unwarp(high), most);
+  const ticks = (axis.logarithmic ? logarithmicTicks : linearTicks)(
+    unwarp(low),
+    unwarp(high),
+    most,
+  );
   return {
     at: (value) => +(from + ((warp(value) - low) / (high - low)) * (to - from)).toFixed(1),
     ticks: axis.whole ? ticks.filter(Number.isInteger) : ticks,
@@ -59,8 +70,10 @@ const timeAxis = (values, basis) => ({
 function frame(axes, x, y, width) {
   const [right, bottom] = [width - MARGIN.right, CHART_HEIGHT - MARGIN.bottom];
   const text = (words, anchor, place) => shape("text", {"text-anchor": anchor, ...place}, words);
-  const grid = [...x.ticks.map((tick) => `M${x.at(tick)} ${MARGIN.top}V${bottom}`),
-                ...y.ticks.map((tick) => `M${MARGIN.left} ${y.at(tick)}H${right}`)];
+  const grid = [
+    ...x.ticks.map((tick) => `M${x.at(tick)} ${MARGIN.top}V${bottom}`),
+    ...y.ticks.map((tick) => `M${MARGIN.left} ${y.at(tick)}H${right}`),
+  ];
   return [
     shape("path", {class: "grid", d: grid.join("")}),
     x.ticks.map((tick) => text(axes.x.words(tick), "middle", {x: x.at(tick), y: bottom + 16})),
@@ -86,7 +99,8 @@ function makePen(svg, x, y) {
   };
   // The arrow keys visit the marks that are neither faint nor failures.
   pen.marks = (kind, points) => {
-    const isMinor = /faint|failed/.test(kind), cell = points.length > MOST_MARKS ? 4 : 1;
+    const isMinor = /faint|failed/.test(kind),
+      cell = points.length > MOST_MARKS ? 4 : 1;
     const taken = new Set();
     let path = "";
     for (const point of points) {
@@ -100,13 +114,17 @@ function makePen(svg, x, y) {
     }
     svg.append(shape("path", {class: `marks ${kind}`, d: path}));
   };
-  // A name that would cover another is left out.
-  pen.name = (text, point, rise = -4) => {
-    const [left, top, width] = [x.at(point.x), y.at(point.y) - rise, 6.5 * text.length];
+  // A name takes the first of the heights above its point at which it covers no other, if any.
+  pen.name = (text, point, ...rises) => {
+    const [left, width] = [x.at(point.x), 6.5 * text.length];
     const start = left + 9 + width < x.at(x.high) ? left + 9 : Math.max(left - 9 - width, 0);
-    if (pen.names.some((other) => Math.abs(other.top - top) < 12 &&
-                                  start < other.start + other.width && other.start < start + width))
-      return;
+    const beside = pen.names.filter(
+      (other) => start < other.start + other.width && other.start < start + width,
+    );
+    const top = rises
+      .map((rise) => y.at(point.y) - rise)
+      .find((height) => beside.every((other) => Math.abs(other.top - height) > 12));
+    if (top === undefined) return;
     pen.names.push({start, top, width});
     const place = start > left ? {x: start} : {x: start + width, "text-anchor": "end"};
     svg.append(shape("text", {class: "name", y: top, ...place}, text));
@@ -118,7 +136,8 @@ function makePen(svg, x, y) {
 function chart({label, axes, draw, words, hint}) {
   const readout = element("p.note.readout", {"aria-live": "polite"}, hint);
   const cursor = shape("circle", {class: "cursor", r: 0});
-  let pen, stop = -1;
+  let pen,
+    stop = -1;
 
   function reach(spot) {
     fill(cursor, spot ? {cx: spot.left, cy: spot.top, r: 8} : {r: 0}, []);
@@ -127,9 +146,13 @@ function chart({label, axes, draw, words, hint}) {
 
   function pointermove(event) {
     const box = holder.getBoundingClientRect();
-    let nearest, least = 30;
+    let nearest,
+      least = 30;
     for (const spot of pen.spots) {
-      const distance = Math.hypot(box.left + spot.left - event.clientX, box.top + spot.top - event.clientY);
+      const distance = Math.hypot(
+        box.left + spot.left - event.clientX,
+        box.top + spot.top - event.clientY,
+      );
       if (distance <= least) [nearest, least] = [spot, distance];
     }
     reach(nearest);
@@ -144,8 +167,14 @@ function chart({label, axes, draw, words, hint}) {
   }
 
   const holder = element("div.chart", {
-    tabindex: 0, role: "img", "aria-label": `${label}. The left and right keys step through it.`,
-    pointermove, pointerdown: pointermove, keydown, blur: () => reach(), mouseleave: () => reach(),
+    tabindex: 0,
+    role: "img",
+    "aria-label": `${label}. The left and right keys step through it.`,
+    pointermove,
+    pointerdown: pointermove,
+    keydown,
+    blur: () => reach(),
+    mouseleave: () => reach(),
   });
   holder.redraw = (width) => {
     const svg = shape("svg", {width, height: CHART_HEIGHT});
@@ -161,7 +190,8 @@ function chart({label, axes, draw, words, hint}) {
 
 function drawCharts() {
   for (const holder of document.querySelectorAll(".chart")) {
-    if (holder.drawnWidth !== holder.clientWidth) holder.redraw((holder.drawnWidth = holder.clientWidth));
+    if (holder.drawnWidth !== holder.clientWidth)
+      holder.redraw((holder.drawnWidth = holder.clientWidth));
   }
 }
 

@@ -26,7 +26,8 @@ function show(parent, ...children) {
 const section = (name) => document.getElementById(name);
 const note = (...children) => element("p.note", {}, children);
 // A note of the page's own, in which commands stand between backticks.
-const advice = (text) => note(text.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part)));
+const advice = (text) =>
+  note(text.split("`").map((part, i) => (i % 2 ? element("code", {}, part) : part)));
 const bar = (...children) => element("div.bar", {}, children);
 const heading = (text) => element("h2", {tabindex: -1}, text);
 const tag = (text, kind = "") => element("span.tag", {class: kind}, text);
@@ -44,17 +45,26 @@ const timeText = (seconds, basis) =>
   element("span.time", {class: basisClass(basis)}, basisTime(seconds, basis));
 
 const meter = (share, kind) =>
-  element("span.meter", {class: kind, "aria-hidden": true},
-          element("i", {style: `width: ${100 * Math.min(share, 1)}%`}));
+  element(
+    "span.meter",
+    {class: kind, "aria-hidden": true},
+    element("i", {style: `width: ${100 * Math.min(share, 1)}%`}),
+  );
 
 const settingsText = (pairs) =>
-  element("code.settings", {},
-          pairs.map(([name, value]) => [`${name}=`, element("b", {}, valueWords(value)), " "]));
+  element(
+    "code.settings",
+    {},
+    pairs.map(([name, value]) => [`${name}=`, element("b", {}, valueWords(value)), " "]),
+  );
 
 // `choices` are texts, and `choose` hears the index of one.
 function chooser(label, choices, chosen, choose) {
-  const select = element("select", {change: () => choose(select.selectedIndex)},
-                         choices.map((text) => element("option", {}, text)));
+  const select = element(
+    "select",
+    {change: () => choose(select.selectedIndex)},
+    choices.map((text) => element("option", {}, text)),
+  );
   select.selectedIndex = chosen;
   return element("label", {}, label, select);
 }
@@ -71,15 +81,18 @@ function searchBox(label, placeholder, search) {
 
 // Hands `draw` one page of a long list at a time, so that the length costs nothing to lay out.
 function pager(length, noun, draw, alwaysCounts = false) {
-  let items = [], first = 0;
+  let items = [],
+    first = 0;
   const status = element("span.note", {role: "status"});
   const button = (text, step) => element("button", {type: "button", click: () => turn(step)}, text);
-  const previous = button("Previous", -length), next = button("Next", length);
+  const previous = button("Previous", -length),
+    next = button("Next", length);
   const controls = bar(status, previous, next);
 
   function turn(step) {
     if (first + step >= 0 && first + step < items.length) first += step;
-    const end = Math.min(first + length, items.length), isWhole = items.length <= length;
+    const end = Math.min(first + length, items.length),
+      isWhole = items.length <= length;
     status.textContent =
       (isWhole ? "" : `${count(first + 1)}–${count(end)} of `) + counted(items.length, noun);
     controls.hidden = isWhole && items.length > 0 && !alwaysCounts;

@@ -15,10 +15,35 @@ function groupBy(items, keyOf) {
 
 // A row's knobs are [name, value] pairs, of which equal ones are one object.
 function readRow(cells, problem) {
-  const [id, knobs, status, recorded, spent, current, seconds, low, high, message, transfer, limit,
-         utilisation, resources, counters] = cells;
+  const [
+    id,
+    knobs,
+    status,
+    recorded,
+    spent,
+    current,
+    seconds,
+    low,
+    high,
+    message,
+    transfer,
+    limit,
+    utilisation,
+    resources,
+    counters,
+  ] = cells;
   return {
-    problem, id, spent, current, seconds, low, high, transfer, utilisation, resources, counters,
+    problem,
+    id,
+    spent,
+    current,
+    seconds,
+    low,
+    high,
+    transfer,
+    utilisation,
+    resources,
+    counters,
     knobs: knobs.map(shared),
     status: shared(status),
     recorded: shared(recorded),
@@ -53,10 +78,16 @@ function readProblem(problem) {
 
 // Says what sets apart problems that would otherwise read the same. They come the latest first.
 function addRemarks(all) {
-  const looks = (problem) => [problem.kernel, problem.sizesWords, problem.machineWords, problem.basis];
+  const looks = (problem) => [
+    problem.kernel,
+    problem.sizesWords,
+    problem.machineWords,
+    problem.basis,
+  ];
   for (const alike of groupBy(all, (problem) => JSON.stringify(looks(problem)))) {
     for (const problem of alike) {
-      if (alike.some((other) => other.driver !== problem.driver)) problem.remarks.push(problem.driver);
+      if (alike.some((other) => other.driver !== problem.driver))
+        problem.remarks.push(problem.driver);
       if (problem.algorithm !== alike[0].algorithm) problem.remarks.push("another formula");
     }
   }
@@ -74,8 +105,12 @@ const winningTime = (problem) => problem.winner?.seconds ?? Number.MAX_VALUE;
 const problems = results.problems.map(readProblem);
 addRemarks(problems);
 const latest = problems.find((problem) => problem.winner) ?? problems[0];
-problems.sort((one, other) => byName(one.subject, other.subject) || byBasis(one, other) ||
-                              winningTime(one) - winningTime(other));
+problems.sort(
+  (one, other) =>
+    byName(one.subject, other.subject) ||
+    byBasis(one, other) ||
+    winningTime(one) - winningTime(other),
+);
 problems.forEach((problem, index) => (problem.index = index));
 
 // One problem at a time is looked at closely, and the sections follow it.

@@ -10,9 +10,10 @@ const BASIS_MEANINGS = {
 const isEstimate = (basis) => basis !== "measured";
 const basisClass = (basis) => (isEstimate(basis) ? `${basis} estimate` : basis);
 const count = (number) => number.toLocaleString("en-US");
-const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+const counted = (number, noun) => `${count(number)}\u00a0${noun}${number === 1 ? "" : "s"}`;
 const figure = (number) => (number >= 99.95 ? count(Math.round(number)) : number.toPrecision(3));
-const round = (number) => (number >= 1000 ? count(Math.round(number)) : `${+number.toPrecision(3)}`);
+const round = (number) =>
+  number >= 1000 ? count(Math.round(number)) : `${+number.toPrecision(3)}`;
 const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.0095 ? 1 : 0)}%`;
 const byName = new Intl.Collator("en", {numeric: true}).compare;
 
@@ -25,7 +26,8 @@ function timeWords(seconds, digits = figure) {
 const approximately = (basis) => (isEstimate(basis) ? "≈\u202f" : "");
 const basisTime = (seconds, basis) => approximately(basis) + timeWords(seconds);
 const valueWords = (value) => (typeof value === "object" ? JSON.stringify(value) : String(value));
-const settingsWords = (pairs) => pairs.map(([name, value]) => `${name}=${valueWords(value)}`).join(" ");
+const settingsWords = (pairs) =>
+  pairs.map(([name, value]) => `${name}=${valueWords(value)}`).join(" ");
 
 function speedWords({flops, bytes, basis}, seconds) {
   const [amount, unit] = flops > 0 ? [flops, "GFLOP/s"] : [bytes, "GB/s"];

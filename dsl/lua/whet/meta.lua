@@ -247,7 +247,7 @@
 ---@alias whet.Method "private"|"atomic"|"serial"|"colour"|"owner"
 ---@alias whet.Axis "group.x"|"group.y"|"group.z"|"item.x"|"item.y"|"item.z"
 ---@alias whet.Split integer|{parts?: integer, size?: integer, shift?: integer}
----@alias whet.Peel integer|{first?: integer, last?: integer, align?: whet.Data}
+---@alias whet.Peel integer|{first?: integer, last?: integer, align?: integer}
 ---@alias whet.Interval integer|false|{ii?: integer, reduce?: whet.Method}
 ---@alias whet.Hints whet.Loop|{along?: whet.Loop, new?: boolean}
 ---@alias whet.Cut {store: whet.Data}
