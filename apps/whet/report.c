@@ -138,8 +138,14 @@ TuneOptions report_tune_options(Call *call, TuneOptions options)
 
 bool report_tune(Call *call, const TuneOptions *options, History *history)
 {
-    return tune(&call->variants, call->database, options, history) &&
-           (options->untimed || winner_document(history, &call->variants, options->budget.seconds));
+    Diagnostic failure = {0};
+    if (!tune(&call->variants, call->database, options, history) ||
+        !(options->untimed ||
+          winner_document(history, &call->variants, options->budget.seconds, &failure)))
+        return false;
+    if (failure.failed)
+        call_note(call, "the device's limits could not be measured: %s", failure.text);
+    return true;
 }
 
 bool report_search(Call *call, TuneOptions options, History *history)

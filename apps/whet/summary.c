@@ -233,7 +233,7 @@ static bool print_roofline(Arena *arena, const History *history)
     if (roofline.share > 0)
         printf("  roofline  %s\n", roofline_words(arena, &roofline));
     else if (seconds > 0 && history->problem.bytes > 0)
-        puts("  roofline  unknown: `whet tune` measures it in a run of 10 s or more, or with "
+        puts("  roofline  unknown: `whet tune` measures it in a run of 20 s or more, or with "
              "WHET_ROOFLINE=1");
     return true;
 }

@@ -7,8 +7,9 @@
 #include "autotune/tuning/setup.h"
 
 /* Records those limits of the problem, on the setup's device, that the database lacks, or with
- * `again` all of them. One that cannot be measured stays as it was, so only the database or an
- * interruption makes this fail. */
-bool probe_limits(Database *database, const Setup *setup, const ProblemRecord *problem, bool again);
+ * `again` all of them. One that cannot be measured stays as it was, and `failure` tells why. Only
+ * the database or an interruption makes this return false. */
+bool probe_limits(Database *database, const Setup *setup, const ProblemRecord *problem, bool again,
+                  Diagnostic *failure);
 
 #endif

@@ -6,8 +6,9 @@
 #include "autotune/tuning/history.h"
 
 /* That is the device's limits, and for an FPGA the source, which no finals have recorded. Limits
- * take a second or two to measure, so a short run goes without unless $WHET_ROOFLINE says
- * otherwise. */
-bool winner_document(const History *history, const Variants *variants, double budget_seconds);
+ * take a few seconds to measure, so a short run goes without unless $WHET_ROOFLINE says otherwise.
+ * If one cannot be measured the run still stands, and `failure` tells why. */
+bool winner_document(const History *history, const Variants *variants, double budget_seconds,
+                     Diagnostic *failure);
 
 #endif

@@ -51,6 +51,15 @@ for merged in all.db reversed.db; do
   holds ".best.knobs != $winner and any(.variants[]; .message == \"off\")"
 done
 
+# A run that was killed has left its latest results in the log.
+cp twin.db killed.db
+sqlite3 killed.db ".dbconfig no_ckpt_on_close on" "PRAGMA journal_mode = WAL" \
+  "UPDATE problems SET key = 'logged'" >/dev/null
+cksum killed.db killed.db-wal >before
+expect 0 whet merge killed.db --db all.db --json
+holds '.[0].added == 3'
+cksum killed.db killed.db-wal | cmp - before || fail "the log was written back"
+
 # One bad file stops the whole merge.
 cp twin.db newer.db && sqlite3 newer.db "PRAGMA user_version = 99"
 head -c 9000 twin.db >cut.db

@@ -39,7 +39,8 @@ function logarithmicTicks(low, high, most) {
   return ticks.filter((_, i) => i % Math.ceil(ticks.length / most) === 0);
 }
 
-// An axis has `values` to hold, `words` for a tick and a `label`; it may be `logarithmic`, or `whole`.
+// An axis has `values` to hold, `words` for a tick and a `label`. It may be `logarithmic`, or have
+// only `whole` ticks.
 function scale(axis, from, to, tickSpacing) {
   const warp = axis.logarithmic ? Math.log : Number,
     unwarp = axis.logarithmic ? Math.exp : Number;
@@ -85,9 +86,11 @@ function frame(axes, x, y, width) {
 
 function markPath(kind, left, top, size) {
   if (kind.includes("failed")) return `M${left - 0.75} ${top - 7}h1.5v7h-1.5z`;
+  const reach = size + 1,
+    arc = `a${size} ${size} 0 1 0`;
   if (kind.includes("estimate"))
-    return `M${left} ${top - size - 1}l${size + 1} ${size + 1} ${-size - 1} ${size + 1} ${-size - 1} ${-size - 1}z`;
-  return `M${left - size} ${top}a${size} ${size} 0 1 0 ${2 * size} 0a${size} ${size} 0 1 0 ${-2 * size} 0`;
+    return `M${left} ${top - reach}l${reach} ${reach} ${-reach} ${reach} ${-reach} ${-reach}z`;
+  return `M${left - size} ${top}${arc} ${2 * size} 0${arc} ${-2 * size} 0`;
 }
 
 // What a chart's `draw` works with. A point is {x, y, item}.

@@ -55,7 +55,8 @@ function readRow(cells, problem) {
 function deviceWords({target, device, driver, threads}) {
   if (target.startsWith("fpga:")) return device + (driver.match(/ at [\d.]+ MHz/) ?? "");
   if (target !== "cpu") return device;
-  return `${device}${driver.match(/, (as \w+|in Fortran).*/)?.[0] ?? ""}, ${counted(threads, "thread")}`;
+  const narrowing = driver.match(/, (as \w+|in Fortran).*/)?.[0] ?? "";
+  return `${device}${narrowing}, ${counted(threads, "thread")}`;
 }
 
 function readProblem(problem) {

@@ -35,7 +35,8 @@ function progressChart(problem, byTime) {
       pen.marks(kind, lows);
     },
     words: rowWords,
-    hint: `Within 5% of the best after ${reached}.${failed.length ? " Red ticks are failures." : ""}`,
+    hint:
+      `Within 5% of the best after ${reached}.` + (failed.length ? " Red ticks are failures." : ""),
   });
 }
 

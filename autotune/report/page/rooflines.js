@@ -113,7 +113,7 @@ function showRooflines() {
     unknown > 0 &&
       advice(
         `The limits for ${counted(unknown, "winner")} have not been measured. ` +
-          "`whet tune` does that in a run of 10 s or more, or with `WHET_ROOFLINE=1`.",
+          "`whet tune` does that in a run of 20 s or more, or with `WHET_ROOFLINE=1`.",
       ),
   );
 }

@@ -7,9 +7,19 @@ scale=("$TEST_SOURCE_DIR/tests/apps/kernels/scale.lua" --threads 1 --budget 1)
 # A short run measures nothing.
 unset WHET_ROOFLINE
 expect 0 whet tune "${scale[@]}"
-if [[ $(sqlite3 whet.db "SELECT sum(spent_seconds) < 9 FROM variants") == 1 ]]; then
+if [[ $(sqlite3 whet.db "SELECT sum(spent_seconds) < 19 FROM variants") == 1 ]]; then
   tail -n 1 out | grep -q 'roofline  unknown' || fail "a short run has measured the limits"
 fi
+
+# A probe that cannot be built costs the run nothing but the roofline.
+# shellcheck disable=SC2016 # for the script to expand
+printf '#!/bin/sh\n[ ! -e "%s/broken" ] || [ "$1" = --version ] || exit 1\nexec cc "$@"\n' "$scratch" >cc
+chmod +x cc
+WHET_CC=$scratch/cc expect 0 whet tune "${scale[@]}" --db other.db
+touch broken
+WHET_CC=$scratch/cc WHET_ROOFLINE=1 expect 0 whet tune "${scale[@]}" --db other.db --json
+holds '.best.validated and .roofline == null'
+has err "the device's limits could not be measured: whet.probes.copy: "
 
 # 2000 flops, and 24000 bytes read and written.
 WHET_ROOFLINE=1 expect 0 whet tune "${scale[@]}" --json

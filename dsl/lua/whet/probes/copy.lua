@@ -32,7 +32,7 @@ k:schedule("cpu", {
 
 k:schedule("gpu", {
   knobs = {pieces = {1, 4}},
-  start = {{pieces = 1}, {pieces = 4}},
+  start = function(target) return {{pieces = 4}, not target.is_cpu and {pieces = 1} or nil} end,
   apply = function(s, knob, target)
     local lanes, items = target.lanes(whet.f32), math.min(256, target.group_size)
     local group, rest = s:split("i", knob.pieces * items * lanes)
