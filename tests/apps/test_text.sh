@@ -55,7 +55,7 @@ rm whet.db
 expect 0 whet export odd.lua --threads 1 --out c --json
 (cd c && PATH=$scratch:$PATH sh -ec "$(jq -r .build ../out)") || fail "the export does not build"
 gcc -std=c11 -fsyntax-only c/odd.c || fail "a trigraph has changed the export"
-if command -v gfortran >/dev/null; then
+if [[ ${WHET_TEST_FULL:-} == 1 ]] && command -v gfortran >/dev/null; then
   expect 0 whet export odd.lua --threads 1 --lang fortran --out f
   (cd f && gfortran -cpp -fsyntax-only odd.f90) || fail "the Fortran export does not build"
 fi
