@@ -5,7 +5,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 headers=$(mktemp -d)
 trap 'rm -rf "$headers"' EXIT
-export WHET_DB=$headers/whet.db WHET_CACHE=$headers/cache
+export WHET_DB=$headers/whet.db WHET_CACHE=${WHET_TEST_CACHE:-$headers/cache} WHET_LOCK=$headers/lock
 
 # each ARGS...: xargs on all cores, without clang-tidy's counts of what it has left unsaid.
 each() {
@@ -26,7 +26,9 @@ generate() {
   local output
   output=$(build/whet export "$@" 2>&1) || { echo "$output" && return 1; }
 }
-specfem=(newmark_predict sem_elastic apps/specfem/newmark_correct.lua --size "nspec=8,nglob=729")
+# With the compiler and the sizes of the test apps/specfem, so that they share their builds.
+export WHET_CC=gcc
+specfem=(newmark_predict sem_elastic apps/specfem/newmark_correct.lua --size "nspec=729,nglob=50653")
 kernels=tests/apps/kernels
 cp tests/apps/native/{declare.lua,scale.cpp} "$headers"
 cat >"$headers/design.lua" <<'LUA'
@@ -46,7 +48,8 @@ generate "$headers/design.lua" --target fpga:u280 --out "$headers/design"
 
 git ls-files --cached --others --exclude-standard '*.c' | sort |
   comm -23 - "$headers/built" >"$headers/rest"
-grep '^apps/' "$headers/rest" | grep -v _opencl | tidy -- -I "$headers/cpu" -DELEMENTS=2
+grep '^apps/' "$headers/rest" | grep -v _opencl |
+  tidy -- -I "$headers/cpu" -DELEMENTS=2 -fopenmp -idirafter "$(clang-19 -print-resource-dir)/include"
 grep '^apps/.*_opencl' "$headers/rest" | tidy -- -I "$headers/opencl" -DOPENCL_DEVICE=0
 cuda=${CUDA_HOME:-/usr/local/cuda}/include
 unchecked='^apps/'

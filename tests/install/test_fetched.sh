@@ -18,7 +18,7 @@ expect 0 cmake -S "$project" -B "$project/build" -DWHET_URL="file://$PWD/dépôt
   -DCMAKE_BUILD_TYPE=None -DCMAKE_C_FLAGS=-ffast-math -DCMAKE_C_VISIBILITY_PRESET=hidden \
   -DCMAKE_UNITY_BUILD=ON
 expect 0 cmake --build "$project/build" --parallel 2
-expect 0 "$project/build/exported"
+expect 0 "$project/build/saxpy"
 calls "$project" build/linked
 
 # It has left the project's own settings alone.

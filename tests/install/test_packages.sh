@@ -27,7 +27,7 @@ expect 0 ./shortcut show "$prefix/share/whet/kernels/blas/gemm_f32.lua" \
 copy_project "mon projet"
 expect 0 cmake -S "mon projet" -B "mon projet/build" -DCMAKE_PREFIX_PATH="$prefix"
 expect 0 cmake --build "mon projet/build"
-expect 0 "mon projet/build/exported"
+expect 0 "mon projet/build/saxpy"
 calls "mon projet" build/linked
 
 libraries=$(dirname "$(find "$prefix" -name libwhet.so)")

@@ -16,6 +16,7 @@ endif()
 add_executable(linked linked.c)
 target_link_libraries(linked PRIVATE whet::whet)
 
+# One of whet's own examples has the same name.
 whet_add_kernel(scale KERNELS scale.lua)
-add_executable(exported caller.c)
-target_link_libraries(exported PRIVATE scale)
+add_executable(saxpy caller.c)
+target_link_libraries(saxpy PRIVATE scale)
