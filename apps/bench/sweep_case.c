@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-enum { VARIANTS_A_ROUND = 8 };
+enum { VARIANTS_A_ROUND = 4 };
 
 /* A random search tries the same variants on any number of ranks. Each run starts from nothing. */
 static bool sweep_on(Bench *bench, int ranks, double *seconds, json_t **tried)
@@ -22,8 +22,8 @@ static bool sweep_on(Bench *bench, int ranks, double *seconds, json_t **tried)
                           "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "WHET_ROOFLINE=0",
                           arena_format(arena, "WHET_CACHE=%s/cache", folder), "mpirun",
                           "--use-hwthread-cpus", "--bind-to", "hwthread", "-n",
-                          arena_format(arena, "%d", ranks), bench->whet, "sweep", "gemm_f32",
-                          "--size", "m=96,n=96,k=96", "--strategy", "random", "--budget",
+                          arena_format(arena, "%d", ranks), bench->whet, "sweep", "kinetic_per",
+                          "--size", "n1=19,n2=13,n3=11", "--strategy", "random", "--budget",
                           arena_format(arena, "%d", VARIANTS_A_ROUND * bench->rounds), "--db",
                           arena_format(arena, "%s/whet.db", folder), "--json"),
                     &execution);
@@ -42,7 +42,7 @@ static bool sweep_on(Bench *bench, int ranks, double *seconds, json_t **tried)
 bool run_spread_sweep(Bench *bench, const Case *self)
 {
     Arena *arena = &bench->arena;
-    table_heading("%s: `mpirun whet sweep` of a small gemm_f32, with one core for each rank",
+    table_heading("%s: `mpirun whet sweep` of a small kinetic_per, with one core for each rank",
                   self->name);
     char path[PATH_MAX];
     if (!process_find_program("mpirun", path, sizeof path) || bench->host.target.threads < 2) {

@@ -35,6 +35,22 @@ runs() {
   [[ $devices == cpu ]] || has out '[1-9][0-9]* bytes in, [0-9]+ out'
 }
 
+# One rank is killed at whatever it is doing once there is a checkpoint.
+survives_a_kill() {
+  local run=(--checkpoint killed --period 3 --size 48)
+  # shellcheck disable=SC2016
+  "$on_ranks" 3 bash -c 'echo $$ >"pid$OMPI_COMM_WORLD_RANK" && exec "$@"' - \
+    heat --devices mock:0 "${run[@]}" --steps 100000000 >out 2>err &
+  while [[ ! -e killed ]]; do
+    kill -0 $! || fail "heat ended early"
+    sleep 0.05
+  done
+  kill -KILL "$(cat pid1)"
+  ! wait $! || fail "heat went on without a rank"
+  runs heat_explicit mock:0 2 "${run[@]}" --period 1000 --steps 3000
+  has out '^restarting after step [1-9]'
+}
+
 names=(saxpy matmul nbody heat heat_explicit cholesky)
 if [[ ${WHET_TEST_FULL:-} == 1 ]]; then
   for name in "${names[@]}"; do
@@ -45,6 +61,7 @@ if [[ ${WHET_TEST_FULL:-} == 1 ]]; then
     done
     runs "$name" mock:0,mock:1 3 --size 53
   done
+  [[ " ${missing[*]} " == *" MPI "* ]] || survives_a_kill
 else
   for name in saxpy matmul nbody heat cholesky; do
     runs "$name" opencl:0,opencl:1 1

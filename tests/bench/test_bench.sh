@@ -89,3 +89,7 @@ expect 0 whet-bench polybench_2mm polybench_lu polybench_means chain --budget 1 
 has out '^  plain loops, 2 kernels'
 has out '^  whet \(the calls kept apart\)'
 lacks out ' met$|MISSED'
+POCL_DEVICES="pthread pthread" expect 0 whet-bench host --target opencl --rounds 1 --size n=32
+(($(grep -c 'bytes moved by libwhet .* met$' out) == 6)) || fail "libwhet moved more than by hand"
+expect 0 whet-bench spread --rounds 1
+has out '2 ranks, the same variants|skipped'
