@@ -45,9 +45,7 @@ static char *run_heat(Bench *bench, const char *program, int ranks, Plate plate,
     Execution execution = {0};
     bool ran = program_run(
         bench,
-        WORDS("env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-              "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "OMPI_MCA_oob_tcp_if_include=lo",
-              "mpirun", rounds ? "--use-hwthread-cpus" : "--oversubscribe", "--bind-to",
+        WORDS(MPIRUN, rounds ? "--use-hwthread-cpus" : "--oversubscribe", "--bind-to",
               rounds ? "hwthread" : "none", "-n", arena_format(arena, "%d", ranks), program,
               arena_format(arena, "%lld", (long long)plate.rows),
               arena_format(arena, "%lld", (long long)plate.columns),

@@ -8,6 +8,11 @@
 
 #define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* The first words of a job on this machine alone, which any user may start. */
+#define MPIRUN                                                                                     \
+    "env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_pml=ob1",     \
+        "OMPI_MCA_btl=self,vader", "OMPI_MCA_oob_tcp_if_include=lo", "mpirun"
+
 typedef struct {
     bool watch_memory;                 /* set by the caller; watching slows the program a little */
     double seconds, processor_seconds; /* the latter with its children's */

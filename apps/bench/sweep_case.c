@@ -18,12 +18,11 @@ static bool sweep_on(Bench *bench, int ranks, double *seconds, json_t **tried)
     bool ran =
         folder_make(folder, &bench->diagnostic) &&
         program_run(bench,
-                    WORDS("env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-                          "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader", "WHET_ROOFLINE=0",
-                          arena_format(arena, "WHET_CACHE=%s/cache", folder), "mpirun",
-                          "--use-hwthread-cpus", "--bind-to", "hwthread", "-n",
-                          arena_format(arena, "%d", ranks), bench->whet, "sweep", "kinetic_per",
-                          "--size", "n1=19,n2=13,n3=11", "--strategy", "random", "--budget",
+                    WORDS(MPIRUN, "-x", "WHET_ROOFLINE=0", "-x",
+                          arena_format(arena, "WHET_CACHE=%s/cache", folder), "--use-hwthread-cpus",
+                          "--bind-to", "hwthread", "-n", arena_format(arena, "%d", ranks),
+                          bench->whet, "sweep", "kinetic_per", "--size", "n1=19,n2=13,n3=11",
+                          "--strategy", "random", "--budget",
                           arena_format(arena, "%d", VARIANTS_A_ROUND * bench->rounds), "--db",
                           arena_format(arena, "%s/whet.db", folder), "--json"),
                     &execution);
