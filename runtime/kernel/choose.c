@@ -230,7 +230,7 @@ static bool try_point(Chooser *chooser, Variants *variants, const Point *point,
     const char *knobs = variants_knobs(variants, arena, point);
     Outcome outcome = {0};
     if (code && prepared->layout.uses_source && !part_is_whole(prepared->part))
-        code = source_for_part(arena, code, prepared);
+        code = source_for_part(arena, code, prepared, &generated.refusal);
     bool is_trusted = chooser->policy->skip_validation || is_sole_variant(variants) ||
                       (code && winner && winner->distance == 0 && winner->is_validated &&
                        key_equal(&winner->code, &code->key));

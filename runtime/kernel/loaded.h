@@ -77,7 +77,8 @@ void prepared_release(PreparedKernel *prepared);
 /* Sets the code, which is built, and the facts. The caller holds the file's lock. */
 bool variant_choose(PreparedKernel *prepared, const KernelPolicy *policy, Diagnostic *diagnostic);
 
-/* Existing OpenCL C, launched over the part's items and on the layout's arrays. */
-const Code *source_for_part(Arena *arena, const Code *whole, const PreparedKernel *prepared);
+/* Existing OpenCL C, launched over the part's items and on the layout's arrays. NULL, with a refusal, if
+ * that cannot be done. */
+const Code *source_for_part(Arena *arena, const Code *whole, const PreparedKernel *prepared, const char **refusal);
 
 #endif

@@ -4,50 +4,16 @@
 #include "autotune/measure/targets.h"
 #include "autotune/worker/screen.h"
 #include "backends/system/process.h"
+#include "tests/support/cuda.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Workers inherit the search path, and so find the stand-in before any real driver. */
-static void use_stand_in(void)
-{
-    static bool ready;
-    char compiler[1024], include[1024], path[4096];
-    const char *root = getenv("CUDA_HOME") ? getenv("CUDA_HOME") : "/usr/local/cuda";
-    snprintf(include, sizeof include, "%s/include/cuda.h", root);
-    if (access(include, R_OK) || !process_find_program("cc", compiler, sizeof compiler)) {
-        print_message("there is no %s\n", include);
-        skip();
-    }
-    if (ready)
-        return;
-    snprintf(include, sizeof include, "-I%s/include", root);
-    const char *line[] = {compiler,
-                          "-shared",
-                          "-fPIC",
-                          "-D_GNU_SOURCE",
-                          include,
-                          "-I",
-                          TEST_SOURCE_DIR,
-                          "-Wl,-soname,libcuda.so.1",
-                          "-o",
-                          scratch_path("libcuda.so.1"),
-                          (TEST_SOURCE_DIR "/tests/autotune/measure/cuda_driver/stand_in.c"),
-                          NULL};
-    Process process;
-    assert_true(process_start(&process, &(Command){.arguments = line}, &(Diagnostic){0}));
-    if (!process_finish(&process, 100))
-        fail_msg("%s", process.text);
-    snprintf(path, sizeof path, "%s:%s/lib64", scratch_path(""), root);
-    setenv("LD_LIBRARY_PATH", path, 1);
-    ready = true;
-}
-
 static void the_device_is_described(void **state)
 {
     (void)state;
-    use_stand_in();
+    cuda_use_stand_in();
     Bench bench;
     bench_open(&bench, (BenchOptions){.target = "cuda", .size = 1});
     const Target *target = &bench.device.target;
@@ -66,7 +32,7 @@ static void the_device_is_described(void **state)
 static void faults_cost_one_variant(void **state)
 {
     (void)state;
-    use_stand_in();
+    cuda_use_stand_in();
     static const Case cases[] = {
         {"RIGHT", STATUS_OK, ""},
         {ACTS("faulty"), STATUS_CRASHED, "illegal memory access (CUDA error 700)"},
@@ -83,7 +49,7 @@ static void faults_cost_one_variant(void **state)
 static void the_comparing_kernel_builds(void **state)
 {
     (void)state;
-    use_stand_in();
+    cuda_use_stand_in();
     Bench bench;
     bench_open(&bench, (BenchOptions){.target = "cuda", .size = 1});
     Code screen = screen_code(&bench.unit.arena, &bench.device);
@@ -97,7 +63,7 @@ static void the_comparing_kernel_builds(void **state)
 static void the_exported_launcher_runs(void **state)
 {
     (void)state;
-    use_stand_in();
+    cuda_use_stand_in();
     Subject subject;
     subject_open(&subject,
                  "local n = k:size('n', 9)\n"

@@ -7,7 +7,7 @@
 
 static const KernelSource smooth = {
     .opencl = "// it's \\ quoted ]]\r\n"
-              "kernel void smooth(global float *end, constant float *unused_weights, int m,\n"
+              "kernel void smooth(global float *end, constant float *unused_weights, int m, // (rows, all)\n"
               "                   global const float *x, float a, long n, local float *spare)\n"
               "{\n"
               "    local float own[16];\n"

@@ -22,6 +22,9 @@ SAME(L2_CACHE_SIZE);
 SAME(COMPUTE_CAPABILITY_MAJOR);
 SAME(COMPUTE_CAPABILITY_MINOR);
 SAME(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
+_Static_assert(sizeof(DriverRows) == sizeof(CUDA_MEMCPY2D) &&
+offsetof(DriverRows, to.device) == offsetof(CUDA_MEMCPY2D, dstDevice) &&
+(int)DRIVER_MEMORYTYPE_HOST == (int)CU_MEMORYTYPE_HOST && (int)DRIVER_MEMORYTYPE_DEVICE == (int)CU_MEMORYTYPE_DEVICE, "rows");
 _Static_assert((int)DRIVER_ERROR_LAUNCH_OUT_OF_RESOURCES == (int)CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
                "");
 _Static_assert((int)DRIVER_FUNCTION_MAX_THREADS_PER_BLOCK ==
@@ -41,7 +44,7 @@ struct CUevent_st {
     struct timespec time;
 };
 
-static int context_depth;
+static _Thread_local int context_depth;
 static CUresult sticky; /* as on a real device, every call fails after a fault */
 
 static CUresult usable(void)
