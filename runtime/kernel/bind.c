@@ -190,6 +190,9 @@ void kernel_footprints(const SizedKernel *sized, Range range, Footprint *footpri
         footprints[i] = reach_footprint(sized_of(sized)->reach, i, range);
         if (array && sized->kernel->pattern)
             trust_marks(array, &footprints[i]);
+        else if (array && array->kind != ARRAY_OUTPUT && sized->kernel->has_any_source &&
+                 reach_is_whole(sized_of(sized)->reach, range))
+            footprints[i].read = sized->shapes[i]; /* it may read more than the algorithm */
     }
 }
 

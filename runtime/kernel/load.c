@@ -15,10 +15,12 @@ static bool is_f64(const Expr *expr, void *unused)
 static void note_sources(LoadedKernel *kernel)
 {
     for (Family family = 0; family < FAMILY_COUNT; family++)
-        for (Language language = 0; language <= LANGUAGE_FORTRAN; language++)
-            kernel->has_source[family][language] =
-                kernel_file_native_language(
-                    kernel->file, &(Target){.family = family, .language = language}) != NATIVE_NONE;
+        for (Language language = 0; language <= LANGUAGE_FORTRAN; language++) {
+            Target target = {.family = family, .language = language};
+            bool has_source = kernel_file_native_language(kernel->file, &target) != NATIVE_NONE;
+            kernel->has_source[family][language] = has_source;
+            kernel->has_any_source |= has_source;
+        }
 }
 
 LoadedKernel *kernel_from_file(KernelFile *file, KernelFile *pattern, Diagnostic *diagnostic)

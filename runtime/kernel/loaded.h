@@ -26,7 +26,8 @@ struct LoadedKernel {
     int split_axis;
     int64_t granule;
     const char *indivisible; /* whatever the sizes */
-    bool has_algorithm, has_f64, has_source[FAMILY_COUNT][LANGUAGE_FORTRAN + 1];
+    bool has_algorithm, has_f64, has_any_source;
+    bool has_source[FAMILY_COUNT][LANGUAGE_FORTRAN + 1];
     Table bindings, sizes, parts;
 };
 
@@ -77,8 +78,9 @@ void prepared_release(PreparedKernel *prepared);
 /* Sets the code, which is built, and the facts. The caller holds the file's lock. */
 bool variant_choose(PreparedKernel *prepared, const KernelPolicy *policy, Diagnostic *diagnostic);
 
-/* Existing OpenCL C, launched over the part's items and on the layout's arrays. NULL, with a refusal, if
- * that cannot be done. */
-const Code *source_for_part(Arena *arena, const Code *whole, const PreparedKernel *prepared, const char **refusal);
+/* Existing OpenCL C, launched over the part's items and on the layout's arrays. NULL, with a
+ * refusal, if that cannot be done. */
+const Code *source_for_part(Arena *arena, const Code *whole, const PreparedKernel *prepared,
+                            const char **refusal);
 
 #endif

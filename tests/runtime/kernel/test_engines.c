@@ -47,8 +47,10 @@ static void a_box_travels_and_nothing_else_does(void **target)
         box_strides(&frame, wide);
         box_strides(&box, dense);
         int64_t at = box_offset(&box, &frame);
-        const CopyEnd stops[] = {{source, true, at, wide}, {spread, false, at, wide},
-                                 {packed, false, 0, dense}, {found, true, at, wide}};
+        const CopyEnd stops[] = {{source, true, at, wide},
+                                 {spread, false, at, wide},
+                                 {packed, false, 0, dense},
+                                 {found, true, at, wide}};
         memset(found, 0, sizeof found);
         memset(expected, 0, sizeof expected);
         assert_works(engine_fill(engine, spread, 0, 0xFF, sizeof source, &diagnostic));
@@ -68,10 +70,11 @@ static void cuda_runs_a_call_and_leaves_no_context_current(void **state)
     (void)state;
     Engine *engine = open_engine("cuda");
     LoadedKernel *kernel = trial_load(
-        "twice", "local n = k:size('n', 8) local x, y = k:input('x', f32, {n}), k:output('y', f32, {n}) "
-                 "k:algorithm(function() for i in loop('i', 0, n) do y[i] = 2 * x[i] end end) "
-                 "k:schedule('gpu', {apply = function(s) local group, item = s:split('i', 32) "
-                 "s:bind(group, 'group.x') s:bind(item, 'item.x') end})");
+        "twice",
+        "local n = k:size('n', 8) local x, y = k:input('x', f32, {n}), k:output('y', f32, {n}) "
+        "k:algorithm(function() for i in loop('i', 0, n) do y[i] = 2 * x[i] end end) "
+        "k:schedule('gpu', {apply = function(s) local group, item = s:split('i', 32) "
+        "s:bind(group, 'group.x') s:bind(item, 'item.x') end})");
     Arrays arrays = trial_arrays(trial_bind(kernel, (int64_t[]){100}));
     trial_run(&arrays, engine, arrays.sized->range, &(Lodging){0});
     for (int i = 0; i < 100; i++)

@@ -7,7 +7,8 @@
 
 static const KernelSource smooth = {
     .opencl = "// it's \\ quoted ]]\r\n"
-              "kernel void smooth(global float *end, constant float *unused_weights, int m, // (rows, all)\n"
+              "kernel void smooth(global float *end, constant float *unused_weights, int m, // "
+              "(rows, all)\n"
               "                   global const float *x, float a, long n, local float *spare)\n"
               "{\n"
               "    local float own[16];\n"
@@ -41,7 +42,7 @@ static void a_split_call_equals_the_formula(void **state)
     assert_true(box_is_empty(&footprints[0].read));
     assert_string_equal(box_text(&footprints[3].held).text, "[24:72]");
 
-    for (int cut = 0; cut <= 4; cut += 4) {
+    for (int cut = support_full() ? 0 : 4; cut <= 4; cut += 4) {
         Arrays arrays = trial_arrays(sized), expected = trial_arrays(sized);
         float *end = (float *)expected.arrays[0], *x = (float *)expected.arrays[3];
         for (int i = N; i < (M - 1) * N; i++) {

@@ -23,8 +23,10 @@ SAME(COMPUTE_CAPABILITY_MAJOR);
 SAME(COMPUTE_CAPABILITY_MINOR);
 SAME(MAX_SHARED_MEMORY_PER_MULTIPROCESSOR);
 _Static_assert(sizeof(DriverRows) == sizeof(CUDA_MEMCPY2D) &&
-offsetof(DriverRows, to.device) == offsetof(CUDA_MEMCPY2D, dstDevice) &&
-(int)DRIVER_MEMORYTYPE_HOST == (int)CU_MEMORYTYPE_HOST && (int)DRIVER_MEMORYTYPE_DEVICE == (int)CU_MEMORYTYPE_DEVICE, "rows");
+                   offsetof(DriverRows, to.device) == offsetof(CUDA_MEMCPY2D, dstDevice) &&
+                   (int)DRIVER_MEMORYTYPE_HOST == (int)CU_MEMORYTYPE_HOST &&
+                   (int)DRIVER_MEMORYTYPE_DEVICE == (int)CU_MEMORYTYPE_DEVICE,
+               "rows");
 _Static_assert((int)DRIVER_ERROR_LAUNCH_OUT_OF_RESOURCES == (int)CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES,
                "");
 _Static_assert((int)DRIVER_FUNCTION_MAX_THREADS_PER_BLOCK ==
