@@ -152,6 +152,7 @@ static bool measure(Bench *bench, whet_runtime *whet, int width)
     whet_kernel *kernel = whet_load_lua(whet, cell_kernel);
     LIST_PUSH(arena, runners, (Runner){"whet_task"});
     LIST_PUSH(arena, runners, (Runner){"whet_call", .kernel = kernel});
+    int own_runners = runners.count;
     GraphResult result;
     if (!run_in_whet(whet, kernel, (TaskGraph){width, FEW_TASKS}, &result)) /* builds it */
         return diagnose(&bench->diagnostic, NO_POSITION, "%s", whet_error());
@@ -159,6 +160,8 @@ static bool measure(Bench *bench, whet_runtime *whet, int width)
         return false;
     /* With --size, only the machinery is being tried. */
     for (int count = FEW_TASKS; count <= (bench->sizes ? FEW_TASKS : MANY_TASKS); count *= 10) {
+        if (count == MANY_TASKS) /* for which Clang's OpenMP would take gigabytes */
+            runners.count = own_runners;
         if (!compare(bench, whet, runners, (TaskGraph){width, count}))
             return false;
         if (run_in_whet(whet, kernel, (TaskGraph){width, count, true}, &result))

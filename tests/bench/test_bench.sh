@@ -56,6 +56,10 @@ expect 0 whet-bench search --spaces spaces
 has out 'mean after 50 evaluations +1.000'
 has out 'mean of 2 pairs +1.000'
 
+expect 0 whet-bench tasks-stencil "${tiny[@]}"
+has out '^  whet_call, 10000 '
+has out '^  OpenMP tasks \(gcc\), 10000 '
+
 expect 2 whet-bench gemv
 has err "no case 'gemv'; cpu has: gemm_f32-960-one"
 expect 2 whet-bench --rounds 0
