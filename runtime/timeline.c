@@ -118,6 +118,7 @@ static void put_details(FILE *file, const Event *event)
         int64_t number;
     } details[] = {
         {"task", .number = (int64_t)event->task},
+        {"after", .number = (int64_t)event->after},
         {"device", event->device},
         {"array", .number = event->array},
         {"region", event->region},

@@ -23,6 +23,7 @@ typedef struct {
     uint64_t task;
     const char *device, *region, *knobs, *origin;
     int64_t array, bytes;
+    uint64_t after; /* the last task that it waited for */
 } Event;
 
 void timeline_add(Timeline *timeline, const Event *event);

@@ -32,8 +32,8 @@ typedef struct whet_sequence whet_sequence;
 
 typedef enum {
     WHET_OK = 0,
-    WHET_INVALID = 1,     /* a mistake in the call or in a kernel's source */
-    WHET_UNAVAILABLE = 2, /* a device, a library, a compiler or a file is missing */
+    WHET_INVALID = 1,     /* a mistake in the call, or in a kernel's name or source */
+    WHET_UNAVAILABLE = 2, /* a device or a library is missing, or a file cannot be used */
     WHET_NO_MEMORY = 3,   /* on the host or on a device */
     WHET_FAILED = 4       /* a task, a build or a device failed */
 } whet_status;

@@ -7,8 +7,9 @@
 
 #include <inttypes.h>
 
-/* Rows are held from a multiple of this many bytes, so elements are aligned as in the whole. */
-enum { ROW_ALIGNMENT = 256 };
+/* Rows are held from a multiple of so many bytes, so that elements are aligned as in the whole.
+ * Long rows settle for the widest load, as each one more takes much memory. */
+enum { ROW_ALIGNMENT = 256, LONG_ROW_ALIGNMENT = 16 };
 
 static int64_t bytes_of(const Storage *storage, const Box *box)
 {
@@ -171,7 +172,8 @@ static Box frame_of_rows(const Storage *storage, Range rows)
     Box frame = storage->frame;
     int64_t row_bytes = bytes_of(storage, &frame) / frame.ranges[0].end;
     rows.first = rows.first > 0 ? rows.first : 0;
-    while (rows.first * row_bytes % ROW_ALIGNMENT)
+    while (rows.first * row_bytes %
+           (row_bytes > ROW_ALIGNMENT ? LONG_ROW_ALIGNMENT : ROW_ALIGNMENT))
         rows.first--;
     frame.ranges[0] =
         (Range){rows.first, rows.end < frame.ranges[0].end ? rows.end : frame.ranges[0].end};

@@ -3,6 +3,7 @@
 #include "runtime/cluster/cluster.h"
 #include "runtime/heap.h"
 #include "runtime/task/scheduler.h"
+#include "runtime/timeline.h"
 
 #include <sys/mman.h>
 
@@ -144,6 +145,7 @@ whet_status array_access(const Use *use)
     whet_runtime *runtime = use->storage->runtime;
     Task *task = task_new(runtime, &access, "access", 1, 0);
     *task->uses = *use;
+    double started = timeline_now(runtime->timeline);
     task_submit(task);
     pthread_mutex_lock(&runtime->scheduler->lock);
     scheduler_sleep(runtime->scheduler, is_ready, task, 0);
@@ -151,6 +153,10 @@ whet_status array_access(const Use *use)
 
     Failure failure;
     bool acquired = coherence_acquire(runtime->places, use, 1, &failure);
+    if (started)
+        timeline_add(runtime->timeline,
+                     &(Event){"wait", "access", started, task->job.serial,
+                              .array = use->storage->number, .after = task->released_by});
     task_finish(task, NULL);
     return acquired ? WHET_OK
                     : runtime_fail(runtime, failure.status, "%s", failure.diagnostic.text);

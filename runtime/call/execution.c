@@ -84,7 +84,8 @@ static void add_to_timeline(const Execution *execution, const PreparedKernel *pr
     BoxText range = box_text(&(Box){1, {execution->part->range}});
     timeline_add(execution->place->runtime->timeline,
                  &(Event){"call", execution->task->name, started, execution->task->job.serial,
-                          execution->place->name, range.text, variant.knobs, variant.origin});
+                          execution->place->name, range.text, variant.knobs, variant.origin,
+                          .after = execution->task->released_by});
 }
 
 static bool launch(Execution *execution, PreparedKernel *prepared, const Operand *operands,
@@ -92,7 +93,8 @@ static bool launch(Execution *execution, PreparedKernel *prepared, const Operand
 {
     Place *place = execution->place;
     bool is_timed = execution->is_timed || place->runtime->timeline;
-    if ((is_timed || place->unsettled >= LIMIT_UNSETTLED) && !place_settle(place, failure))
+    if ((is_timed || place->launched - place->settled >= LIMIT_UNSETTLED) &&
+        !place_settle(place, failure))
         return false;
     double started = is_timed ? clock_seconds() : 0;
     start_failure(failure);
@@ -101,7 +103,7 @@ static bool launch(Execution *execution, PreparedKernel *prepared, const Operand
     place_count(place, TALLY_CALLS, 1);
     place_count(place, TALLY_LAUNCHES, kernel_variant(prepared).launches);
     if (place->index)
-        place->unsettled++;
+        place->launched++;
     if (!is_timed)
         return true;
     if (!place_settle(place, failure))
@@ -116,6 +118,7 @@ bool execution_run(Execution *execution, Failure *failure)
 {
     Operand operands[execution->call->count + 1];
     PreparedKernel *prepared = prepare(execution, operands, failure);
+    execution->is_unable = !prepared;
     return (prepared &&
             coherence_acquire(execution->place, execution->uses, execution->use_count, failure) &&
             launch(execution, prepared, operands, failure)) ||

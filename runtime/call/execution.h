@@ -15,6 +15,7 @@ typedef struct {
     bool is_wide;   /* on all of the processor's threads */
     bool is_timed;  /* which makes it wait for the device */
     double seconds; /* then set: of the kernel alone */
+    bool is_unable; /* set if it failed for want of memory or of a variant, and changed nothing */
 } Execution;
 
 /* On a thread of the place. The first is optional, and does ahead of time all that only reads. */

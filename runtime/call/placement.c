@@ -14,6 +14,9 @@ static const double processor_seconds_per_work = 1e-10;
 static const double launch_seconds = 1e-5, seconds_per_byte = 1e-10;
 static const double long_seconds = 1e-2;
 
+/* A presumption may be wrong, so a place is tried once that would add a small part to the time. */
+static const double trial_fraction = 0.02, building_seconds = 0.1;
+
 /* Of one kernel at one place, for amounts of work within a factor of 4. */
 typedef struct {
     double seconds_per_work;
@@ -22,6 +25,8 @@ typedef struct {
     /* What calls have lost by running elsewhere, because their data was there. Once it exceeds the
      * cost of moving, they move: never more than twice as bad as knowing the future. */
     double regret;
+
+    double untried_seconds; /* that calls have run elsewhere */
 } Speed;
 
 struct Speeds {
@@ -105,6 +110,9 @@ Placement placement_choose(const Call *call, double work, const Use *uses, int c
         double moving = placement_moving_seconds(coherence_missing_bytes(place, uses, count));
         double finish =
             queue_seconds(place, running[i], now) + running[i] + fmax(0, moving - speed->regret);
+        if (!is_measured(speed) && !place->queued &&
+            speed->untried_seconds * trial_fraction > building_seconds + moving + running[i])
+            finish = 0;
         best.is_guess |= !is_measured(speed) && place->queued;
         if (finish < least) {
             least = finish;
@@ -113,6 +121,7 @@ Placement placement_choose(const Call *call, double work, const Use *uses, int c
     }
     for (int i = 0; i < runtime->place_count && isfinite(least); i++) {
         Speed *speed = speed_of(call, i, work);
+        speed->untried_seconds += running[best.place];
         speed->regret =
             i == best.place ? 0 : fmax(0, speed->regret + running[best.place] - running[i]);
     }

@@ -72,6 +72,15 @@ static bool move_elsewhere(Task *task)
     return better != lane;
 }
 
+static Task *try_elsewhere(Task *task)
+{
+    CallTask *queued = task->data;
+    count_in_queue(task, -1);
+    queued->call.places &= ~PLACE_BIT(queued->placement.place);
+    scheduler_post(task->runtime->scheduler, choose_place(task), &task->job);
+    return NULL;
+}
+
 static Task *run_call(Job *job)
 {
     Task *task = (Task *)job;
@@ -89,7 +98,10 @@ static Task *run_call(Job *job)
                            queued->is_wide,
                            has_choice(call) && placement_wants_time(call, queued->work, placement)};
     Failure failure;
-    if (!execution_run(&execution, &failure))
+    bool succeeded = execution_run(&execution, &failure);
+    if (execution.is_unable && has_choice(call))
+        return try_elsewhere(task);
+    if (!succeeded)
         task_fail(task, &failure);
     else if (has_choice(call))
         placement_learn(call, queued->work, placement, execution.seconds);

@@ -225,13 +225,12 @@ uint64_t places_named(whet_runtime *runtime, const char *names)
 
 bool place_settle(Place *place, Failure *failure)
 {
-    int launches = place->unsettled;
-    if (!launches)
+    int64_t launched = place->launched;
+    if (launched == place->settled)
         return true;
     Diagnostic diagnostic = {0};
     bool settled = engine_wait(place->engine, &diagnostic);
-    /* A launch since the wait began must still be waited for. */
-    atomic_compare_exchange_strong(&place->unsettled, &launches, 0);
+    place->settled = launched;
     if (!settled)
         place->is_lost = true;
     return settled ||

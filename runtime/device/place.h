@@ -46,7 +46,7 @@ typedef struct {
 
     /* A call counts as finished once it is in the engine's queue, as all else on that device
      * follows it there. So a fault may show later, and then nothing on the device is trusted. */
-    atomic_int unsettled; /* launches that may still be running */
+    _Atomic int64_t launched, settled; /* the second counts those known to have ended */
     atomic_bool is_lost;
 
     /* For choosing among places; times are in seconds, by clock_seconds. */

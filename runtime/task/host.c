@@ -36,7 +36,8 @@ static bool call_function(Task *task, Failure *failure)
     is_calling = false;
     place_count(task->runtime->places, TALLY_TASKS, 1);
     if (timeline)
-        timeline_add(timeline, &(Event){"task", task->name, started, .task = task->job.serial});
+        timeline_add(timeline, &(Event){"task", task->name, started, task->job.serial,
+                                        .after = task->released_by});
     return !result ||
            failure_set(failure, WHET_FAILED, "the task '%s' returned %d", task->name, result);
 }

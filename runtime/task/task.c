@@ -13,8 +13,9 @@ enum { SLOT_BITS = 26 };
 /* Enough pending tasks to keep every thread busy, and few enough to stay in the cache. */
 enum { PENDING_TASKS = 1024, PENDING_TASKS_PER_THREAD = 64 };
 
-/* With nothing running for this long, the pending tasks may be waiting for one not yet made. */
-static const double stall_seconds = 0.25;
+/* With nothing running for this long, the pending tasks may be waiting for one not yet made, and
+ * twice as many are allowed. The next time the wait is twice as long. */
+static const double stall_seconds = 0.1;
 
 static size_t aligned(size_t bytes)
 {
@@ -43,6 +44,7 @@ Task *task_new(whet_runtime *runtime, const TaskKind *kind, const char *name, in
     task->successors = (__typeof__(task->successors)){task->near_successors, 0, NEAR_SUCCESSORS};
     task->newer = NULL;
     task->started = 0;
+    task->released_by = 0;
     return task;
 }
 
@@ -117,13 +119,22 @@ static void hold_back(Scheduler *scheduler)
         scheduler->pending_limit = usual;
     if (pending < scheduler->pending_limit || scheduler_owns_this_thread())
         return;
+    double patience = stall_seconds * (double)scheduler->pending_limit / (double)usual;
     for (uint64_t finished = scheduler->finished;
-         !scheduler_sleep(scheduler, has_room, NULL, stall_seconds); finished = scheduler->finished)
+         !scheduler_sleep(scheduler, has_room, NULL, patience); finished = scheduler->finished)
         if (finished == scheduler->finished && !scheduler->active_jobs &&
             scheduler->oldest->job.serial > scheduler->self_sufficient) {
             scheduler->pending_limit *= 2;
             return;
         }
+}
+
+static Task *take_spent(Scheduler *scheduler)
+{
+    Task *spent = scheduler->spent;
+    if (spent)
+        scheduler->spent = spent->next;
+    return spent;
 }
 
 void task_submit(Task *task)
@@ -144,18 +155,18 @@ void task_submit(Task *task)
         make_ready(task);
     if (is_brief)
         scheduler_help(scheduler);
-    Task *spent = scheduler->spent;
-    if (spent)
-        scheduler->spent = spent->next;
+    Task *spent = take_spent(scheduler), *another = take_spent(scheduler);
     pthread_mutex_unlock(&scheduler->lock);
     free(spent);
+    free(another);
 }
 
 /* Joins come in long chains, so those that are done go on a list and not on the stack. */
-static void release_successor(Task *successor, Task **joins)
+static void release_successor(const Task *task, Task *successor, Task **joins)
 {
     if (--successor->waiting_for)
         return;
+    successor->released_by = task->kind ? task->job.serial : task->released_by;
     if (successor->kind) {
         make_ready(successor);
     } else {
@@ -170,7 +181,7 @@ static void release_successors(Scheduler *scheduler, Task *task, Task **joins)
     slot->reference += UINT64_C(1) << SLOT_BITS;
     HEAP_PUSH(scheduler->free_slots, (int)(slot - scheduler->slots.items));
     for (int i = 0; i < task->successors.count; i++)
-        release_successor(task->successors.items[i], joins);
+        release_successor(task, task->successors.items[i], joins);
     if (task->successors.count > NEAR_SUCCESSORS)
         free((void *)task->successors.items);
 }
@@ -225,6 +236,9 @@ void tasks_wait(whet_runtime *runtime)
     Scheduler *scheduler = runtime->scheduler;
     pthread_mutex_lock(&scheduler->lock);
     uint64_t last = scheduler->submitted;
+    double started = scheduler->oldest ? timeline_now(runtime->timeline) : 0;
     scheduler_sleep(scheduler, have_finished, &last, 0);
     pthread_mutex_unlock(&scheduler->lock);
+    if (started)
+        timeline_add(runtime->timeline, &(Event){"wait", "wait for all", started});
 }

@@ -46,7 +46,8 @@ struct Task {
     Task *near_successors[NEAR_SUCCESSORS];
     Task *older, *newer; /* among those pending */
     Task *next;
-    double started; /* for the trace */
+    double started;       /* for the trace, */
+    uint64_t released_by; /* as is the serial of the last task that it waited for */
 };
 
 /* The caller fills in the uses and the data, and then submits it. */

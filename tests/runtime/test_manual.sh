@@ -36,5 +36,4 @@ fi
 nm --dynamic --defined-only --format=just-symbols "$TEST_BUILD_DIR/libwhet.so" | sort >exported
 grep -Eo '^[a-z][a-z0-9_ ]* \*?whet_[a-z_]+\(' "$TEST_SOURCE_DIR/runtime/whet.h" |
   grep -Eo 'whet_[a-z_]+\($' | tr -d '(' | grep -vx whet_arg_of | sort >declared
-has exported whet_open
-[[ ! $(comm -13 declared exported) ]] || fail "libwhet exports what whet.h does not declare"
+diff declared exported || fail "libwhet does not export just what whet.h declares"

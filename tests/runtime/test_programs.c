@@ -52,7 +52,7 @@ static Tile place_tile(Program *program, int64_t rows, int64_t columns)
 {
     Tile tile = {.shape = {rows, columns}};
     tile.array = below(program, ARRAYS);
-    tile.first[0] = below(program, ROWS - rows + 1);
+    tile.first[0] = below(program, ROWS - rows + (rows > 0));
     tile.first[1] = below(program, COLUMNS - columns + 1);
     if (program->setting->is_aligned)
         tile.first[1] &= ~3;

@@ -109,6 +109,21 @@ static void test_placement(void **state)
     assert_done(whet_close(whet));
 }
 
+static void test_a_wrong_presumption_is_found_out(void **state)
+{
+    (void)state;
+    whet_runtime *whet = harness_open("cpu,mock");
+    Call call = {sample_load(whet, SAMPLE_MIX), .places = 3};
+    teach(&call, 0, 0.1);
+    int calls = 0;
+    while (calls < 1000 && placement_choose(&call, WORK, NULL, 0).place == 0)
+        calls++;
+    assert_in_range(calls, 50, 200);
+    teach(&call, 1, 0.2);
+    assert_int_equal(placement_choose(&call, WORK, NULL, 0).place, 0);
+    assert_done(whet_close(whet));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -116,6 +131,7 @@ int main(void)
         cmocka_unit_test(test_shares_stay_unless_changing_pays),
         cmocka_unit_test(test_cuts_cover_the_range),
         cmocka_unit_test(test_placement),
+        cmocka_unit_test(test_a_wrong_presumption_is_found_out),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -150,6 +150,28 @@ static void test_any_device_means_one_with_room(void **state)
     close_pair(&pair);
 }
 
+static void test_any_device_means_one_that_can_build(void **state)
+{
+    (void)state;
+    static const char source[] = "local whet = require 'whet'\n"
+                                 "local k = whet.kernel 'ones'\n"
+                                 "local y = k:output('y', whet.u32, {1})\n"
+                                 "k:algorithm(function() y[0] = 1 end)\n"
+                                 "k:native('c', {file = 'broken.c', entry = 'ones'})\n"
+                                 "return k\n";
+    scratch_write("broken.c", "this is not C\n");
+    whet_runtime *whet = harness_open("cpu,opencl");
+    whet_kernel *ones = whet_load(whet, scratch_write("ones.lua", source));
+    whet_array *y = whet_new(whet, WHET_U32, 1, LONGS(1));
+    assert_done(WHET_CALL(ones, "cpu", y));
+    assert_fails(whet_wait(whet), WHET_FAILED, "ones on cpu: ");
+    assert_done(WHET_CALL(ones, WHET_ANY, y));
+    assert_done(whet_wait(whet));
+    assert_int_equal(*(const uint32_t *)whet_access(y, WHET_READ), 1);
+    assert_int_equal(whet_counter(whet, "calls", "opencl"), 1);
+    assert_done(whet_close(whet));
+}
+
 static void test_eviction_takes_the_buffer_used_longest_ago(void **state)
 {
     (void)state;
@@ -245,6 +267,7 @@ int main(void)
         cmocka_unit_test(test_a_split_exchanges_only_its_edges),
         cmocka_unit_test(test_arrays_too_large_for_one_device),
         cmocka_unit_test(test_any_device_means_one_with_room),
+        cmocka_unit_test(test_any_device_means_one_that_can_build),
         cmocka_unit_test(test_eviction_takes_the_buffer_used_longest_ago),
         cmocka_unit_test(test_a_lost_device_gives_no_answer),
         cmocka_unit_test(test_the_trace_tells_all),
