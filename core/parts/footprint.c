@@ -113,7 +113,8 @@ Footprint reach_footprint(const Reach *reach, int index, Range range)
     Range counted = array->reduction ? reach->range : range;
     gather(reach, array, counted, &footprint);
     footprint.is_exact = reach_covers(reach, array, counted, &footprint.written);
-    if (!footprint.is_exact)
+    /* A staged copy holds the hull of the two, and goes back in full. */
+    if (!footprint.is_exact || !is_empty(&footprint.read))
         include(&footprint.read, &footprint.written);
     footprint.held = is_whole ? array->shape : held_box(array, footprint.held);
 

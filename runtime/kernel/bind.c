@@ -3,6 +3,7 @@
 #include "autotune/tuning/sizes.h"
 #include "core/base/plain_locale.h"
 #include "core/ir/dump.h"
+#include "runtime/array/box.h"
 #include "runtime/kernel/loaded.h"
 
 #include <inttypes.h>
@@ -182,6 +183,19 @@ static void trust_marks(const Array *array, Footprint *footprint)
     footprint->read = footprint->is_exact ? (Box){.rank = footprint->read.rank} : footprint->read;
 }
 
+/* Existing source may read more than the algorithm does. A written schedule may stage a generous box
+ * of an array that it changes, and store it all back while another task writes there. */
+static bool may_use_all(const SizedKernel *sized, Range range, const Array *array,
+                        const Footprint *footprint)
+{
+    const LoadedKernel *kernel = sized->kernel;
+    if (kernel->has_any_source && array->kind != ARRAY_OUTPUT &&
+        reach_is_whole(sized_of(sized)->reach, range))
+        return true;
+    return kernel_file_has_schedule(kernel->file, FAMILY_CPU) && !footprint->reduction &&
+           !box_is_empty(&footprint->read) && !box_is_empty(&footprint->written);
+}
+
 void kernel_footprints(const SizedKernel *sized, Range range, Footprint *footprints)
 {
     const Kernel *signature = sized->kernel->signature;
@@ -190,9 +204,8 @@ void kernel_footprints(const SizedKernel *sized, Range range, Footprint *footpri
         footprints[i] = reach_footprint(sized_of(sized)->reach, i, range);
         if (array && sized->kernel->pattern)
             trust_marks(array, &footprints[i]);
-        else if (array && array->kind != ARRAY_OUTPUT && sized->kernel->has_any_source &&
-                 reach_is_whole(sized_of(sized)->reach, range))
-            footprints[i].read = sized->shapes[i]; /* it may read more than the algorithm */
+        else if (array && may_use_all(sized, range, array, &footprints[i]))
+            footprints[i].read = footprints[i].held;
     }
 }
 

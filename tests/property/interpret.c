@@ -223,6 +223,7 @@ static void store(Machine *machine, const Stmt *stmt)
     *cell = stmt->update == UPDATE_NONE
                 ? value
                 : combine(machine, update_operator(stmt->update), stmt->array->type, *cell, value);
+    cell->was_stored = true;
 }
 
 static bool has_stopped(const Machine *machine)

@@ -12,6 +12,7 @@ typedef struct {
         double real;
     };
     bool is_defined;
+    bool was_stored; /* since its array was made, if only with the value that it had */
 } Cell;
 
 /* The elements of one argument; none for a size or a scalar. */

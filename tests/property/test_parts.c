@@ -91,7 +91,8 @@ static Cells lodge(const Run *run, int index, Range range, const ArrayWindow *wi
     return cells;
 }
 
-/* Returns whether nothing else has changed. */
+/* Returns whether all else is unchanged. Of an array that is not read, nothing else may even be
+ * stored back as it was, for other tasks may be writing there. */
 static bool collect(Run *run, int index, Range range, const ArrayWindow *window, Cells after)
 {
     const ArrayReach *array = &run->reach->arrays.items[index];
@@ -109,7 +110,7 @@ static bool collect(Run *run, int index, Range range, const ArrayWindow *window,
         before.cells[place] = after.cells[place];
     }
     for (int64_t i = 0; i < after.count; i++)
-        if (before.cells[i].is_defined != after.cells[i].is_defined ||
+        if ((after.cells[i].was_stored && !before.cells[i].was_stored && !volume(&footprint.read)) || before.cells[i].is_defined != after.cells[i].is_defined ||
             (after.cells[i].is_defined && before.cells[i].integer != after.cells[i].integer))
             return false;
     return true;
