@@ -19,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { ALIGNMENT = 64, LEAST_BYTES = 32768 /* which a device's peak writes to */ };
+enum { ALIGNMENT = 64, LEAST_BYTES = 1 << 19 /* which a device's peak writes to */ };
 static const double ROUND_SECONDS = 0.05;
 static const double LONG_SECONDS = 0.5; /* a call that gains nothing from one before it */
 

@@ -60,7 +60,7 @@ static bool open_peak(Trial *trial)
         arena_format(arena, "%s%.0d", type == TYPE_F32 ? "float" : "double", lanes > 1 ? lanes : 0);
     double turns = trial->job->flops / (2.0 * lanes * CHAINS);
     double items = (double)GROUP * GROUPS_FOR_A_UNIT * trial->bench->device.target.threads;
-    int steps = (int)fmin(fmax(turns / items, 64), MOST_STEPS);
+    int steps = (int)fmin(fmax(turns / items, 256), MOST_STEPS);
     return build(trial,
                  arena_format(arena, "#define REAL %s\n#define CHAINS %d\n#define STEPS %d\n",
                               trial->label, CHAINS, steps),

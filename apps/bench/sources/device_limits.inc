@@ -48,7 +48,7 @@ KERNEL peer(GLOBAL const uint4 *from, GLOBAL REAL *to)
 #pragma unroll
     for (int c = 1; c < CHAINS; c++)
         sums[0] += sums[c];
-    to[CHAINS + ITEM] = sums[0];
+    to[(1 + GROUP_NUMBER % 31) * GROUP + ITEM] = sums[0]; /* stores to one line would queue */
 }
 
 #endif
