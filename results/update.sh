@@ -14,7 +14,10 @@ declare -A cases=(
   [tuner]="variants memory choices search spaces"
   [fpga]="fpga"
   [pocl]="--target opencl --budget 30s"
-  [cuda]="--target cuda --budget 30s"
+  ["cuda-products"]="gemm laplace --target cuda --budget 24 --rounds 9"
+  ["cuda-bigdft"]="${bigdft[*]} --target cuda --budget 24 --rounds 9"
+  ["cuda-specfem"]="sem newmark --target cuda --budget 6 --rounds 9"
+  ["cuda-polybench"]="polybench --target cuda --budget 12 --rounds 5"
 )
 
 groups=()
