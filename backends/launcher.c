@@ -72,6 +72,12 @@ static const char host_arrays_text[] =
     "    return status;\n"
     "}\n";
 
+static const char *open_signature(const Writer *writer)
+{
+    return arena_format(writer->arena, "int %s_open(%s_state **opened, %s %s)", writer->name,
+                        writer->name, writer->dialect->queue_type, writer->dialect->queue);
+}
+
 static void append_template(const Writer *writer, Text *text, const char *template)
 {
     while (*template) {
@@ -125,7 +131,8 @@ static const char *declarations(const Writer *writer)
         "int %s(%s);\n\n",
         writer->name, print_parameters(writer->versions[0].unit, writer->kernel));
     append_template(writer, &text, "typedef struct @_state @_state;\n\n");
-    append_template(writer, &text, writer->dialect->open_declaration);
+    append_template(writer, &text, writer->dialect->open_comment);
+    text_append(&text, "%s;\n", open_signature(writer));
     append_template(
         writer, &text,
         "\n/* On device buffers, each aligned to 16 bytes: queues one call and does not "
@@ -373,6 +380,33 @@ static void write_constants(const Writer *writer, Text *text, const char *source
     text_append(text, ";\n");
 }
 
+static void write_open_and_close(const Writer *writer, Text *text)
+{
+    append_template(writer, text,
+                    "void @_close(@_state *state)\n"
+                    "{\n"
+                    "    if (!state)\n"
+                    "        return;\n"
+                    "    whet_discard(state);\n"
+                    "    for (int i = 0; i < WHET_TEMPORARIES; i++)\n"
+                    "        whet_release(state->temporaries[i]);\n"
+                    "    free(state);\n"
+                    "}\n\n");
+    text_append(text,
+                "%s\n"
+                "{\n"
+                "    *opened = calloc(1, sizeof **opened);\n"
+                "    if (!*opened)\n"
+                "        return WHET_NO_MEMORY;\n"
+                "    if (whet_build(*opened, %s))\n"
+                "        return 0;\n"
+                "    %s_close(*opened);\n"
+                "    *opened = NULL;\n"
+                "    return WHET_DEVICE_FAILED;\n"
+                "}\n\n",
+                open_signature(writer), writer->dialect->queue, writer->name);
+}
+
 Launcher launcher_write(Arena *arena, const Device *device, const char *name,
                         const LauncherVersion *versions, int count)
 {
@@ -399,6 +433,7 @@ Launcher launcher_write(Arena *arena, const Device *device, const char *name,
         append_template(&writer, &text, *part);
     }
     text_append(&text, "\n");
+    write_open_and_close(&writer, &text);
     append_template(&writer, &text, writer.most_temporaries ? reserve_text : "");
     append_template(&writer, &text, host_arrays_text);
     text_append(&text, "\n%s",

@@ -2,6 +2,7 @@
 
 #include "autotune/measure/targets.h"
 #include "autotune/tuning/words.h"
+#include "autotune/worker/probe.h"
 
 #include <stdio.h>
 

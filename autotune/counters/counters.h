@@ -29,9 +29,6 @@ typedef struct {
 bool counters_parse(Counters *counters, const char *const *lists, int count, const char *objective,
                     Diagnostic *diagnostic);
 
-/* Has a worker try them on the device, and marks those that are missing. */
-bool counters_probe(Counters *counters, const Device *device, Diagnostic *diagnostic);
-
 const char *counters_objective(const Counters *counters); /* NULL for time */
 bool counter_is_energy(const char *name);
 

@@ -31,10 +31,7 @@ typedef struct {
     double start, watts;
 } Nvml;
 
-#define FUNCTION(name)                                                                             \
-    {                                                                                              \
-        "nvml" #name, offsetof(Functions, name)                                                    \
-    }
+#define FUNCTION(name) LIBRARY_FUNCTION("nvml", Functions, name)
 
 static const LibraryFunction functions[] = {
     FUNCTION(Init_v2),

@@ -16,10 +16,7 @@ enum {
     PROCESSOR_COMPONENT = 0,
 };
 
-#define FUNCTION(name)                                                                             \
-    {                                                                                              \
-        "PAPI_" #name, offsetof(PapiFunctions, name)                                               \
-    }
+#define FUNCTION(name) LIBRARY_FUNCTION("PAPI_", PapiFunctions, name)
 
 static const LibraryFunction functions[] = {
     FUNCTION(library_init),

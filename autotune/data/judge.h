@@ -2,8 +2,8 @@
 #ifndef WHET_AUTOTUNE_JUDGE_H
 #define WHET_AUTOTUNE_JUDGE_H
 
+#include "autotune/data/outcome.h"
 #include "autotune/data/problem.h"
-#include "autotune/measure/outcome.h"
 
 /* An input must be as it was. In a written array, integers and the elements that the algorithm
  * leaves alone must match exactly, and reals within the slot's tolerance. Otherwise the outcome is

@@ -3,8 +3,8 @@
 #ifndef WHET_AUTOTUNE_RECORDS_H
 #define WHET_AUTOTUNE_RECORDS_H
 
+#include "autotune/data/outcome.h"
 #include "autotune/database/database.h"
-#include "autotune/measure/outcome.h"
 #include "backends/system/key.h"
 #include "core/base/arena.h"
 

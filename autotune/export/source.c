@@ -3,9 +3,9 @@
 #include "autotune/export/comments.h"
 #include "autotune/export/fortran.h"
 #include "backends/launcher.h"
+#include "core/base/letters.h"
 #include "core/base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 
 /* Fused multiply-adds were part of what was timed, and -std=c11 alone would turn them off. */
@@ -26,11 +26,7 @@ static const char quietness[] =
 
 static const char *arguments_of(Arena *arena, const ExportKernel *kernel)
 {
-    NameList names = print_argument_names(kernel->unit, kernel->kernel);
-    Text arguments = {.arena = arena};
-    for (int i = 0; i < names.count; i++)
-        text_append(&arguments, "%s%s", i ? ", " : "", names.items[i]);
-    return text_string(&arguments);
+    return name_list_join(arena, print_argument_names(kernel->unit, kernel->kernel));
 }
 
 static const char *prototype(Arena *arena, const ExportKernel *kernel, const char *function)
@@ -121,9 +117,7 @@ const char *source_header(Export *export)
     Text declarations = {.arena = arena};
     for (int i = 0; i < export->kernels.count; i++)
         text_append(&declarations, "%s%s", i ? "\n" : "", export->kernels.items[i].declarations);
-    char *guard = arena_format(arena, "WHET_EXPORT_%s_H", export->name);
-    for (char *byte = guard; *byte; byte++)
-        *byte = (char)toupper((unsigned char)*byte);
+    const char *guard = arena_format(arena, "WHET_EXPORT_%s_H", letters_upper(arena, export->name));
     const ExportKernel *first = export->kernels.items;
     return arena_format(arena, "%s#ifndef %s\n#define %s\n\n%s\n#endif\n",
                         comment_in_c(arena, comment_on_library(export)), guard, guard,

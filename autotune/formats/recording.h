@@ -2,7 +2,7 @@
 #ifndef WHET_AUTOTUNE_RECORDING_H
 #define WHET_AUTOTUNE_RECORDING_H
 
-#include "autotune/measure/outcome.h"
+#include "autotune/data/outcome.h"
 #include "autotune/search/search.h"
 #include "core/base/names.h"
 

@@ -3,7 +3,7 @@
 #ifndef WHET_AUTOTUNE_STATISTICS_H
 #define WHET_AUTOTUNE_STATISTICS_H
 
-#include "autotune/measure/outcome.h"
+#include "autotune/data/outcome.h"
 
 /* Sorts the samples, of which there is at least one, all positive. */
 Timing statistics_summarise(double *samples, int count);

@@ -8,8 +8,8 @@
 #define WHET_AUTOTUNE_TESTER_H
 
 #include "autotune/counters/counters.h"
+#include "autotune/data/outcome.h"
 #include "autotune/data/problem.h"
-#include "autotune/measure/outcome.h"
 #include "backends/system/watch.h"
 
 typedef struct Tester Tester;

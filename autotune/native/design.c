@@ -3,8 +3,8 @@
 #include "autotune/native/launch.h"
 #include "autotune/native/lines.h"
 #include "backends/fpga/fpga.h"
+#include "core/base/letters.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static const char *skip_comments(const char *at)
@@ -50,7 +50,7 @@ static NameList name_ports(Arena *arena, const char *text, const Native *native)
     for (const char *at = text; (at = strstr(at, native->entry)); at++) {
         const char *opening = skip_comments(at + length);
         NameList names = {0};
-        if (*opening == '(' && (at == text || !(isalnum((unsigned char)at[-1]) || at[-1] == '_')) &&
+        if (*opening == '(' && (at == text || !letter_is_in_name(at[-1])) &&
             *read_names(arena, opening + 1, &names) == '{' &&
             names.count == native->parameters.count)
             return names;

@@ -5,10 +5,10 @@
 #include "autotune/tuning/words.h"
 #include "autotune/tuning/workload.h"
 #include "backends/backend.h"
+#include "core/base/letters.h"
 #include "core/base/quote.h"
 #include "core/base/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -76,9 +76,7 @@ static const char *header_text(NativeExport *export, const Setup *setup, Unit *u
                                const Native *native)
 {
     Text text = {.arena = &export->arena};
-    char *prefix = arena_format(text.arena, "%s", export->function);
-    for (char *at = prefix; *at; at++)
-        *at = (char)toupper((unsigned char)*at);
+    const char *prefix = letters_upper(text.arena, export->function);
     text_append(
         &text, "/* Written by whet, and validated at %s. */\n#ifndef %s_H\n#define %s_H\n\n",
         kernel_size_count(setup->kernel) ? sizes_words(text.arena, setup->kernel, setup->sizes)

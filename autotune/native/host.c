@@ -5,6 +5,7 @@
 #include "autotune/native/includes.h"
 #include "autotune/native/routine.h"
 #include "backends/cpu/compilers.h"
+#include "core/base/letters.h"
 #include "core/base/quote.h"
 #include "core/base/text.h"
 
@@ -195,10 +196,7 @@ static const char *describe_shapes(Code *code, Wrapper *wrapper, const Routine *
     text_append(&text, "      end %s\n", kind);
     code->source.code = text_string(&text);
     wrapper->fixes_sizes = true;
-    char *lower = arena_format(arena, "%s", symbol);
-    for (char *at = lower; *at; at++)
-        *at = (char)(*at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at);
-    return lower;
+    return letters_lower(arena, symbol);
 }
 
 static bool wrap_fortran(Code *code, Wrapper *wrapper, Diagnostic *diagnostic)

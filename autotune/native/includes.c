@@ -4,40 +4,17 @@
 
 #include "autotune/native/lines.h"
 #include "backends/fpga/foreign.h"
-#include "backends/system/files.h"
+#include "core/base/letters.h"
 #include "core/base/quote.h"
 #include "core/base/text.h"
 
-#include <ctype.h>
 #include <glob.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
-enum {
-    LIMIT_FILE_BYTES = 64 << 20,
-    LIMIT_INLINED_BYTES = 4 << 20, /* later headers are left to the compiler */
-};
-
-typedef struct {
-    const char *path, *folder; /* absolute; the folder ends in a slash */
-    const char *text;          /* NULL: it is not text */
-    Key key;
-    int watched_by; /* the number of the last gathering that covered it */
-} File;
-
-typedef struct {
-    Key request;
-    Gathered gathered;
-} Known;
-
-struct NativeFiles {
-    Arena arena;
-    LIST(File *) files;
-    LIST(Known *) known;
-};
+enum { LIMIT_INLINED_BYTES = 4 << 20 }; /* later headers are left to the compiler */
 
 typedef struct {
     NativeFiles *files;
@@ -48,89 +25,20 @@ typedef struct {
     NameList folders, system_folders;
     Text text;
     Gathered result;
-    LIST(const File *) stack;
+    LIST(const NativeFile *) stack;
     bool needs_folders;
 } Gathering;
-
-NativeFiles *native_files_open(void)
-{
-    Arena arena = {0};
-    NativeFiles *files = ARENA_NEW(&arena, NativeFiles, 1);
-    files->arena = arena;
-    return files;
-}
-
-void native_files_close(NativeFiles *files)
-{
-    Arena arena = files ? files->arena : (Arena){0};
-    arena_release(&arena);
-}
-
-/* Without a byte-order mark, and with a line feed alone at the end of each line. */
-static const char *plain_text(Arena *arena, Bytes bytes)
-{
-    const char *from = bytes.data;
-    if (strlen(from) != bytes.size)
-        return NULL;
-    char *text = arena_allocate(arena, bytes.size + 2), *to = text;
-    for (from += strncmp(from, "\xEF\xBB\xBF", 3) ? 0 : 3; *from; from++)
-        if (*from != '\r' || from[1] != '\n')
-            *to++ = (char)(*from == '\r' ? '\n' : *from);
-    if (to > text && to[-1] != '\n')
-        *to = '\n';
-    return text;
-}
 
 static const char *join(Gathering *gathering, const char *folder, const char *name)
 {
     return *name == '/' ? name : arena_format(gathering->arena, "%s%s", folder, name);
 }
 
-/* NULL if there is no such file to read. */
-static File *open_file(Gathering *gathering, const char *name)
+static NativeFile *search(Gathering *gathering, NameList folders, const char *name)
 {
-    NativeFiles *files = gathering->files;
-    char path[PATH_MAX];
-    struct stat facts;
-    if (!realpath(name, path) || stat(path, &facts) || !S_ISREG(facts.st_mode))
-        return NULL;
-    for (int i = 0; i < files->files.count; i++)
-        if (!strcmp(files->files.items[i]->path, path))
-            return files->files.items[i];
-
-    Arena scratch = {0};
-    Bytes bytes;
-    File *file = ARENA_NEW(&files->arena, File, 1);
-    file->path = arena_format(&files->arena, "%s", path);
-    file->folder = arena_format(&files->arena, "%.*s", (int)(strrchr(path, '/') + 1 - path), path);
-    if (facts.st_size > LIMIT_FILE_BYTES) {
-        key_add(&file->key, &facts.st_mtim, sizeof facts.st_mtim);
-    } else if (file_read(&scratch, path, &bytes, &(Diagnostic){0})) {
-        key_add(&file->key, bytes.data, bytes.size);
-        file->text = plain_text(&files->arena, bytes);
-    } else {
-        file = NULL;
-    }
-    arena_release(&scratch);
-    if (file)
-        LIST_PUSH(&files->arena, files->files, file);
-    return file;
-}
-
-bool native_files_hold(const NativeFiles *files, const char *path)
-{
-    char absolute[PATH_MAX];
-    for (int i = 0; i < files->files.count && (i || realpath(path, absolute)); i++)
-        if (!strcmp(files->files.items[i]->path, absolute))
-            return true;
-    return false;
-}
-
-static File *search(Gathering *gathering, NameList folders, const char *name)
-{
-    File *file = NULL;
+    NativeFile *file = NULL;
     for (int i = 0; i < folders.count && !file; i++)
-        file = open_file(gathering, join(gathering, folders.items[i], name));
+        file = native_files_read(gathering->files, join(gathering, folders.items[i], name));
     return file;
 }
 
@@ -140,7 +48,7 @@ static bool is_fortran(const Gathering *gathering)
 }
 
 typedef struct {
-    File *file; /* NULL: none, or none that is found */
+    NativeFile *file; /* NULL: none, or none that is found */
     bool is_quoted, is_computed, is_users;
     const char *rest; /* of the line */
 } Inclusion;
@@ -152,13 +60,13 @@ static Inclusion find_module(Gathering *gathering, const char *line)
     if (strncasecmp(line, "use", 3) != 0 || line_name_length(line) != 3)
         return (Inclusion){0};
     line += 3 + strspn(line + 3, " \t:");
-    char *name = arena_format(gathering->arena, "%.*s.mod", (int)line_name_length(line), line);
-    for (char *at = name; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    const char *name =
+        letters_lower(gathering->arena, arena_format(gathering->arena, "%.*s.mod",
+                                                     (int)line_name_length(line), line));
     return (Inclusion){search(gathering, gathering->folders, name), .is_users = true};
 }
 
-static Inclusion find_inclusion(Gathering *gathering, const File *from, const char *line)
+static Inclusion find_inclusion(Gathering *gathering, const NativeFile *from, const char *line)
 {
     const char *at = line_after_directive(line, "include");
     if (!at && is_fortran(gathering)) {
@@ -176,7 +84,7 @@ static Inclusion find_inclusion(Gathering *gathering, const File *from, const ch
     const char *name = arena_format(gathering->arena, "%.*s", length, at + 1);
     inclusion.rest = at + 1 + length + (at[1 + length] != '\n');
     if (inclusion.is_quoted)
-        inclusion.file = open_file(gathering, join(gathering, from->folder, name));
+        inclusion.file = native_files_read(gathering->files, join(gathering, from->folder, name));
     if (!inclusion.file)
         inclusion.file = search(gathering, gathering->folders, name);
     inclusion.is_users = inclusion.file;
@@ -185,7 +93,7 @@ static Inclusion find_inclusion(Gathering *gathering, const File *from, const ch
     return inclusion;
 }
 
-static void watch(Gathering *gathering, File *file, bool is_users);
+static void watch(Gathering *gathering, NativeFile *file, bool is_users);
 
 static void watch_matches(Gathering *gathering, const char *folder, const char *pattern)
 {
@@ -196,12 +104,12 @@ static void watch_matches(Gathering *gathering, const char *folder, const char *
     glob_t found = {0};
     glob(text_string(&escaped), GLOB_BRACE, NULL, &found);
     for (size_t i = 0; i < found.gl_pathc; i++)
-        watch(gathering, open_file(gathering, found.gl_pathv[i]), true);
+        watch(gathering, native_files_read(gathering->files, found.gl_pathv[i]), true);
     globfree(&found);
 }
 
 /* A macro may name any header, so all those in reach count. */
-static void watch_folders(Gathering *gathering, const File *from)
+static void watch_folders(Gathering *gathering, const NativeFile *from)
 {
     static const char headers[] = "{,*/}*.{h,hh,hpp,cuh,clh,inc,inl,def,c,cpp,cl,cu,f,f90,F,F90}";
     watch_matches(gathering, from->folder, headers);
@@ -209,9 +117,9 @@ static void watch_folders(Gathering *gathering, const File *from)
         watch_matches(gathering, gathering->folders.items[i], headers);
 }
 
-static void watch(Gathering *gathering, File *file, bool is_users)
+static void watch(Gathering *gathering, NativeFile *file, bool is_users)
 {
-    int number = gathering->files->known.count + 1;
+    int number = gathering->files->gatherings;
     gathering->needs_folders |= file && is_users;
     if (!file || file->watched_by == number)
         return;
@@ -225,7 +133,7 @@ static void watch(Gathering *gathering, File *file, bool is_users)
     }
 }
 
-static void mark_line(Gathering *gathering, const File *file, int line)
+static void mark_line(Gathering *gathering, const NativeFile *file, int line)
 {
     size_t length = strlen(gathering->base);
     const char *path = file->path + (strncmp(file->path, gathering->base, length) ? 0 : length);
@@ -257,9 +165,9 @@ static bool is_risky_comment(const char *line, size_t length)
            (memmem(line, length, "/*", 2) || memmem(line, length, "\\\n", 2));
 }
 
-static void write_file(Gathering *gathering, const File *file);
+static void write_file(Gathering *gathering, const NativeFile *file);
 
-static bool is_open(const Gathering *gathering, const File *file)
+static bool is_open(const Gathering *gathering, const NativeFile *file)
 {
     for (int i = 0; i < gathering->stack.count; i++)
         if (gathering->stack.items[i] == file)
@@ -268,7 +176,8 @@ static bool is_open(const Gathering *gathering, const File *file)
 }
 
 /* Returns whether it took the line's place. */
-static bool write_inclusion(Gathering *gathering, const File *from, const char *line, int number)
+static bool write_inclusion(Gathering *gathering, const NativeFile *from, const char *line,
+                            int number)
 {
     Inclusion inclusion = find_inclusion(gathering, from, line);
     NativeLanguage language = gathering->native->language;
@@ -296,7 +205,7 @@ static bool write_inclusion(Gathering *gathering, const File *from, const char *
     return true;
 }
 
-static void write_file(Gathering *gathering, const File *file)
+static void write_file(Gathering *gathering, const NativeFile *file)
 {
     bool once = false, in_comment = false, is_raw = false, has_code = false;
     for (const char *line = file->text; *line; line = line_next(line))
@@ -399,7 +308,8 @@ static void take_flags(Gathering *gathering)
         } else if ((value = option_value(flags, &i, "-l"))) {
             LIST_PUSH(gathering->arena, libraries, value);
             add_flag(gathering, "-l", value);
-        } else if (open_file(gathering, value = join(gathering, gathering->base, flags.items[i]))) {
+        } else if (native_files_read(gathering->files,
+                                     value = join(gathering, gathering->base, flags.items[i]))) {
             LIST_PUSH(gathering->arena, named, value);
             add_flag(gathering, "", value);
         } else {
@@ -407,7 +317,7 @@ static void take_flags(Gathering *gathering)
         }
     }
     for (int i = 0; i < named.count; i++)
-        watch(gathering, open_file(gathering, named.items[i]), true);
+        watch(gathering, native_files_read(gathering->files, named.items[i]), true);
     for (int i = 0; i < 2 * libraries.count; i++)
         watch(gathering,
               search(gathering, library_folders,
@@ -433,7 +343,7 @@ static bool gather(Gathering *gathering)
 
     for (int i = 0; i < native->files.count; i++) {
         const char *name = join(gathering, native->folder, native->files.items[i]);
-        const File *file = open_file(gathering, name);
+        const NativeFile *file = native_files_read(gathering->files, name);
         if (!file)
             return diagnose(gathering->diagnostic, native->position,
                             "there is no file %s to read; give its path from this file's folder",
@@ -441,15 +351,14 @@ static bool gather(Gathering *gathering)
         if (!file->text)
             return diagnose(gathering->diagnostic, (Position){name, 0},
                             "this is UTF-16, not text, or over %d MB; save the source as UTF-8",
-                            LIMIT_FILE_BYTES >> 20);
+                            LIMIT_SOURCE_FILE_MB);
         write_file(gathering, file);
     }
     if (native->source)
         write_file(gathering,
-                   &(File){.path = "source",
-                           .folder = gathering->base,
-                           .text = plain_text(gathering->arena,
-                                              (Bytes){native->source, strlen(native->source)})});
+                   &(NativeFile){.path = "source",
+                                 .folder = gathering->base,
+                                 .text = native_plain_text(gathering->arena, native->source)});
     for (int i = 0; gathering->needs_folders && i < gathering->folders.count; i++)
         add_flag(gathering, "-I", gathering->folders.items[i]);
     gathering->result.text = text_string(&gathering->text);
@@ -467,17 +376,19 @@ const Gathered *native_gather(NativeFiles *files, const Native *native, Diagnost
             key_add_text(&request, lists[i].items[j]);
     }
     key_add_text(&request, native->source ? native->source : "");
-    for (int i = 0; i < files->known.count; i++)
-        if (key_equal(&files->known.items[i]->request, &request))
-            return &files->known.items[i]->gathered;
+    for (int i = 0; i < COUNT_OF(files->kept); i++)
+        if (key_equal(&files->kept[i].request, &request))
+            return &files->kept[i].gathered;
 
-    Gathering gathering = {files, &files->arena, native, diagnostic, .text.arena = &files->arena};
+    KeptGathering *kept = &files->kept[files->gatherings++ % COUNT_OF(files->kept)];
+    arena_release(&kept->arena);
+    kept->request = (Key){0};
+    Gathering gathering = {files, &kept->arena, native, diagnostic, .text.arena = &kept->arena};
     if (!gather(&gathering))
         return NULL;
-    Known *known = ARENA_NEW(&files->arena, Known, 1);
-    *known = (Known){request, gathering.result};
-    LIST_PUSH(&files->arena, files->known, known);
-    return &known->gathered;
+    kept->request = request;
+    kept->gathered = gathering.result;
+    return &kept->gathered;
 }
 
 bool native_ends_in(const Native *native, const char *const *endings)

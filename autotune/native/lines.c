@@ -1,8 +1,8 @@
 #include "autotune/native/lines.h"
 
+#include "core/base/letters.h"
 #include "core/base/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 const char *line_skip_blanks(const char *at)
@@ -13,7 +13,7 @@ const char *line_skip_blanks(const char *at)
 size_t line_name_length(const char *at)
 {
     size_t length = 0;
-    while (isalnum((unsigned char)at[length]) || at[length] == '_')
+    while (letter_is_in_name(at[length]))
         length++;
     return length;
 }

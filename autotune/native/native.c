@@ -7,14 +7,9 @@
 #include "backends/cpu/instruction_sets.h"
 #include "backends/cuda/foreign.h"
 #include "backends/cuda/nvcc.h"
+#include "core/base/letters.h"
 
-#include <ctype.h>
 #include <string.h>
-
-static bool is_in_name(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
 
 /* Every variant would fail alike. Macros and other headers may make a name that cannot be seen. */
 static bool check_entry(Arena *arena, const NativeVariant *variant, Diagnostic *diagnostic)
@@ -26,7 +21,7 @@ static bool check_entry(Arena *arena, const NativeVariant *variant, Diagnostic *
     if (native->language == NATIVE_FORTRAN || !variant->is_whole || strstr(text, "##") || !*name)
         return true;
     for (const char *at = strstr(text, name); at; at = strstr(at + 1, name))
-        if ((at == text || !is_in_name(at[-1])) && !is_in_name(at[strlen(name)]) &&
+        if ((at == text || !letter_is_in_name(at[-1])) && !letter_is_in_name(at[strlen(name)]) &&
             strncmp(at + strlen(name), ".", 1) != 0)
             return true;
     return diagnose(diagnostic, native->position,
@@ -117,7 +112,7 @@ TraceStatus native_generate(const Variants *variants, Unit *unit, const Point *p
     code->outside = gathered->outside;
     code->flags = instruction_set_device_flags(&unit->arena, &setup->device);
     for (int i = 0; i < gathered->flags.count; i++)
-        UNIT_PUSH(unit, code->flags, gathered->flags.items[i]);
+        UNIT_PUSH(unit, code->flags, arena_format(&unit->arena, "%s", gathered->flags.items[i]));
     status = make_code(variants, unit, point, code, variant);
     if (status == TRACE_OK) {
         code_set_key(code, &setup->device);

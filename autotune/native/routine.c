@@ -1,5 +1,6 @@
 #include "autotune/native/routine.h"
 
+#include "core/base/letters.h"
 #include "core/base/text.h"
 
 #include <ctype.h>
@@ -147,9 +148,7 @@ static void read_heading(Arena *arena, const char *rest, const char *name, Routi
          item = next_item(item))
         LIST_PUSH(arena, routine->dummies,
                   (Dummy){.name = arena_format(arena, "%.*s", (int)item_length(item), item)});
-    char *lower = arena_format(arena, "%s", name);
-    for (char *at = lower; *at; at++)
-        *at = (char)tolower((unsigned char)*at);
+    const char *lower = letters_lower(arena, name);
     const char *binding = strstr(rest, "bind(c"), *label = binding ? strpbrk(binding, "\"'") : NULL;
     if (label)
         routine->symbol = arena_format(arena, "%.*s", (int)strcspn(label + 1, "\"'"), label + 1);

@@ -148,7 +148,8 @@ bool search_take(Search *search, const Point *point)
     return true;
 }
 
-bool search_take_random(Search *search)
+/* False when the space is used up. */
+static bool take_random(Search *search)
 {
     enum { DRAWS = 32 };
     Point point;
@@ -191,7 +192,7 @@ int search_propose(Search *search, Point *points, int count)
     if (search->wanted > 0 && search->strategy->propose)
         search->strategy->propose(search);
     for (bool more = true; more && search->wanted > 0;)
-        more = search_take_random(search);
+        more = take_random(search);
     arena_release(&search->scratch);
 
     int taken = search->history.costs.count - before;

@@ -41,9 +41,6 @@ struct Search {
 /* Adds the point to the batch, unless the batch is full or the point is in the history. */
 bool search_take(Search *search, const Point *point);
 
-/* Takes a random point. False when the space is used up. */
-bool search_take_random(Search *search);
-
 /* The numbers of the points that have a cost, cheapest first and failures last. They last
  * until it is asked again. */
 const int *history_ranking(History *history, int *count);

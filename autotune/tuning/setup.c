@@ -3,6 +3,7 @@
 #include "autotune/data/problem.h"
 #include "autotune/measure/targets.h"
 #include "autotune/tuning/sizes.h"
+#include "autotune/worker/probe.h"
 #include "backends/cpu/instruction_sets.h"
 #include "backends/fpga/fpga.h"
 #include "backends/system/companion.h"

@@ -3,11 +3,12 @@
 #define WHET_AUTOTUNE_SETUP_H
 
 #include "autotune/counters/counters.h"
-#include "autotune/measure/outcome.h"
-#include "autotune/native/includes.h"
+#include "autotune/data/outcome.h"
+#include "autotune/native/files.h"
 #include "backends/device.h"
 #include "backends/system/watch.h"
 #include "dsl/kernel_file.h"
+#include "dsl/native.h"
 
 /* The strings must outlive the setup. */
 typedef struct {

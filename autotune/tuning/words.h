@@ -2,8 +2,8 @@
 #ifndef WHET_AUTOTUNE_WORDS_H
 #define WHET_AUTOTUNE_WORDS_H
 
+#include "autotune/data/outcome.h"
 #include "autotune/database/json.h"
-#include "autotune/measure/outcome.h"
 
 /* "1.83 ms" */
 const char *words_time(Arena *arena, double seconds);

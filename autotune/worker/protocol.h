@@ -4,7 +4,7 @@
 #define WHET_AUTOTUNE_PROTOCOL_H
 
 #include "autotune/counters/counters.h"
-#include "autotune/measure/outcome.h"
+#include "autotune/data/outcome.h"
 #include "backends/device.h"
 #include "backends/system/cache.h"
 #include "backends/system/process.h"

@@ -8,14 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define DRIVER(name)                                                                               \
-    {                                                                                              \
-        "cu" #name, offsetof(Driver, name)                                                         \
-    }
-#define NVRTC(name)                                                                                \
-    {                                                                                              \
-        "nvrtc" #name, offsetof(Nvrtc, name)                                                       \
-    }
+#define DRIVER(name) LIBRARY_FUNCTION("cu", Driver, name)
+#define NVRTC(name) LIBRARY_FUNCTION("nvrtc", Nvrtc, name)
 
 static const LibraryFunction driver_functions[] = {
     DRIVER(Init),

@@ -2,10 +2,9 @@
 
 #include <stdlib.h>
 
-static const char open_declaration[] =
+static const char open_comment[] =
     "/* Builds the kernels for the current context, which must be current in the calls below too.\n"
-    " * They will run on `stream`, which may be NULL. Returns as above. */\n"
-    "int @_open(@_state **opened, CUstream stream);\n";
+    " * They will run on `stream`, which may be NULL. Returns as above. */\n";
 
 static const char opening[] =
     "#include <nvrtc.h>\n"
@@ -25,16 +24,11 @@ static const char opening[] =
     "        cuMemFree(buffer);\n"
     "}\n"
     "\n"
-    "void @_close(@_state *state)\n"
+    "static void whet_discard(@_state *state)\n"
     "{\n"
-    "    if (!state)\n"
-    "        return;\n"
     "    cuStreamSynchronize(state->stream);\n"
-    "    for (int i = 0; i < WHET_TEMPORARIES; i++)\n"
-    "        whet_release(state->temporaries[i]);\n"
     "    if (state->module)\n"
     "        cuModuleUnload(state->module);\n"
-    "    free(state);\n"
     "}\n"
     "\n"
     "/* Machine code for the current context's device, for the caller to free; or NULL. */\n"
@@ -63,11 +57,8 @@ static const char opening[] =
     "    return cubin;\n"
     "}\n"
     "\n"
-    "int @_open(@_state **opened, CUstream stream)\n"
+    "static int whet_build(@_state *state, CUstream stream)\n"
     "{\n"
-    "    @_state *state = *opened = calloc(1, sizeof *state);\n"
-    "    if (!state)\n"
-    "        return WHET_NO_MEMORY;\n"
     "    state->stream = stream;\n"
     "    char *cubin = whet_compile();\n"
     "    int failed = !cubin || cuModuleLoadData(&state->module, cubin);\n"
@@ -75,11 +66,7 @@ static const char opening[] =
     "    for (int i = 0; whet_passes[i] && !failed; i++)\n"
     "        failed = cuModuleGetFunction(&state->kernels[i], state->module, whet_passes[i]) != "
     "0;\n"
-    "    if (!failed)\n"
-    "        return 0;\n"
-    "    @_close(state);\n"
-    "    *opened = NULL;\n"
-    "    return WHET_DEVICE_FAILED;\n"
+    "    return !failed;\n"
     "}\n";
 
 static const char launching[] =
@@ -162,7 +149,9 @@ const LauncherText launcher_cuda = {
     .extension = "cu",
     .includes = "#include <cuda.h>\n",
     .buffer_type = "CUdeviceptr",
-    .open_declaration = open_declaration,
+    .queue_type = "CUstream",
+    .queue = "stream",
+    .open_comment = open_comment,
     .helpers = (const char *const[]){opening, launching, entering, NULL},
     .add_flags = add_flags,
 };

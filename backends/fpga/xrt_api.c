@@ -9,10 +9,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define XRT(name)                                                                                  \
-    {                                                                                              \
-        "xrt" #name, offsetof(Xrt, name)                                                           \
-    }
+#define XRT(name) LIBRARY_FUNCTION("xrt", Xrt, name)
 
 static const LibraryFunction functions[] = {
     XRT(DeviceOpen),   XRT(DeviceClose), XRT(DeviceLoadXclbin), XRT(DeviceGetXclbinUUID),

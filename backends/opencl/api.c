@@ -5,10 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define FUNCTION(name)                                                                             \
-    {                                                                                              \
-        "cl" #name, offsetof(Opencl, name)                                                         \
-    }
+#define FUNCTION(name) LIBRARY_FUNCTION("cl", Opencl, name)
 
 static const LibraryFunction functions[] = {
     FUNCTION(GetPlatformIDs),

@@ -5,9 +5,8 @@ static const char includes[] = "#ifndef CL_TARGET_OPENCL_VERSION\n"
                                "#endif\n"
                                "#include <CL/cl.h>\n";
 
-static const char open_declaration[] =
-    "/* Builds the kernels for the device of `queue`, an in-order queue. Returns as above. */\n"
-    "int @_open(@_state **opened, cl_command_queue queue);\n";
+static const char open_comment[] =
+    "/* Builds the kernels for the device of `queue`, an in-order queue. Returns as above. */\n";
 
 static const char opening[] =
     "struct @_state {\n"
@@ -25,25 +24,17 @@ static const char opening[] =
     "        clReleaseMemObject(buffer);\n"
     "}\n"
     "\n"
-    "void @_close(@_state *state)\n"
+    "static void whet_discard(@_state *state)\n"
     "{\n"
-    "    if (!state)\n"
-    "        return;\n"
-    "    for (int i = 0; i < WHET_TEMPORARIES; i++)\n"
-    "        whet_release(state->temporaries[i]);\n"
     "    for (int i = 0; i < WHET_PASSES && state->kernels[i]; i++)\n"
     "        clReleaseKernel(state->kernels[i]);\n"
     "    if (state->program)\n"
     "        clReleaseProgram(state->program);\n"
     "    clReleaseCommandQueue(state->queue);\n"
-    "    free(state);\n"
     "}\n"
     "\n"
-    "int @_open(@_state **opened, cl_command_queue queue)\n"
+    "static int whet_build(@_state *state, cl_command_queue queue)\n"
     "{\n"
-    "    @_state *state = *opened = calloc(1, sizeof *state);\n"
-    "    if (!state)\n"
-    "        return WHET_NO_MEMORY;\n"
     "    state->queue = queue;\n"
     "    cl_device_id device = NULL;\n"
     "    const char *source = whet_source;\n"
@@ -59,11 +50,7 @@ static const char opening[] =
     "NULL);\n"
     "    for (int i = 0; whet_passes[i] && !error; i++)\n"
     "        state->kernels[i] = clCreateKernel(state->program, whet_passes[i], &error);\n"
-    "    if (!error)\n"
-    "        return 0;\n"
-    "    @_close(state);\n"
-    "    *opened = NULL;\n"
-    "    return WHET_DEVICE_FAILED;\n"
+    "    return !error;\n"
     "}\n";
 
 static const char launching[] =
@@ -155,7 +142,9 @@ const LauncherText launcher_opencl = {
     .extension = "cl",
     .includes = includes,
     .buffer_type = "cl_mem",
-    .open_declaration = open_declaration,
+    .queue_type = "cl_command_queue",
+    .queue = "queue",
+    .open_comment = open_comment,
     .helpers = (const char *const[]){opening, launching, entering, NULL},
     .add_flags = add_flags,
 };

@@ -11,6 +11,12 @@ typedef struct {
     size_t offset; /* of its pointer in the table */
 } LibraryFunction;
 
+/* For a table whose members are named as the library's functions are, less their prefix. */
+#define LIBRARY_FUNCTION(prefix, Table, name)                                                      \
+    {                                                                                              \
+        prefix #name, offsetof(Table, name)                                                        \
+    }
+
 typedef struct {
     const char *title, *remedy;
     const char *const *files; /* to try in order, up to a NULL */

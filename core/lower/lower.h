@@ -10,6 +10,9 @@ typedef struct {
     const char *stop_after; /* the name of the last pass to run, or NULL for all */
 } LowerOptions;
 
+/* Values under a select cannot always be named, and a graph of them can print without end. */
+enum { MOST_NODES_IN_A_STATEMENT = 100000 };
+
 /* What a generated C function returns. */
 enum {
     RETURN_OK = 0,

@@ -188,7 +188,30 @@ static const Stmt *share_within(Unit *unit, const Stmt *sequence, void *context)
     return stmt_block(unit, sharer.result.items, sharer.result.count);
 }
 
+static bool fits_budget(const Expr *expr, int *budget)
+{
+    for (int i = 0; i < expr->count; i++)
+        if (!fits_budget(expr->operands[i], budget))
+            return false;
+    return --*budget >= 0;
+}
+
+static bool is_too_large(const Stmt *stmt, void *unused)
+{
+    (void)unused;
+    const Expr *value = stmt->value ? stmt->value : stmt->condition;
+    return value && !fits_budget(value, &(int){MOST_NODES_IN_A_STATEMENT});
+}
+
 const Stmt *share_values(Lowering *lowering, const Stmt *body)
 {
-    return share_within(lowering->unit, body, lowering);
+    body = share_within(lowering->unit, body, lowering);
+    const Stmt *huge = stmt_find(body, is_too_large, NULL);
+    if (huge)
+        diagnose(&lowering->unit->diagnostic,
+                 huge->position.file ? huge->position : lowering->program->kernel->position,
+                 "written out, an expression here has more than %d parts, as what whet.select "
+                 "chooses is repeated at each use; keep such values in a whet.var",
+                 MOST_NODES_IN_A_STATEMENT);
+    return body;
 }

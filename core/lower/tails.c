@@ -1,5 +1,6 @@
 /* The guards of tails. Loops stop where nothing more can happen, and a guard that only spares the
  * padding of a buffer is dropped, so that the tail is computed like any other tile. */
+#include "core/lower/margins.h"
 #include "core/lower/passes.h"
 
 static ExprList margins_of(Unit *unit, const Expr *condition)
@@ -55,25 +56,13 @@ static Trimmed trim_loop(Unit *unit, const Facts *facts, const Stmt *loop)
     const Facts *inside = facts_in_body(unit, facts, loop);
     Trimmed body = trim(unit, inside, loop->body);
     const Expr *first = loop->first, *end = loop->end;
-    ExprList needs = {0};
-    for (int i = 0; i < body.needs.count; i++) {
-        const Expr *margin = body.needs.items[i];
-        const Expr *best = bound_over(unit, margin, (StmtList){&loop, 1, 1}, BOUND_UPPER);
-        if (best && !expr_may_fault(best))
-            expr_list_add(unit, &needs, best);
-        int64_t step = 0;
-        if (is_tile_loop(loop) || loop->plan.mode == LOOP_BOUND ||
-            !index_step(unit, margin, loop->symbol, &step) || !step ||
-            facts_prove(unit, inside, condition_from_margin(unit, margin)))
-            continue;
-        const Expr *rest =
-            index_normal(unit, expr_substitute(unit, margin, loop->symbol, expr_index(unit, 0)));
-        if (step < 0)
-            end = expr_binary(unit, EXPR_MIN, end,
-                              index_ceiling_divide(unit, index_plus(unit, rest, 1), -step));
-        else
-            first = expr_binary(unit, EXPR_MAX, first,
-                                index_ceiling_divide(unit, index_times(unit, rest, -1), step));
+    ExprList needs = margins_of_loop(unit, loop, body.needs);
+    for (int i = 0; i < body.needs.count && !is_tile_loop(loop) && loop->plan.mode != LOOP_BOUND;
+         i++) {
+        LinearMargin margin;
+        if (margin_is_linear(unit, loop, body.needs.items[i], &margin) &&
+            !facts_prove(unit, inside, condition_from_margin(unit, body.needs.items[i])))
+            margin_narrow(unit, margin, &first, &end);
     }
     return (Trimmed){stmt_with_range(unit, loop, first, end, body.stmt), needs};
 }

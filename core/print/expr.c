@@ -1,5 +1,6 @@
 #include "core/ir/dump.h"
 #include "core/lower/vector.h"
+#include "core/print/piece.h"
 #include "core/print/printer.h"
 
 #include <inttypes.h>
@@ -7,11 +8,6 @@
 
 /* C's precedence. What stands at a lower level than its place asks for gets parentheses. */
 enum { CONDITIONAL, EITHER, BOTH, BITS, EQUALITY, ORDER, SHIFT, SUM, PRODUCT, PREFIX, PRIMARY };
-
-typedef struct {
-    const char *text;
-    int level;
-} Piece;
 
 static const struct {
     const char *symbol;
@@ -37,8 +33,7 @@ static Piece piece_of(Printer *printer, const Expr *expr);
 
 static const char *at_level(Printer *printer, const Expr *expr, int level)
 {
-    Piece piece = piece_of(printer, expr);
-    return piece.level < level ? PRINTER_FORMAT(printer, "(%s)", piece.text) : piece.text;
+    return piece_at_level(printer->unit, piece_of(printer, expr), level);
 }
 
 static const char *argument(Printer *printer, const Expr *expr)
@@ -302,10 +297,8 @@ static Piece spell(Printer *printer, const Expr *expr)
 
 static Piece piece_of(Printer *printer, const Expr *expr)
 {
-    if (!printer->budget)
-        return (Piece){"too_large_to_print", PRIMARY};
-    printer->budget--;
-    return spell(printer, expr);
+    Piece refusal;
+    return piece_may_grow(&printer->budget, &refusal) ? spell(printer, expr) : refusal;
 }
 
 static const char *print_whole(Printer *printer, const Expr *expr, int level)

@@ -8,9 +8,6 @@
 #include "core/print/print.h"
 #include "core/print/scope.h"
 
-/* Values under a select cannot always be named, and a graph of them can print without end. */
-enum { MOST_NODES_IN_A_STATEMENT = 100000 };
-
 typedef struct Hardware Hardware;
 
 typedef struct {

@@ -1,5 +1,7 @@
 #include "dsl/guard/lexer.h"
 
+#include "core/base/letters.h"
+
 #include <ctype.h>
 #include <string.h>
 
@@ -35,15 +37,10 @@ static const char *skip_quoted(const char *text)
     return text + 1;
 }
 
-static bool is_word_letter(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
-}
-
 static const char *skip_number(const char *text)
 {
     char exponent = text[0] == '0' && tolower((unsigned char)text[1]) == 'x' ? 'p' : 'e';
-    while (is_word_letter(*text) || *text == '.') {
+    while (letter_is_in_name(*text) || *text == '.') {
         bool has_sign = text[1] == '+' || text[1] == '-';
         text += has_sign && tolower((unsigned char)*text) == exponent ? 2 : 1;
     }
@@ -69,9 +66,9 @@ static Token read_token(const char *text)
     } else if (isdigit((unsigned char)text[text[0] == '.'])) {
         kind = TOKEN_NUMBER;
         end = skip_number(text);
-    } else if (is_word_letter(*text)) {
+    } else if (letter_is_in_name(*text)) {
         kind = TOKEN_WORD;
-        while (is_word_letter(*end))
+        while (letter_is_in_name(*end))
             end++;
     } else {
         end = *text == '"' || *text == '\'' ? skip_quoted(text) : skip_long_bracket(text);

@@ -1,3 +1,4 @@
+#include "core/base/letters.h"
 #include "dsl/t1/expression.h"
 
 #include <ctype.h>
@@ -92,18 +93,13 @@ static Term *constant(Parser *parser, Datum datum)
     return term;
 }
 
-static bool is_name_part(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
 static bool peek(Parser *parser, const char *token)
 {
     while (isspace((unsigned char)*parser->next))
         parser->next++;
     size_t length = strlen(token);
     return strncmp(parser->next, token, length) == 0 &&
-           !(is_name_part(token[0]) && is_name_part(parser->next[length]));
+           !(letter_is_in_name(token[0]) && letter_is_in_name(parser->next[length]));
 }
 
 static bool accept(Parser *parser, const char *token)
@@ -124,7 +120,7 @@ static const char *parse_name(Parser *parser)
 {
     peek(parser, "");
     int length = 0;
-    while (is_name_part(parser->next[length]))
+    while (letter_is_in_name(parser->next[length]))
         length++;
     const char *name = parser->next;
     parser->next += length;

@@ -1,6 +1,7 @@
 /* Hardware runs a short last tile like any other, with its guards as write enables: a loop of
  * constant length can be flattened, and has a known time. Only what never runs is cut off. */
 #include "core/lower/fpga/passes.h"
+#include "core/lower/margins.h"
 
 typedef struct {
     const Stmt *stmt;
@@ -13,25 +14,13 @@ static Shortened shorten_loop(Unit *unit, const Stmt *loop)
 {
     Shortened body = shorten(unit, loop->body);
     const Expr *first = loop->first, *end = loop->end;
-    ExprList needs = {0};
+    ExprList needs = margins_of_loop(unit, loop, body.needs);
     for (int i = 0; i < body.needs.count; i++) {
-        const Expr *margin = body.needs.items[i];
-        const Expr *best = bound_over(unit, margin, (StmtList){&loop, 1, 1}, BOUND_UPPER);
-        if (best && !expr_may_fault(best))
-            expr_list_add(unit, &needs, best);
-        int64_t step = 0;
-        if (!index_step(unit, margin, loop->symbol, &step) || !step)
-            continue;
-        const Expr *rest =
-            index_normal(unit, expr_substitute(unit, margin, loop->symbol, expr_index(unit, 0)));
-        if (loop->plan.mode == LOOP_UNROLLED ? !expr_is_constant(rest) : !expr_is_of_sizes(rest))
-            continue;
-        if (step < 0)
-            end = expr_binary(unit, EXPR_MIN, end,
-                              index_ceiling_divide(unit, index_plus(unit, rest, 1), -step));
-        else
-            first = expr_binary(unit, EXPR_MAX, first,
-                                index_ceiling_divide(unit, index_times(unit, rest, -1), step));
+        LinearMargin margin;
+        if (margin_is_linear(unit, loop, body.needs.items[i], &margin) &&
+            (loop->plan.mode == LOOP_UNROLLED ? expr_is_constant(margin.rest)
+                                              : expr_is_of_sizes(margin.rest)))
+            margin_narrow(unit, margin, &first, &end);
     }
     bool is_same = first == loop->first && end == loop->end;
     return (Shortened){is_same ? stmt_with_body(unit, loop, body.stmt)

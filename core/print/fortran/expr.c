@@ -1,6 +1,7 @@
 #include "core/analysis/facts.h"
 #include "core/ir/dump.h"
 #include "core/print/fortran/writer.h"
+#include "core/print/piece.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -8,11 +9,6 @@
 
 /* Fortran's precedence. A sign has that of a sum, and must not follow an operator. */
 enum { EQUIVALENCE, EITHER, BOTH, NEGATION, COMPARISON, SUM, PRODUCT, POWER, PRIMARY };
-
-typedef struct {
-    const char *text;
-    int level;
-} Piece;
 
 static const struct {
     const char *symbol;
@@ -48,14 +44,9 @@ const char *writer_type(Type type)
 
 static Piece piece_of(Writer *writer, const Expr *expr);
 
-static const char *enclosed(Writer *writer, Piece piece, int level)
-{
-    return piece.level < level ? WRITER_FORMAT(writer, "(%s)", piece.text) : piece.text;
-}
-
 static const char *at_level(Writer *writer, const Expr *expr, int level)
 {
-    return enclosed(writer, piece_of(writer, expr), level);
+    return piece_at_level(writer->unit, piece_of(writer, expr), level);
 }
 
 /* Beside an operator, a default integer takes the kind of its neighbour. */
@@ -201,7 +192,7 @@ static Piece operator_piece(Writer *writer, const Expr *expr)
     if (level == PRODUCT && expr_is_constant(left) && first.level == SUM)
         level = SUM;
     else
-        first.text = enclosed(writer, first, operators[expr->kind].left);
+        first.text = piece_at_level(writer->unit, first, operators[expr->kind].left);
     return PIECE(level, "%s %s %s", first.text, operators[expr->kind].symbol,
                  at_level(writer, expr->operands[1], operators[expr->kind].right));
 }
@@ -297,10 +288,8 @@ static Piece spell(Writer *writer, const Expr *expr)
 
 static Piece piece_of(Writer *writer, const Expr *expr)
 {
-    if (!writer->budget)
-        return (Piece){"too_large_to_print", PRIMARY};
-    writer->budget--;
-    return spell(writer, expr);
+    Piece refusal;
+    return piece_may_grow(&writer->budget, &refusal) ? spell(writer, expr) : refusal;
 }
 
 static Writer *afresh(Writer *writer)

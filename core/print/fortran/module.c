@@ -1,22 +1,18 @@
 /* Modules: of generated code, and of interfaces to it. */
+#include "core/base/letters.h"
 #include "core/print/fortran/writer.h"
 #include "core/schedule/edit.h"
 
 #include <ctype.h>
 #include <string.h>
 
-static bool is_word_character(char character)
-{
-    return isalnum((unsigned char)character) || character == '_';
-}
-
 /* A literal's kind follows an underscore, as in 1.0_f64. */
 static bool mentions(const char *code, const char *word)
 {
     for (const char *at = code; (at = strstr(at, word)); at++) {
         bool is_kind = at > code + 1 && at[-1] == '_' && isdigit((unsigned char)at[-2]);
-        if ((at == code || !is_word_character(at[-1]) || is_kind) &&
-            !is_word_character(at[strlen(word)]))
+        if ((at == code || !letter_is_in_name(at[-1]) || is_kind) &&
+            !letter_is_in_name(at[strlen(word)]))
             return true;
     }
     return false;

@@ -1,4 +1,5 @@
 /* Fortran ignores case, and a variable hides the intrinsic of its name. */
+#include "core/base/letters.h"
 #include "core/print/fortran/writer.h"
 
 #include <ctype.h>
@@ -42,17 +43,9 @@ const char *fortran_identifier(Arena *arena, const char *name)
     return is_reserved(arena, stem) ? arena_format(arena, "%s_0", stem) : stem;
 }
 
-static const char *in_lower_case(const Writer *writer, const char *name)
-{
-    char *lower = WRITER_FORMAT(writer, "%s", name);
-    for (char *letter = lower; *letter; letter++)
-        *letter = (char)tolower((unsigned char)*letter);
-    return lower;
-}
-
 static bool is_free(const Writer *writer, Variable wanted)
 {
-    const char *key = in_lower_case(writer, wanted.name);
+    const char *key = letters_lower(&writer->unit->arena, wanted.name);
     if (scope_has(&writer->scope, key))
         return false;
     const Variable *old = map_get(&writer->variables_by_name, key);
@@ -72,7 +65,7 @@ const char *writer_name(Writer *writer, const void *object, const char *wish, bo
     Variable variable = {stem, type, bounds};
     for (; numbered || !is_free(writer, variable); numbered = false)
         variable.name = arena_format(arena, "%s%s%d", stem, needs_joint ? "_" : "", ++number);
-    const char *key = in_lower_case(writer, variable.name);
+    const char *key = letters_lower(&writer->unit->arena, variable.name);
     scope_add(&writer->scope, key, stem, number);
     if (type && !map_get(&writer->variables_by_name, key)) {
         LIST_PUSH(arena, writer->variables, variable);
@@ -97,7 +90,7 @@ Writer writer_new(Unit *unit, const Kernel *kernel, const Program *program, cons
                      .shapes = {.arena = arena},
                      .threads = {.arena = arena},
                      .thread = "0"};
-    scope_add(&writer.scope, in_lower_case(&writer, procedure), procedure, -1);
+    scope_add(&writer.scope, letters_lower(arena, procedure), procedure, -1);
     for (int i = 0; i < kernel->arguments.count; i++) {
         const Argument *argument = &kernel->arguments.items[i];
         LIST_PUSH(arena, writer.argument_names,

@@ -1,4 +1,4 @@
-#include "autotune/measure/outcome.h"
+#include "autotune/data/outcome.h"
 
 #include "core/base/quote.h"
 
