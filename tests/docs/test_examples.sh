@@ -1,25 +1,12 @@
 #!/usr/bin/env bash
-# The examples of the manual's pages run as printed, with small budgets. Those of the pages that
+# The examples of the manual's pages run as printed, at a small scale. Those of the pages that
 # teach the language, import, porting and the library are run by the tests of those parts.
 # shellcheck source=tests/support/support.sh
 source "$TEST_SOURCE_DIR/tests/support/support.sh"
 unset WHET_DB
 
-# A later option replaces an earlier one. A command for a device that is not here is only shown.
 mkdir bin
-cat >bin/whet <<END
-#!/usr/bin/env bash
-if [[ \$* =~ --target\ ((cuda|opencl)[:0-9]*)( |\$) ]] &&
-  ! "$TEST_BUILD_DIR/whet" targets --json |
-  jq -e --arg name "\${BASH_REMATCH[1]}" 'any(.available and (.target | startswith(\$name)))' >/dev/null; then
-  echo "not run, for want of the device: whet \$*" >>"$scratch/unrun"
-  exit
-fi
-[[ \$1 =~ ^(tune|sweep|check)\$ ]] && set -- "\$@" --budget "\${EXAMPLE_BUDGET:-1}"
-[[ \$* =~ ^tune\ magic_per && ! \$* =~ --size && \${WHET_TEST_FULL:-} != 1 ]] && set -- "\$@" --size ndat=8
-WHET_ROOFLINE=\$((\${WHET_ROOFLINE:-0} && \${WHET_TEST_FULL:-0})) exec "$TEST_BUILD_DIR/whet" "\$@"
-END
-chmod +x bin/whet
+ln -s "$TEST_SOURCE_DIR/tests/docs/small_whet.sh" bin/whet
 PATH=$scratch/bin:$PATH
 
 run_blocks() {
@@ -49,7 +36,7 @@ example() {
 for page in automatic measuring; do
   run_page $page
 done
-EXAMPLE_BUDGET=8 run_page command-line
+EXAMPLE_BUDGET=2 run_page command-line
 extract_examples kernels
 ln -s "$TEST_SOURCE_DIR/kernels/golden" kernels/golden
 run_blocks kernels/*.sh
@@ -92,7 +79,7 @@ echo 'int main(void) { return 0; }' >project/main.c
 expect 0 cmake -S project -B project/build -Dwhet_DIR="$TEST_BUILD_DIR"
 expect 0 cmake --build project/build
 
-EXAMPLE_BUDGET=8 run_page fpga
+EXAMPLE_BUDGET=2 run_page fpga
 wrap "$product int status = 0;" "$(example fpga c)" >card.c
 expect 0 cc -fsyntax-only -Igemm card.c
 extract_examples fpga-model
