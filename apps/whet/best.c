@@ -1,4 +1,4 @@
-#include "apps/whet/report.h"
+#include "apps/whet/tuning.h"
 
 #include "autotune/fpga/campaign.h"
 #include "autotune/tuning/recall.h"
@@ -11,7 +11,7 @@ static ExitStatus run_best(Call *call)
     ExitStatus status = EXIT_MISTAKE;
     bool recalled = recall_history(&history, call->database, &call->variants, RECALL_SAME_DATA);
     campaign_mark_front(&history);
-    if (recalled && report_print(call, &history))
+    if (recalled && tuning_print(call, &history))
         status = history.winner ? EXIT_OK : EXIT_INVALID;
     if (status == EXIT_INVALID && history.entries.count == 0)
         diagnose(&call->diagnostic, (Position){call->arguments.database, 0},

@@ -1,4 +1,4 @@
-#include "apps/whet/report.h"
+#include "apps/whet/tuning.h"
 
 enum { USUAL_COUNT = 20 };
 
@@ -21,7 +21,7 @@ static ExitStatus run_check(Call *call)
     TuneOptions options = {.budget.count = USUAL_COUNT, .strategy = "random", .untimed = true};
     History history = {0};
     ExitStatus status = EXIT_MISTAKE;
-    if (report_search(call, options, &history))
+    if (tuning_search(call, options, &history))
         status = all_pass(&history) ? EXIT_OK : EXIT_INVALID;
     history_release(&history);
     return status;

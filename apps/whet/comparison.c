@@ -1,6 +1,6 @@
 #include "apps/whet/comparison.h"
 
-#include "apps/whet/report.h"
+#include "apps/whet/tuning.h"
 #include "autotune/database/results.h"
 #include "autotune/tuning/words.h"
 

@@ -1,4 +1,4 @@
-#include "apps/whet/report.h"
+#include "apps/whet/tuning.h"
 
 #include "apps/whet/export_native.h"
 #include "apps/whet/export_project.h"
@@ -121,7 +121,7 @@ static ExitStatus export_setups(Call *call, const Setup *setups, int count)
 {
     const Arguments *arguments = &call->arguments;
     TuneOptions tuning =
-        report_tune_options(call, (TuneOptions){.budget.seconds = USUAL_TUNING_SECONDS});
+        tuning_options(call, (TuneOptions){.budget.seconds = USUAL_TUNING_SECONDS});
     if (setups->device.target.family == FAMILY_FPGA)
         return export_project(call, setups, count, arguments->given & OPTION_TUNE ? &tuning : NULL);
     if (export_is_native(call, setups, count))

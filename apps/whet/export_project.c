@@ -1,6 +1,6 @@
 #include "apps/whet/export_project.h"
 
-#include "apps/whet/report.h"
+#include "apps/whet/tuning.h"
 #include "autotune/fpga/project.h"
 #include "autotune/fpga/run.h"
 #include "autotune/tuning/recall.h"
@@ -33,7 +33,7 @@ static bool choose(Call *call, const Setup *setup, const TuneOptions *tuning, Ch
                         setup->kernel->name);
     History history = {0};
     bool tuned = variants_open(&call->variants, setup, setup->sizes) &&
-                 (!tuning || report_tune(call, tuning, &history));
+                 (!tuning || tuning_run(call, tuning, &history));
     history_release(&history);
     return tuned && recall_choice(call->database, &call->variants, choice);
 }

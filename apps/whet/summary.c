@@ -1,4 +1,4 @@
-#include "apps/whet/report.h"
+#include "apps/whet/tuning.h"
 
 #include "autotune/database/results.h"
 #include "autotune/report/roofline.h"

@@ -1,6 +1,6 @@
 #include "apps/whet/comparison.h"
 #include "apps/whet/interrupt.h"
-#include "apps/whet/report.h"
+#include "apps/whet/tuning.h"
 
 #include "autotune/search/search.h"
 #include "autotune/tuning/settings.h"
@@ -152,10 +152,10 @@ static void print_failure(const Combination *combination, const char *failure)
 static bool search(Call *call, History *history)
 {
     TuneOptions options =
-        report_tune_options(call, (TuneOptions){.budget.seconds = USUAL_TUNING_SECONDS});
+        tuning_options(call, (TuneOptions){.budget.seconds = USUAL_TUNING_SECONDS});
     call_note_schedule(call);
     return variants_open(&call->variants, &call->setup, call->setup.sizes) &&
-           report_tune(call, &options, history);
+           tuning_run(call, &options, history);
 }
 
 static ExitStatus run_combination(Sweep *sweep, Combination *combination)
@@ -174,7 +174,7 @@ static ExitStatus run_combination(Sweep *sweep, Combination *combination)
     if (interrupt_signal())
         interrupt_heeded();
     if (has_results)
-        finished &= (call->json ? report_print_json : summary_print)(call, &history);
+        finished &= (call->json ? tuning_print_json : summary_print)(call, &history);
     if (has_results && !call->json)
         putchar('\n');
     fflush(stdout);

@@ -1,4 +1,4 @@
-#include "apps/whet/report.h"
+#include "apps/whet/tuning.h"
 
 static ExitStatus run_tune(Call *call)
 {
@@ -6,7 +6,7 @@ static ExitStatus run_tune(Call *call)
         return EXIT_MISTAKE;
     History history = {0};
     ExitStatus status = EXIT_MISTAKE;
-    if (report_search(call, (TuneOptions){.budget.seconds = USUAL_TUNING_SECONDS}, &history))
+    if (tuning_search(call, (TuneOptions){.budget.seconds = USUAL_TUNING_SECONDS}, &history))
         status = history.winner ? EXIT_OK : EXIT_INVALID;
     history_release(&history);
     return status;

@@ -1,4 +1,4 @@
-#include "apps/whet/report.h"
+#include "apps/whet/tuning.h"
 
 #include "apps/whet/interrupt.h"
 #include "autotune/database/results.h"
@@ -75,7 +75,7 @@ static bool print_rows(const History *history, int *printed)
     return read;
 }
 
-bool report_print_json(Call *call, const History *history)
+bool tuning_print_json(Call *call, const History *history)
 {
     const ProblemRecord *problem = &history->problem;
     int ties = 0;
@@ -108,18 +108,18 @@ bool report_print_json(Call *call, const History *history)
     return read;
 }
 
-bool report_print(Call *call, const History *history)
+bool tuning_print(Call *call, const History *history)
 {
     progress_clear(&call->progress);
     interrupt_heeded();
     if (!call->json)
         return summary_print(call, history);
-    bool read = report_print_json(call, history);
+    bool read = tuning_print_json(call, history);
     putchar('\n');
     return read;
 }
 
-TuneOptions report_tune_options(Call *call, TuneOptions options)
+TuneOptions tuning_options(Call *call, TuneOptions options)
 {
     const Arguments *arguments = &call->arguments;
     if (options.budget.seconds > 0 && strncmp(arguments->target, "fpga:", 5) == 0)
@@ -136,7 +136,7 @@ TuneOptions report_tune_options(Call *call, TuneOptions options)
     return options;
 }
 
-bool report_tune(Call *call, const TuneOptions *options, History *history)
+bool tuning_run(Call *call, const TuneOptions *options, History *history)
 {
     Diagnostic failure = {0};
     if (!tune(&call->variants, call->database, options, history) ||
@@ -148,17 +148,17 @@ bool report_tune(Call *call, const TuneOptions *options, History *history)
     return true;
 }
 
-bool report_search(Call *call, TuneOptions options, History *history)
+bool tuning_search(Call *call, TuneOptions options, History *history)
 {
-    options = report_tune_options(call, options);
+    options = tuning_options(call, options);
     call_note_schedule(call);
     const Counters *counters = &call->setup.counters;
     for (int i = counters->has_objective; i < counters->count; i++)
         if (*counters->items[i].missing)
             call_note(call, "%s is missing: %s", counters->items[i].name,
                       counters->items[i].missing);
-    bool finished = report_tune(call, &options, history);
+    bool finished = tuning_run(call, &options, history);
     if (!finished && !((interrupt_signal() || history->earlier) && history->database))
         return false;
-    return report_print(call, history) && finished;
+    return tuning_print(call, history) && finished;
 }
