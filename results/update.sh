@@ -7,7 +7,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 bigdft=(magic analysis synthesis kinetic)
 declare -A cases=(
-  [products]="gemm laplace --budget 15s"
+  [products]="gemm laplace elsewhere --budget 15s"
   [bigdft]="${bigdft[*]} --budget 8s --rounds 9"
   [specfem]="sem newmark --budget 15s --rounds 9"
   [polybench]="polybench chain --rounds 3"

@@ -17,6 +17,8 @@ typedef struct {
     const char *target, *budget, *database, *spaces, *t1, *calibration;
     const char *winners; /* NULL, or a file to which each winner's knobs are added */
     const char *sizes;   /* NULL, or "n=8,m=8" in place of the cases' own */
+    const char *peers;   /* NULL, or a folder whose lib/ may hold MKL and another OpenBLAS */
+    const char *isa;     /* NULL, or the instruction set that everything is held to */
     int rounds, timeout;
     const char *whet;   /* the program, which stands beside this one */
     const char *folder; /* for scratch files */
@@ -33,7 +35,7 @@ typedef struct {
 } Rival;
 
 enum { ON_CPU = 1, ON_GPU = 2, ON_CPU_DEVICE = 4, ON_DEVICES = ON_GPU | ON_CPU_DEVICE };
-enum { MOST_RIVALS = 4 };
+enum { MOST_RIVALS = 8 };
 
 /* Plain C for a kernel: `void peer(its scalars and arrays)`, with each size as a macro SIZE_name.
  */
@@ -57,6 +59,9 @@ typedef struct {
 
 enum { MOST_PRODUCTS = 3 };
 
+#define SMALL_PRODUCTS "the fastest BLAS, on one thread"
+#define SMALL_PRODUCTS_ON_ALL "the fastest BLAS, on all threads"
+
 typedef struct Case Case;
 struct Case {
     const char *name; /* of a kernel's case: the shipped kernel's, then any "-" and more */
@@ -71,10 +76,18 @@ struct Case {
 
     /* With a copy and a peak among the rivals: the least speed over the slower one's; or 0. */
     double roofline;
-    /* The least speed over that of whet tuned for one thread, unless the copy is the roofline. */
+    /* The least speed over that of whet tuned for one thread, unless whet is as fast as a copy. */
     double scaling;
 
-    Product products[MOST_PRODUCTS]; /* for peer_openblas */
+    double lead;      /* the least speed over that of the fastest BLAS */
+    const char *mean; /* NULL, or the geometric mean that this speed counts towards */
+
+    /* NULL, or sizes to tune for in place of the case's own, and the least speed of that export
+     * over that of one tuned for these. */
+    const char *other_sizes;
+    double retention;
+
+    Product products[MOST_PRODUCTS]; /* for the libraries */
     Baseline baseline;
     const char *file;   /* the text of a kernel that is not shipped */
     const char *budget; /* in place of the usual default */
@@ -88,6 +101,7 @@ const Case *case_at(int index);
 const char *case_budget(const Bench *bench, const Case *row);
 
 bool run_kernel(Bench *bench, const Case *self);
+bool run_chain(Bench *bench, const Case *self);
 bool run_suite_means(Bench *bench, const Case *self);
 bool run_suite_on_board(Bench *bench, const Case *self);
 bool run_variant_cost(Bench *bench, const Case *self);

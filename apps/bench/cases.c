@@ -9,7 +9,32 @@ static const Loops newmark_loops = {.source = source_specfem};
 static const Loops suite_loops = {.source = source_polybench};
 
 /* clang-format off */
-#define BLAS .rivals = {{&peer_openblas, 0.9}, {&peer_peak, 0}}, .products = {{"c", "a", "b"}}
+#define BLAS {&peer_openblas, 0}, {&peer_other_openblas, 0}, {&peer_blis, 0}, {&peer_mkl, 0}
+#define GEMM(type, name, m, n, k, threads, ...) \
+    {"gemm_" type "-" name, ON_CPU, run_kernel, "m=" #m ",n=" #n ",k=" #k, threads, \
+     .products = {{"c", "a", "b"}}, __VA_ARGS__}
+#define SQUARE(type, n) \
+    GEMM(type, "square-" #n "-one", n, n, n, 1, .rivals = {BLAS, {&peer_peak, 0}}, .lead = 1), \
+    GEMM(type, "square-" #n "-all", n, n, n, 0, .rivals = {BLAS, {&peer_peak, 0}}, .lead = 1)
+
+/* The generators of small products have no threads. */
+#define SMALL(type, name, m, n, k, level) \
+    GEMM(type, "shape-" name "-one", m, n, k, 1, .mean = SMALL_PRODUCTS, .budget = "30s", \
+         .rivals = {BLAS, {&peer_mkl_jit, 0}, {&peer_libxsmm, level}, {&peer_peak, 0}}), \
+    GEMM(type, "shape-" name "-all", m, n, k, 0, .mean = SMALL_PRODUCTS_ON_ALL, .budget = "30s", \
+         .rivals = {BLAS})
+#define PRODUCTS(type) \
+    SQUARE(type, 256), SQUARE(type, 512), SQUARE(type, 1000), SQUARE(type, 2048), \
+    SMALL(type, "8", 8, 8, 8, 1), SMALL(type, "16", 16, 16, 16, 1), \
+    SMALL(type, "32", 32, 32, 32, 1), SMALL(type, "64", 64, 64, 64, 1), \
+    SMALL(type, "128", 128, 128, 128, 0), SMALL(type, "skinny", 4096, 16, 64, 0), \
+    SMALL(type, "odd", 37, 1009, 211, 0)
+
+/* An export that was tuned for other sizes, beside one tuned for these. */
+#define ELSEWHERE(kernel, sizes, others) \
+    {kernel "-elsewhere", ON_CPU, run_kernel, sizes, 1, .other_sizes = (others), .retention = 0.8}
+
+#define HALIDE {&peer_halide, 1.3}
 #define COPY {&peer_device_copy, 0.85}
 
 /* What bounds a kernel, with a goal for its share of the peak. */
@@ -27,24 +52,26 @@ static const Loops suite_loops = {.source = source_polybench};
 #define GRID "n1=124,n2=132,n3=130"
 #define SMALL_GRID "n1=32,n2=32,n3=32"
 #define LARGE_GRID "n1=248,n2=264,n3=260"
+#define PASS_ROOFLINE (1 / 1.7)
 #define SMALL_PASS(kernel, n) \
-    {kernel "-small", ON_CPU, run_kernel, "n=" #n ",ndat=1024", 1, .rivals = {LIMITS(0.45)}}
+    {kernel "-small", ON_CPU, run_kernel, "n=" #n ",ndat=1024", 1, .rivals = {LIMITS(0.45), HALIDE}}
 #define PASS(kernel, n, small_n) \
-    {kernel "-one", ON_CPU, run_kernel, "n=" #n ",ndat=17160", 1, {LIMITS(0)}, .roofline = 0.4}, \
+    {kernel "-one", ON_CPU, run_kernel, "n=" #n ",ndat=17160", 1, {LIMITS(0), HALIDE}, \
+     .roofline = PASS_ROOFLINE}, \
     TWO_THREADS(kernel, "n=" #n ",ndat=17160"), \
     SMALL_PASS(kernel, small_n), \
     CONVOLUTION_ON_GPU(kernel, "n=" #n ",ndat=137280")
-#define KINETIC(kernel) \
-    {kernel "-one", ON_CPU, run_kernel, GRID, 1, .rivals = {LIMITS(0.35)}}, \
+#define KINETIC(kernel, ...) \
+    {kernel "-one", ON_CPU, run_kernel, GRID, 1, .rivals = {LIMITS(0.35), __VA_ARGS__}}, \
     TWO_THREADS(kernel, GRID), \
-    {kernel "-small", ON_CPU, run_kernel, SMALL_GRID, 1, .rivals = {LIMITS(0.35)}}, \
+    {kernel "-small", ON_CPU, run_kernel, SMALL_GRID, 1, .rivals = {LIMITS(0.35), __VA_ARGS__}}, \
     CONVOLUTION_ON_GPU(kernel, LARGE_GRID)
 
 /* Blocks of 20 and 30 elements along each edge. */
 #define MESH "nspec=8000,nglob=531441"
 #define LARGE_MESH "nspec=27000,nglob=1771561"
-#define FORCES(kernel) \
-    {kernel "-one", ON_CPU, run_kernel, MESH, 1, {{&peer_loops, 2.5}, LIMITS(0)}, \
+#define FORCES(kernel, goal) \
+    {kernel "-one", ON_CPU, run_kernel, MESH, 1, {{&peer_loops, goal}, LIMITS(0)}, \
      .loops = &force_loops}, \
     TWO_THREADS(kernel, MESH), \
     {kernel, ON_GPU, run_kernel, LARGE_MESH, 0, {DEVICE_LIMITS, {&peer_loops_check, 0}}, \
@@ -65,14 +92,9 @@ static const Loops suite_loops = {.source = source_polybench};
     SUITE_ON_GPU(kernel, sizes)
 
 static const Case cases[] = {
-    {"gemm_f32-960-one",  ON_CPU, run_kernel, "m=960,n=960,k=960",    1, BLAS},
-    {"gemm_f32-960-all",  ON_CPU, run_kernel, "m=960,n=960,k=960",    0, BLAS},
-    {"gemm_f32-1000-one", ON_CPU, run_kernel, "m=1000,n=1000,k=1000", 1, BLAS},
-    {"gemm_f32-1000-all", ON_CPU, run_kernel, "m=1000,n=1000,k=1000", 0, BLAS},
-    {"gemm_f64-960-one",  ON_CPU, run_kernel, "m=960,n=960,k=960",    1, BLAS},
-    {"gemm_f64-960-all",  ON_CPU, run_kernel, "m=960,n=960,k=960",    0, BLAS},
-    {"gemm_f64-1000-one", ON_CPU, run_kernel, "m=1000,n=1000,k=1000", 1, BLAS},
-    {"gemm_f64-1000-all", ON_CPU, run_kernel, "m=1000,n=1000,k=1000", 0, BLAS},
+    PRODUCTS("f32"),
+    PRODUCTS("f64"),
+    {"gemm_means", ON_CPU, .run = run_suite_means},
     {"gemm_f32", ON_GPU, run_kernel, "m=4096,n=4096,k=4096",
      .rivals = {{&peer_cublas, 0.95}, {&peer_clblast, 1}, {&peer_device_peak, 0}}},
     SKINNY_ON_GPU("tall", "m=4096,n=16,k=64"),
@@ -84,14 +106,14 @@ static const Case cases[] = {
      .rivals = {{&peer_clblast, 1}, {&peer_device_peak, 0}}},
 
     {"laplace", ON_CPU, run_kernel, "width=7680,height=4320", 1,
-     {{&peer_copy, 0.5}, {&peer_loops, 0}}, .loops = &laplace_loops},
+     {{&peer_copy, 1 / 1.3}, {&peer_loops, 0}, HALIDE}, .loops = &laplace_loops},
     {"laplace", ON_GPU, run_kernel, "width=7680,height=8640", 0,
      {COPY, {&peer_loops_check, 0}}, .loops = &laplace_loops},
     {"laplace", ON_CPU_DEVICE, run_kernel, "width=7680,height=4320", 0,
      {COPY, {&peer_copy, 0}, {&peer_loops_check, 0}}, .loops = &laplace_loops},
 
     {"magic_per-one", ON_CPU, run_kernel, "n=124,ndat=17160", 1,
-     {{&peer_loops, 6}, LIMITS(0)}, &magic_loops, .roofline = 0.4},
+     {{&peer_loops, 6}, LIMITS(0), HALIDE}, &magic_loops, .roofline = PASS_ROOFLINE},
     TWO_THREADS("magic_per", "n=124,ndat=17160"),
     SMALL_PASS("magic_per", 32),
     {"magic_per", ON_GPU, run_kernel, "n=124,ndat=137280", 0,
@@ -107,18 +129,18 @@ static const Case cases[] = {
     PASS("synthesis_grow",  62,  16),
 
     /* Its three passes move the grid three times, and the roofline's copy moves it once. */
-    {"magic3d_per-one", ON_CPU, run_kernel, GRID, 1, .rivals = {LIMITS(0)}},
+    {"magic3d_per-one", ON_CPU, run_kernel, GRID, 1, .rivals = {LIMITS(0), HALIDE}},
     TWO_THREADS("magic3d_per", GRID),
-    {"magic3d_per-small", ON_CPU, run_kernel, SMALL_GRID, 1, .rivals = {LIMITS(0)}},
+    {"magic3d_per-small", ON_CPU, run_kernel, SMALL_GRID, 1, .rivals = {LIMITS(0), HALIDE}},
     {"magic3d_per", ON_GPU, run_kernel, LARGE_GRID, .rivals = {DEVICE_LIMITS}},
-    KINETIC("kinetic_per"),
-    KINETIC("kinetic_slab"),
-    KINETIC("kinetic_per_energy"),
+    KINETIC("kinetic_per", HALIDE),
+    KINETIC("kinetic_slab", HALIDE),
+    KINETIC("kinetic_per_energy", {NULL, 0}),
 
-    FORCES("sem_elastic"),
-    FORCES("sem_acoustic"),
+    FORCES("sem_elastic", 3.5),
+    FORCES("sem_acoustic", 2.5),
     {"newmark_predict-one", ON_CPU, run_kernel, "nglob=531441", 1,
-     {{&peer_copy, 0.9}, {&peer_peak, 0}, {&peer_loops, 0}}, .loops = &newmark_loops},
+     {{&peer_copy, 0.9}, {&peer_peak, 0}, {&peer_loops, 1}}, .loops = &newmark_loops},
     TWO_THREADS("newmark_predict", "nglob=531441"),
     {"newmark_predict", ON_GPU, run_kernel, "nglob=16000000", 0,
      {{&peer_device_copy, 0.9}, {&peer_loops_check, 0}}, .loops = &newmark_loops},
@@ -147,8 +169,13 @@ static const Case cases[] = {
     SUITE_PRODUCT("syr2k", "n=1024,m=1024",
                   {"c", "a", "b", "alpha", "beta", true}, {"c", "b", "a", "alpha", "", true}),
     {"polybench_means", ON_CPU | ON_GPU, .run = run_suite_means},
-    {"chain", ON_CPU | ON_GPU, run_kernel, "n=16000000", .file = source_chain, .budget = "30s",
-     .baseline = {"fuse=none", "the calls kept apart", 2}},
+    {"chain", ON_CPU | ON_GPU, run_chain, "n=16000000", .budget = "30s"},
+
+    ELSEWHERE("gemm_f64",    "m=730,n=810,k=590",       "m=1000,n=1000,k=1000"),
+    ELSEWHERE("laplace",     "width=5120,height=2880",  "width=7680,height=4320"),
+    ELSEWHERE("magic_per",   "n=132,ndat=16120",        "n=124,ndat=17160"),
+    ELSEWHERE("kinetic_per", "n1=100,n2=110,n3=120",    GRID),
+    ELSEWHERE("sem_elastic", "nspec=4096,nglob=274625", MESH),
 
     {"variants", ON_CPU | ON_DEVICES, .run = run_variant_cost},
     {"memory",   ON_CPU, .run = run_memory},

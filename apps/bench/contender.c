@@ -71,15 +71,20 @@ static void *allocate(Trial *trial, size_t bytes)
     return memory;
 }
 
-static bool place(Trial *trial, int index, const void *values, size_t bytes)
+void *trial_place(Trial *trial, const void *values, size_t bytes)
 {
     Accelerator *accelerator = trial->accelerator;
     void *array =
         accelerator ? accelerator->upload(accelerator, values, bytes) : allocate(trial, bytes);
     if (array && !accelerator)
         memcpy(array, values, bytes);
-    trial->arrays[index] = array;
     return array;
+}
+
+static bool place(Trial *trial, int index, const void *values, size_t bytes)
+{
+    trial->arrays[index] = trial_place(trial, values, bytes);
+    return trial->arrays[index];
 }
 
 static bool place_arguments(Trial *trial)

@@ -10,8 +10,9 @@
 
 static const char *exported_folder(Bench *bench, const Job *job)
 {
-    return arena_format(&bench->arena, "%s/threads-%d%s", bench->folder, job->threads,
-                        job->knob ? "-baseline" : "");
+    return arena_format(&bench->arena, "%s/threads-%d%s%s", bench->folder, job->threads,
+                        job->knob ? "-baseline" : "",
+                        job->tuned_for == job->option ? "" : "-other");
 }
 
 static const char *exported_file(Bench *bench, const Job *job, const char *extension)
@@ -24,11 +25,13 @@ static json_t *run_whet(Bench *bench, const Job *job, const char *command, const
                         const char *value, Execution *execution)
 {
     Arena *arena = &bench->arena;
-    const char *words[11] = {command, job->path, "--size", job->option,
+    const char *words[12] = {command, job->path, "--size", job->tuned_for,
                              option,  value,     "--db",   bench->database};
     int count = 8;
     if (bench->device.target.family == FAMILY_CPU)
         words[count++] = arena_format(arena, "--threads=%d", job->threads);
+    if (bench->isa)
+        words[count++] = arena_format(arena, "--isa=%s", bench->isa);
     if (job->knob)
         words[count] = arena_format(arena, "--knob=%s", job->knob);
     return program_whet(bench, words, execution);
@@ -36,7 +39,7 @@ static json_t *run_whet(Bench *bench, const Job *job, const char *command, const
 
 static bool is_new(Bench *bench, const Job *job)
 {
-    const char *key = arena_format(&bench->arena, "%s %s %d %s", job->kernel, job->option,
+    const char *key = arena_format(&bench->arena, "%s %s %d %s", job->kernel, job->tuned_for,
                                    job->threads, job->knob ? job->knob : "");
     for (int i = 0; i < bench->tuned.count; i++)
         if (strcmp(bench->tuned.items[i], key) == 0)
@@ -47,7 +50,7 @@ static bool is_new(Bench *bench, const Job *job)
 
 static bool keep_winner(Bench *bench, const Job *job, json_t *result)
 {
-    if (!bench->winners || job->knob || job->row->file)
+    if (!bench->winners || job->knob || job->row->file || bench->isa)
         return true;
     const Target *target = &bench->device.target;
     const char *line =

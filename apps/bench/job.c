@@ -36,6 +36,7 @@ bool job_open(Job *job, Bench *bench, const Case *row)
         .setup = ARENA_NEW(arena, Setup, 1),
         .workload = ARENA_NEW(arena, Workload, 1),
     };
+    job->tuned_for = row->other_sizes ? row->other_sizes : job->option;
     job->standard = strcmp(job->option, row->sizes) == 0;
     job->path = row->file ? program_input(bench, "kernel.lua", row->file) : job->kernel;
     SetupOptions options = {.kernel = job->path, .target = "cpu"};

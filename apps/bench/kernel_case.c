@@ -5,14 +5,18 @@
 #include "autotune/measure/lock.h"
 #include "autotune/tuning/words.h"
 
-enum { MOST_CONTENDERS = 32 };
+enum { MOST_CONTENDERS = 64 };
+
+/* Of a copy's speed on as many threads: a kernel that is this near has no more to gain from them.
+ */
+static const double MEMORY_BOUND = 0.8;
 
 typedef struct {
     Bench *bench;
     Job job;
     Contender contenders[MOST_CONTENDERS]; /* whet's first */
     int count;
-    Job lesser_job;    /* on one thread, or with the baseline's knob */
+    Job lesser_job;    /* on one thread, with the baseline's knob, or tuned for its sizes */
     Contender *lesser; /* whet's for that job, or NULL */
 } Contest;
 
@@ -89,6 +93,32 @@ static void print_rival(Contest *contest, Rival rival)
     }
 }
 
+/* The fastest of the peers of that origin or a later one, if one of that origin ran. */
+static void print_fastest(Contest *contest, const char *what, unsigned origin, double goal,
+                          const char *mean)
+{
+    Bench *bench = contest->bench;
+    const Case *self = contest->job.row;
+    Contender *best = NULL;
+    bool is_new = false;
+    for (int i = 0; i < MOST_RIVALS && self->rivals[i].peer; i++) {
+        const Peer *peer = self->rivals[i].peer;
+        Contender *form = peer->origin >= origin ? fastest_form(contest, peer) : NULL;
+        is_new |= form && peer->origin == origin;
+        if (form && (!best || median(contest, form) < median(contest, best)))
+            best = form;
+    }
+    if (!is_new || (!self->lead && !self->mean))
+        return;
+    double ratio = median(contest, best) / median(contest, contest->contenders);
+    table_row((Row){arena_format(&bench->arena, "the fastest %s (%s)", what, best->peer->name),
+                    words_time(&bench->arena, median(contest, best)),
+                    .ratio = words_figure(&bench->arena, ratio),
+                    .goal = {ratio, contest->job.standard ? goal : 0}});
+    if (mean)
+        LIST_PUSH(&bench->arena, bench->standings, ((Standing){mean, self->name, ratio}));
+}
+
 static Contender *first_rival_doing(Contest *contest, Work work)
 {
     const Rival *rivals = contest->job.row->rivals;
@@ -126,11 +156,18 @@ static void print_limits(Contest *contest)
         print_against(contest, timed, lesser, row->baseline.goal);
         return;
     }
-    bool memory_bound = roofline && roofline->peer->work == WORK_COPY;
+    if (row->other_sizes) {
+        timed.subject = "whet (tuned for these sizes)";
+        print_against(contest, timed, lesser, row->retention);
+        return;
+    }
+    Contender *copy = first_rival_doing(contest, WORK_COPY);
+    bool memory_bound =
+        copy && median(contest, copy) >= MEMORY_BOUND * median(contest, contest->contenders);
     timed.subject = "whet (tuned for one thread)";
     print_against(contest, timed, lesser, memory_bound ? 0 : row->scaling);
     if (memory_bound)
-        table_note("memory is the limit, so more threads have no goal");
+        table_note("whet is at %.1f of the copy or more, so memory is the limit", MEMORY_BOUND);
 }
 
 /* Sets `witness` to a peer whose result is whet's, unless one's is not. */
@@ -175,6 +212,8 @@ static bool start_lesser(Contest *contest)
     contest->lesser_job = contest->job;
     if (row->baseline.knob)
         contest->lesser_job.knob = row->baseline.knob;
+    else if (row->other_sizes)
+        contest->lesser_job.tuned_for = contest->job.option;
     else if (row->scaling > 0 && contest->job.threads > 1)
         contest->lesser_job.threads = 1;
     else
@@ -219,12 +258,16 @@ static bool hold(Contest *contest, const Case *self)
 
     table_row(timed_row(contest, contest->contenders));
     table_note("%s", tuning);
+    if (self->other_sizes)
+        table_note("that was for %s; here its version for any size runs", self->other_sizes);
     if (witness)
         table_note("its result agrees with that of %s", witness);
     else
         table_note("no peer checked its result; export validated it against the algorithm");
     for (int i = 0; i < MOST_RIVALS && self->rivals[i].peer; i++)
         print_rival(contest, self->rivals[i]);
+    print_fastest(contest, "BLAS", BLAS_LIBRARY, self->lead, self->mean);
+    print_fastest(contest, "library", LIBRARY, 0, NULL);
     print_limits(contest);
     return true;
 }

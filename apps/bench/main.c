@@ -2,6 +2,7 @@
 #include "apps/bench/folder.h"
 #include "apps/bench/table.h"
 #include "autotune/measure/targets.h"
+#include "backends/cpu/instruction_sets.h"
 #include "core/base/text.h"
 
 #include <errno.h>
@@ -29,6 +30,8 @@ static const char usage[] =
     "  --rounds N         of timing (default: 15); cases that count variants grow with it\n"
     "  --timeout SECONDS  for a peer to start, or to time one round (default: 900)\n"
     "  --size NAME=N,...  in place of the cases' own sizes, to which alone the goals apply\n"
+    "  --isa avx2         holds whet and its peers to that instruction set\n"
+    "  --peers DIR        an installation with MKL or a newer OpenBLAS in DIR/lib\n"
     "  --spaces DIR       recorded spaces, as CSV files, for the case `search`\n"
     "  --t1 FILE          a T1 file for the case `spaces`\n"
     "  --calibration DIR  results of Vitis HLS, in hls_results.csv, for `fpga-calibration`\n";
@@ -48,13 +51,14 @@ static bool parse_options(Bench *bench, int count, char **words, bool *wants_hel
     const char *rounds = "15", *timeout = "900";
     const char **values[] = {&bench->target,  &bench->budget, &bench->database, &rounds,
                              &bench->sizes,   &bench->spaces, &bench->t1,       &bench->calibration,
-                             &bench->winners, &timeout};
+                             &bench->winners, &timeout,       &bench->peers,    &bench->isa};
     static const struct option options[] = {
         {"target", required_argument, NULL, 0}, {"budget", required_argument, NULL, 1},
         {"db", required_argument, NULL, 2},     {"rounds", required_argument, NULL, 3},
         {"size", required_argument, NULL, 4},   {"spaces", required_argument, NULL, 5},
         {"t1", required_argument, NULL, 6},     {"calibration", required_argument, NULL, 7},
         {"knobs", required_argument, NULL, 8},  {"timeout", required_argument, NULL, 9},
+        {"peers", required_argument, NULL, 10}, {"isa", required_argument, NULL, 11},
         {"help", no_argument, NULL, 'h'},       {0},
     };
     for (int option = 0; (option = getopt_long(count, words, ":h", options, NULL)) >= 0;)
@@ -125,6 +129,33 @@ static bool check_names(Bench *bench, NameList names)
     return true;
 }
 
+static bool check_peers(Bench *bench)
+{
+    return !bench->peers ||
+           access(arena_format(&bench->arena, "%s/lib", bench->peers), X_OK) == 0 ||
+           diagnose(&bench->diagnostic, NO_POSITION,
+                    "--peers: '%s' has no folder lib; name the top of the installation",
+                    bench->peers);
+}
+
+/* The peers all have a setting for AVX2, and none for the older sets. */
+static bool hold_to_isa(Bench *bench)
+{
+    InstructionSets sets = {0};
+    if (!bench->isa)
+        return true;
+    if (strcmp(bench->isa, "avx2") != 0)
+        return diagnose(&bench->diagnostic, NO_POSITION, "--isa cannot be '%s'; give avx2",
+                        bench->isa);
+    if (!instruction_sets_parse(&bench->arena, &bench->device, bench->isa, &sets,
+                                &bench->diagnostic))
+        return false;
+    if (!instruction_set_runs(sets.items[0], &bench->host))
+        return diagnose(&bench->diagnostic, NO_POSITION, "this processor lacks AVX2");
+    instruction_set_apply(sets.items[0], &bench->host);
+    return true;
+}
+
 static bool prepare_files(Bench *bench)
 {
     Arena *arena = &bench->arena;
@@ -163,7 +194,8 @@ int main(int count, char **words)
     bool wants_help = false;
     bool ready = parse_options(&bench, count, words, &wants_help) &&
                  target_find("cpu", 0, &bench.host, &bench.diagnostic) &&
-                 target_find(bench.target, 0, &bench.device, &bench.diagnostic);
+                 target_find(bench.target, 0, &bench.device, &bench.diagnostic) &&
+                 check_peers(&bench) && hold_to_isa(&bench);
     NameList names = {(const char **)words + optind, count - optind, count - optind};
     int status = EXIT_SUCCESS;
     if (ready && wants_help) {

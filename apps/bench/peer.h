@@ -6,6 +6,7 @@
 
 #include "apps/bench/accelerator.h"
 #include "apps/bench/job.h"
+#include "core/base/library.h"
 
 /* One form of a peer, as its own process sees it. Failures go to the bench's diagnostic. */
 typedef struct {
@@ -37,14 +38,27 @@ struct Peer {
     /* False with no diagnostic: this form makes no sense here. */
     bool (*open)(Trial *trial);
     bool (*call)(Trial *trial); /* on a device, it only queues the work */
+    enum { OWN_CODE, LIBRARY, BLAS_LIBRARY } origin;
 };
 
-extern const Peer peer_openblas, peer_cublas, peer_clblast;
+extern const Peer peer_openblas, peer_other_openblas, peer_blis, peer_mkl, peer_mkl_jit;
+extern const Peer peer_libxsmm, peer_halide, peer_cublas, peer_clblast;
 extern const Peer peer_loops, peer_loops_check, peer_polly;
 extern const Peer peer_copy, peer_peak, peer_device_copy, peer_device_peak;
 
+/* A copy of the values where the trial runs; NULL on failure. */
+void *trial_place(Trial *trial, const void *values, size_t bytes);
+
 /* Loads a shared object that the benchmark built, and finds a function in it. */
 bool trial_load(Trial *trial, const char *path, const char *name);
+
+/* Makes the trial's state a table of so many bytes, with the library's functions in it. */
+bool trial_load_library(Trial *trial, const Library *library, size_t table_bytes);
+
+/* Builds C that defines `peer`, as for Loops, with the form's compiler and a list of other options,
+ * and loads it as a JobCall. `arguments` are those of that call of `peer`. */
+bool trial_compile(Trial *trial, const char *source, const char *arguments,
+                   const char *const *options);
 
 /* Calls that function, which is a JobCall. */
 bool trial_run(Trial *trial);

@@ -1,27 +1,19 @@
-/* Matrix products by the libraries that are tuned for them, loaded when asked for. */
+/* Matrix products by the processor's libraries, loaded when asked for. */
 #include "apps/bench/peer.h"
 
 #include "autotune/data/element.h"
-#include "core/base/library.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111, TRANSPOSE = 112 }; /* for both CBLAS and CLBlast */
-enum { A = 3, B, C };                                          /* the arrays follow three sizes */
+enum { ROW_MAJOR = 101, NO_TRANSPOSE = 111, TRANSPOSE = 112 };
 
-static bool load(Trial *trial, const Library *library, size_t table_bytes)
-{
-    trial->state = arena_allocate(&trial->bench->arena, table_bytes);
-    return library_load(library, trial->state, &trial->bench->diagnostic);
-}
-
-static bool succeeded(Trial *trial, const char *function, int status)
-{
-    return status == 0 || diagnose(&trial->bench->diagnostic, NO_POSITION,
-                                   "%s failed with status %d", function, status);
-}
+/* The arguments of one call, found once so that a small product is timed without the search. */
+typedef struct {
+    int form, m, n, k, b_stride;
+    double alpha, beta;
+    void *a, *b, *c;
+} Call;
 
 typedef struct {
     void (*sgemm)(int layout, int a_form, int b_form, int m, int n, int k, float alpha,
@@ -30,45 +22,15 @@ typedef struct {
     void (*dgemm)(int layout, int a_form, int b_form, int m, int n, int k, double alpha,
                   const double *a, int a_stride, const double *b, int b_stride, double beta,
                   double *c, int c_stride);
-    const char *(*configuration)(void), *(*core_name)(void);
-    void *temporaries[MOST_PRODUCTS];
-} OpenBlas;
+    Call calls[MOST_PRODUCTS];
+    int count;
+} Blas;
 
-/* OpenBLAS's own choice, and then those worth trying with vectors of at least so many bytes. */
-static const struct {
-    const char *name;
-    int vector_bytes;
-} core_types[] = {{NULL, 0}, {"Haswell", 32}, {"Zen", 32}, {"SkylakeX", 64}, {"Cooperlake", 64}};
-
-static bool open_openblas(Trial *trial)
-{
-    static const LibraryFunction functions[] = {
-        {"cblas_sgemm", offsetof(OpenBlas, sgemm)},
-        {"cblas_dgemm", offsetof(OpenBlas, dgemm)},
-        {"openblas_get_config", offsetof(OpenBlas, configuration)},
-        {"openblas_get_corename", offsetof(OpenBlas, core_name)},
-    };
-    static const char *const files[] = {"libopenblas.so.0", NULL};
-    Arena *arena = &trial->bench->arena;
-    const char *core_type = core_types[trial->form].name;
-    if (core_types[trial->form].vector_bytes > trial->bench->host.target.vector_bytes)
-        return false;
-    unsetenv("OPENBLAS_CORETYPE");
-    unsetenv("OPENBLAS_L2_SIZE");
-    if (core_type)
-        setenv("OPENBLAS_CORETYPE", core_type, 1);
-    setenv("OPENBLAS_NUM_THREADS", arena_format(arena, "%d", trial->job->threads), 1);
-    Library library = {"OpenBLAS", "install libopenblas-dev", files, functions,
-                       COUNT_OF(functions)};
-    if (!load(trial, &library, sizeof(OpenBlas)))
-        return false;
-    const OpenBlas *blas = trial->state;
-    const char *version = blas->configuration(); /* "OpenBLAS 0.3.21 DYNAMIC_ARCH ..." */
-    version += strcspn(version, "0123456789");
-    trial->label = arena_format(arena, "%.*s, %s %s", (int)strcspn(version, " "), version,
-                                core_type ? "set to" : "chose", blas->core_name());
-    return true;
-}
+#define CBLAS_FUNCTIONS                                                                            \
+    {"cblas_sgemm", offsetof(Blas, sgemm)},                                                        \
+    {                                                                                              \
+        "cblas_dgemm", offsetof(Blas, dgemm)                                                       \
+    }
 
 typedef struct {
     void *values;
@@ -103,119 +65,229 @@ static Matrix operand(const Trial *trial, const char *name, const Matrix *result
     return results[product - trial->job->row->products];
 }
 
-static bool call_openblas(Trial *trial)
+static void plan_calls(Trial *trial, Blas *blas)
 {
-    OpenBlas *blas = trial->state;
     const Product *products = trial->job->row->products;
     Matrix results[MOST_PRODUCTS] = {0};
-    for (int i = 0; i < MOST_PRODUCTS && products[i].result; i++) {
+    for (int i = 0; i < MOST_PRODUCTS && products[i].result; blas->count = ++i) {
         const Product *product = &products[i];
         Matrix a = operand(trial, product->left, results),
                b = operand(trial, product->right, results);
-        int m = a.rows, k = a.columns, n = product->transposes_right ? b.rows : b.columns;
-        if (!argument(trial, product->result) && !blas->temporaries[i])
-            blas->temporaries[i] = ARENA_NEW(&trial->bench->arena, double, (size_t)m *(size_t)n);
-        results[i] = (Matrix){blas->temporaries[i], m, n};
-        void *c = operand(trial, product->result, results).values;
-        int form = product->transposes_right ? TRANSPOSE : NO_TRANSPOSE;
-        double alpha = factor(trial, product->alpha);
-        double beta = product->beta ? factor(trial, product->beta) : 0;
-        if (trial->job->type == TYPE_F32)
-            blas->sgemm(ROW_MAJOR, NO_TRANSPOSE, form, m, n, k, (float)alpha, a.values, k, b.values,
-                        b.columns, (float)beta, c, n);
-        else
-            blas->dgemm(ROW_MAJOR, NO_TRANSPOSE, form, m, n, k, alpha, a.values, k, b.values,
-                        b.columns, beta, c, n);
+        int m = a.rows, n = product->transposes_right ? b.rows : b.columns;
+        results[i] = (Matrix){NULL, m, n};
+        if (!argument(trial, product->result))
+            results[i].values = ARENA_NEW(&trial->bench->arena, double, (size_t)m *(size_t)n);
+        blas->calls[i] = (Call){product->transposes_right ? TRANSPOSE : NO_TRANSPOSE,
+                                m,
+                                n,
+                                a.columns,
+                                b.columns,
+                                factor(trial, product->alpha),
+                                product->beta ? factor(trial, product->beta) : 0,
+                                a.values,
+                                b.values,
+                                operand(trial, product->result, results).values};
     }
+}
+
+/* Each library's table starts with a Blas. */
+static bool call_blas(Trial *trial)
+{
+    Blas *blas = trial->state;
+    if (!blas->count)
+        plan_calls(trial, blas);
+    for (const Call *call = blas->calls; call < blas->calls + blas->count; call++)
+        if (trial->job->type == TYPE_F32)
+            blas->sgemm(ROW_MAJOR, NO_TRANSPOSE, call->form, call->m, call->n, call->k,
+                        (float)call->alpha, call->a, call->k, call->b, call->b_stride,
+                        (float)call->beta, call->c, call->n);
+        else
+            blas->dgemm(ROW_MAJOR, NO_TRANSPOSE, call->form, call->m, call->n, call->k, call->alpha,
+                        call->a, call->k, call->b, call->b_stride, call->beta, call->c, call->n);
     return true;
 }
 
-const Peer peer_openblas = {"OpenBLAS",           WORK_KERNEL,   NULL,
-                            COUNT_OF(core_types), open_openblas, call_openblas};
+/* One of a library's sets of kernels. The first of a list is the library's own choice. */
+typedef struct {
+    const char *setting;
+    int vector_bytes;
+} Kernels;
+
+/* False if the processor cannot run the form's, or is held to less than the library would choose.
+ */
+static bool choose_kernels(const Trial *trial, const char *variable, const Kernels *choices)
+{
+    const Kernels *choice = &choices[trial->form];
+    if (choice->setting)
+        setenv(variable, choice->setting, 1);
+    else
+        unsetenv(variable);
+    const Device *host = &trial->bench->host;
+    return choice->setting ? choice->vector_bytes <= host->target.vector_bytes
+                           : !*host->instruction_set;
+}
+
+static void set_threads(const Trial *trial, const char *variable)
+{
+    setenv(variable, arena_format(&trial->bench->arena, "%d", trial->job->threads), 1);
+}
+
+static const char *in_peers(const Trial *trial, const char *file)
+{
+    Bench *bench = trial->bench;
+    return bench->peers ? arena_format(&bench->arena, "%s/lib/%s", bench->peers, file) : file;
+}
 
 typedef struct {
-    int (*create)(void **handle);
-    int (*version)(void *handle, int *version);
-    int (*sgemm)(void *handle, int a_form, int b_form, int m, int n, int k, const float *alpha,
-                 const float *a, int a_stride, const float *b, int b_stride, const float *beta,
-                 float *c, int c_stride);
-    void *handle;
-} Cublas;
+    Blas blas;
+    const char *(*configuration)(void), *(*core_name)(void);
+} OpenBlas;
 
-/* Its default mode is true single precision, unless the environment says otherwise. */
-static bool open_cublas(Trial *trial)
+static const Kernels core_types[] = {
+    {NULL, 0}, {"Haswell", 32}, {"Zen", 32}, {"SkylakeX", 64}, {"Cooperlake", 64}};
+
+static bool open_openblas_in(Trial *trial, const char *file, const char *remedy)
 {
     static const LibraryFunction functions[] = {
-        {"cublasCreate_v2", offsetof(Cublas, create)},
-        {"cublasGetVersion_v2", offsetof(Cublas, version)},
-        {"cublasSgemm_v2", offsetof(Cublas, sgemm)},
+        CBLAS_FUNCTIONS,
+        {"openblas_get_config", offsetof(OpenBlas, configuration)},
+        {"openblas_get_corename", offsetof(OpenBlas, core_name)},
     };
-    static const char *const files[] = {"libcublas.so", "libcublas.so.13", "libcublas.so.12",
-                                        "/usr/local/cuda/lib64/libcublas.so", NULL};
-    setenv("NVIDIA_TF32_OVERRIDE", "0", 1);
-    unsetenv("CUBLAS_EMULATE_SINGLE_PRECISION");
-    Library library = {"cuBLAS", "install it, and add its folder to LD_LIBRARY_PATH", files,
-                       functions, COUNT_OF(functions)};
-    if (!load(trial, &library, sizeof(Cublas)))
+    unsetenv("OPENBLAS_L2_SIZE");
+    set_threads(trial, "OPENBLAS_NUM_THREADS");
+    Library library = {"OpenBLAS", remedy, (const char *[]){file, NULL}, functions,
+                       COUNT_OF(functions)};
+    if (!choose_kernels(trial, "OPENBLAS_CORETYPE", core_types) ||
+        !trial_load_library(trial, &library, sizeof(OpenBlas)))
         return false;
-    Cublas *blas = trial->state;
-    int version = 0;
-    if (!succeeded(trial, "cublasCreate", blas->create(&blas->handle)) ||
-        !succeeded(trial, "cublasGetVersion", blas->version(blas->handle, &version)))
-        return false;
-    trial->label = arena_format(&trial->bench->arena, "%d.%d.%d, true fp32", version / 10000,
-                                version / 100 % 100, version % 100);
+    const OpenBlas *blas = trial->state;
+    const char *version = blas->configuration(); /* "OpenBLAS 0.3.21 DYNAMIC_ARCH ..." */
+    version += strcspn(version, "0123456789");
+    trial->label = arena_format(&trial->bench->arena, "%.*s, %s %s", (int)strcspn(version, " "),
+                                version, trial->form ? "set to" : "chose", blas->core_name());
     return true;
 }
 
-/* cuBLAS is column-major, so it computes the transpose: c' = b' a'. */
-static bool call_cublas(Trial *trial)
+static bool open_openblas(Trial *trial)
 {
-    const Cublas *blas = trial->state;
-    const int64_t *sizes = trial->job->sizes;
-    int m = (int)sizes[0], n = (int)sizes[1], k = (int)sizes[2];
-    const float one = 1, zero = 0;
-    return succeeded(trial, "cublasSgemm",
-                     blas->sgemm(blas->handle, 0, 0, n, m, k, &one, trial->arrays[B], n,
-                                 trial->arrays[A], k, &zero, trial->arrays[C], n));
+    return open_openblas_in(trial, "libopenblas.so.0", "install libopenblas-dev");
 }
 
-const Peer peer_cublas = {"cuBLAS", WORK_KERNEL, "cuda", 1, open_cublas, call_cublas};
+static bool open_other_openblas(Trial *trial)
+{
+    static const char remedy[] = "name an installation of it in --peers";
+    return trial->bench->peers
+               ? open_openblas_in(trial, in_peers(trial, "libopenblas.so.0"), remedy)
+               : diagnose(&trial->bench->diagnostic, NO_POSITION, "%s", remedy);
+}
 
 typedef struct {
-    int (*sgemm)(int layout, int a_form, int b_form, size_t m, size_t n, size_t k, float alpha,
-                 void *a, size_t a_offset, size_t a_stride, void *b, size_t b_offset,
-                 size_t b_stride, float beta, void *c, size_t c_offset, size_t c_stride,
-                 void **queue, void **event);
-} Clblast;
+    Blas blas;
+    void (*start)(void);
+    const char *(*version)(void), *(*architecture_name)(int number);
+    int (*architecture)(void);
+} Blis;
 
-static bool open_clblast(Trial *trial)
+/* BLIS numbers its kernels: those for Haswell, and for Skylake, which it shuns in a virtual
+ * machine. */
+static const Kernels architectures[] = {{NULL, 0}, {"3", 32}, {"0", 64}};
+
+static bool open_blis(Trial *trial)
 {
-    static const LibraryFunction functions[] = {{"CLBlastSgemm", offsetof(Clblast, sgemm)}};
-    static const char *const files[] = {"libclblast.so.1", NULL};
-    Library library = {"CLBlast", "install libclblast-dev", files, functions, COUNT_OF(functions)};
-    if (!load(trial, &library, sizeof(Clblast)))
+    static const LibraryFunction functions[] = {
+        CBLAS_FUNCTIONS,
+        {"bli_init", offsetof(Blis, start)},
+        {"bli_info_get_version_str", offsetof(Blis, version)},
+        {"bli_arch_string", offsetof(Blis, architecture_name)},
+        {"bli_arch_query_id", offsetof(Blis, architecture)},
+    };
+    static const char *const files[] = {"libblis.so.4", NULL};
+    set_threads(trial, "BLIS_NUM_THREADS");
+    Library library = {"BLIS", "install libblis4-openmp", files, functions, COUNT_OF(functions)};
+    if (!choose_kernels(trial, "BLIS_ARCH_TYPE", architectures) ||
+        !trial_load_library(trial, &library, sizeof(Blis)))
         return false;
-
-    /* It has no call for its version, which ends the name of its file. */
-    Dl_info origin = {0};
-    char *path = dladdr(*(void **)trial->state, &origin) ? realpath(origin.dli_fname, NULL) : NULL;
-    const char *version = path ? strstr(basename(path), ".so.") : NULL;
-    trial->label = arena_format(&trial->bench->arena, "%s, its own parameters",
-                                version ? version + strlen(".so.") : "version unknown");
-    free(path);
+    const Blis *blis = trial->state;
+    blis->start();
+    trial->label = arena_format(&trial->bench->arena, "%s, %s %s", blis->version(),
+                                trial->form ? "set to" : "chose",
+                                blis->architecture_name(blis->architecture()));
     return true;
 }
 
-static bool call_clblast(Trial *trial)
+typedef void MklKernel(void *generator, void *a, void *b, void *c);
+
+typedef struct {
+    Blas blas;
+    void (*describe)(char *text, int room);
+    int (*make_sgemm)(void **generator, int layout, int a_form, int b_form, int m, int n, int k,
+                      float alpha, int a_stride, int b_stride, float beta, int c_stride);
+    int (*make_dgemm)(void **generator, int layout, int a_form, int b_form, int m, int n, int k,
+                      double alpha, int a_stride, int b_stride, double beta, int c_stride);
+    MklKernel *(*sgemm_of)(void *generator), *(*dgemm_of)(void *generator), *kernel;
+    void *generator;
+} Mkl;
+
+static const Kernels instructions[] = {{NULL, 0}, {"AVX2", 32}};
+
+static bool open_mkl(Trial *trial)
 {
-    const Clblast *blas = trial->state;
-    const int64_t *sizes = trial->job->sizes;
-    size_t m = (size_t)sizes[0], n = (size_t)sizes[1], k = (size_t)sizes[2];
-    return succeeded(trial, "CLBlastSgemm",
-                     blas->sgemm(ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE, m, n, k, 1,
-                                 trial->arrays[A], 0, k, trial->arrays[B], 0, n, 0,
-                                 trial->arrays[C], 0, n, &trial->accelerator->queue, NULL));
+    static const LibraryFunction functions[] = {
+        CBLAS_FUNCTIONS,
+        {"MKL_Get_Version_String", offsetof(Mkl, describe)},
+        {"mkl_cblas_jit_create_sgemm", offsetof(Mkl, make_sgemm)},
+        {"mkl_cblas_jit_create_dgemm", offsetof(Mkl, make_dgemm)},
+        {"mkl_jit_get_sgemm_ptr", offsetof(Mkl, sgemm_of)},
+        {"mkl_jit_get_dgemm_ptr", offsetof(Mkl, dgemm_of)},
+    };
+    set_threads(trial, "MKL_NUM_THREADS");
+    setenv("MKL_DYNAMIC", "false", 1);
+    setenv("MKL_THREADING_LAYER", trial->job->threads == 1 ? "sequential" : "intel", 1);
+    Library library = {"MKL", "name an installation of it in --peers",
+                       (const char *[]){in_peers(trial, "libmkl_rt.so"), NULL}, functions,
+                       COUNT_OF(functions)};
+    if (!choose_kernels(trial, "MKL_ENABLE_INSTRUCTIONS", instructions) ||
+        !trial_load_library(trial, &library, sizeof(Mkl)))
+        return false;
+    char text[256] =
+        ""; /* "Intel(R) oneAPI Math Kernel Library Version 2025.0-Product Build ..." */
+    ((Mkl *)trial->state)->describe(text, sizeof text - 1);
+    const char *version = text + strcspn(text, "0123456789");
+    trial->label = arena_format(&trial->bench->arena, "%.*s%s", (int)strspn(version, "0123456789."),
+                                version, trial->form ? ", set to AVX2" : "");
+    return true;
 }
 
-const Peer peer_clblast = {"CLBlast", WORK_KERNEL, "opencl", 1, open_clblast, call_clblast};
+/* The first call, which is not timed, has MKL generate code for these sizes. */
+static bool call_mkl_jit(Trial *trial)
+{
+    enum { FAILED = 2 };
+    Mkl *mkl = trial->state;
+    const Call *call = mkl->blas.calls;
+    if (!mkl->kernel) {
+        plan_calls(trial, &mkl->blas);
+        bool is_single = trial->job->type == TYPE_F32;
+        int status =
+            is_single ? mkl->make_sgemm(&mkl->generator, ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE,
+                                        call->m, call->n, call->k, 1, call->k, call->n, 0, call->n)
+                      : mkl->make_dgemm(&mkl->generator, ROW_MAJOR, NO_TRANSPOSE, NO_TRANSPOSE,
+                                        call->m, call->n, call->k, 1, call->k, call->n, 0, call->n);
+        if (status == FAILED)
+            return diagnose(&trial->bench->diagnostic, NO_POSITION, "MKL generated no code");
+        mkl->kernel = (is_single ? mkl->sgemm_of : mkl->dgemm_of)(mkl->generator);
+    }
+    mkl->kernel(mkl->generator, call->a, call->b, call->c);
+    return true;
+}
+
+const Peer peer_openblas = {"OpenBLAS",    WORK_KERNEL, NULL,        COUNT_OF(core_types),
+                            open_openblas, call_blas,   BLAS_LIBRARY};
+const Peer peer_other_openblas = {"newer OpenBLAS",     WORK_KERNEL,         NULL,
+                                  COUNT_OF(core_types), open_other_openblas, call_blas,
+                                  BLAS_LIBRARY};
+const Peer peer_blis = {"BLIS",    WORK_KERNEL, NULL,        COUNT_OF(architectures),
+                        open_blis, call_blas,   BLAS_LIBRARY};
+const Peer peer_mkl = {"MKL",    WORK_KERNEL, NULL,        COUNT_OF(instructions),
+                       open_mkl, call_blas,   BLAS_LIBRARY};
+const Peer peer_mkl_jit = {"MKL's JIT", WORK_KERNEL,  NULL,   COUNT_OF(instructions),
+                           open_mkl,    call_mkl_jit, LIBRARY};

@@ -3,6 +3,7 @@
 
 #include "apps/bench/programs.h"
 #include "apps/bench/sources.h"
+#include "backends/cpu/instruction_sets.h"
 #include "core/base/text.h"
 
 #include <dlfcn.h>
@@ -36,7 +37,8 @@ static const char *definitions(const Trial *trial)
 }
 
 /* Forms run through the compilers first, and then through the source's FORM. */
-static bool compile(Trial *trial, const char *source, const char *arguments, const char *option)
+bool trial_compile(Trial *trial, const char *source, const char *arguments,
+                   const char *const *options)
 {
     Bench *bench = trial->bench;
     if (trial->form % LIMIT_COMPILERS >= bench->host.compiler_count)
@@ -49,11 +51,17 @@ static bool compile(Trial *trial, const char *source, const char *arguments, con
                      "%s%s\nint call(void *state, void **arrays) { peer(%s); return 0; }\n",
                      definitions(trial), source, arguments));
     const char *output = arena_format(&bench->arena, "%s/peer.so", bench->folder);
-    return path &&
-           program_run(bench,
-                       WORDS(compiler->path, "-O3", "-march=native", "-ffp-contract=fast",
-                             "-fopenmp", "-fPIC", "-shared", "-o", output, path, "-lm", option),
-                       &(Execution){0}) &&
+    NameList line = {0}, narrowing = instruction_set_device_flags(&bench->arena, &bench->host);
+    LIST_PUSH(&bench->arena, narrowing, NULL);
+    const char *const *parts[] = {WORDS(compiler->path, "-O3", "-march=native",
+                                        "-ffp-contract=fast", "-fopenmp", "-fPIC", "-shared", "-o",
+                                        output, path),
+                                  narrowing.items, options, WORDS("-lm")};
+    for (int i = 0; i < COUNT_OF(parts); i++)
+        for (const char *const *word = parts[i]; word && *word; word++)
+            LIST_PUSH(&bench->arena, line, *word);
+    LIST_PUSH(&bench->arena, line, NULL);
+    return path && program_run(bench, line.items, &(Execution){0}) &&
            trial_load(trial, output, "call");
 }
 
@@ -63,7 +71,7 @@ static bool open_loops(Trial *trial)
     const Loops *loops = trial->job->row->loops;
     const char *form = loops->forms[trial->form / LIMIT_COMPILERS];
     if ((!form && trial->form >= LIMIT_COMPILERS) ||
-        !compile(trial, loops->source, job_arguments(trial->job, arena, false), NULL))
+        !trial_compile(trial, loops->source, job_arguments(trial->job, arena, false), NULL))
         return false;
     if (form)
         trial->label = arena_format(arena, "%s, %s", trial->label, form);
@@ -73,7 +81,8 @@ static bool open_loops(Trial *trial)
 /* One compiler serves. */
 static bool open_copy(Trial *trial)
 {
-    if (trial->form % LIMIT_COMPILERS || !compile(trial, source_copy, "arrays[0], arrays[1]", NULL))
+    if (trial->form % LIMIT_COMPILERS ||
+        !trial_compile(trial, source_copy, "arrays[0], arrays[1]", NULL))
         return false;
     trial->label = trial->form ? "streaming stores" : "memcpy";
     return true;
@@ -82,7 +91,8 @@ static bool open_copy(Trial *trial)
 static bool open_peak(Trial *trial)
 {
     bool is_wide = trial->bench->host.target.vector_bytes == 64;
-    return compile(trial, source_peak, "", is_wide ? "-mprefer-vector-width=512" : NULL);
+    return trial_compile(trial, source_peak, "",
+                         is_wide ? WORDS("-mprefer-vector-width=512") : NULL);
 }
 
 /* The form picks the compiler, and then whether Polly also prepares loops for vectors. */
@@ -97,9 +107,9 @@ static bool open_polly(Trial *trial)
     const char *options = program_input(bench, "polly",
                                         strips ? "-mllvm -polly -mllvm -polly-vectorizer=stripmine"
                                                : "-mllvm -polly");
-    if (!options || !compile(trial, trial->job->row->loops->source,
-                             job_arguments(trial->job, &bench->arena, false),
-                             arena_format(&bench->arena, "@%s", options)))
+    if (!options || !trial_compile(trial, trial->job->row->loops->source,
+                                   job_arguments(trial->job, &bench->arena, false),
+                                   WORDS(arena_format(&bench->arena, "@%s", options))))
         return false;
     trial->label = arena_format(&bench->arena, "%s%s", trial->label, strips ? ", strip-mined" : "");
     return true;

@@ -93,6 +93,8 @@ bool program_run(Bench *bench, const char *const *words, Execution *execution)
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, path, O_WRONLY | O_CREAT | O_TRUNC,
                                      0600);
+    if (execution->is_chatty)
+        posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
     pid_t child = 0;
     double start = clock_seconds();
     int error = posix_spawnp(&child, words[0], &actions, NULL, (char *const *)words, environ);
@@ -103,8 +105,8 @@ bool program_run(Bench *bench, const char *const *words, Execution *execution)
     int status = wait_for(&bench->arena, child, execution);
     execution->seconds = clock_seconds() - start;
     if (status != 0)
-        return diagnose(&bench->diagnostic, NO_POSITION, "`%s %s` failed; see its message above",
-                        basename(words[0]), words[1]);
+        return diagnose(&bench->diagnostic, NO_POSITION, "`%s %s` failed%s", basename(words[0]),
+                        words[1], execution->is_chatty ? "" : "; see its message above");
     Bytes output;
     bool read = file_read(&bench->arena, path, &output, &bench->diagnostic);
     execution->output = read ? output.data : NULL;

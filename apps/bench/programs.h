@@ -15,6 +15,7 @@
 
 typedef struct {
     bool watch_memory;                 /* set by the caller; watching slows the program a little */
+    bool is_chatty;                    /* likewise; its standard error is dropped */
     double seconds, processor_seconds; /* the latter with its children's */
     LIST(int) descriptors;             /* that whet and its workers held at each look, if watched */
     double peak_bytes; /* of whet and its workers together, if watched; else of the program alone */

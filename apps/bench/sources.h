@@ -4,7 +4,8 @@
 
 extern const char source_magic_per[], source_laplace[], source_copy[], source_peak[],
     source_device_limits[], source_small_kernel[], source_large_space[], source_known_times[],
-    source_polybench[], source_chain[], source_specfem[], source_openmp_tasks[];
+    source_polybench[], source_chain[], source_specfem[], source_halide[], source_libxsmm[],
+    source_openmp_tasks[];
 
 extern const char source_long_kernels[], source_many_variants[];
 extern const char source_host_kernels[];

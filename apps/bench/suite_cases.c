@@ -1,4 +1,4 @@
-/* Means over the kernels that have no schedule. */
+/* Means over the kernels that have no schedule, and over small products. */
 #include "apps/bench/programs.h"
 #include "apps/bench/table.h"
 #include "autotune/tuning/words.h"
@@ -11,10 +11,9 @@ static const char NO_DIRECTIVES[] = "the design with no directives";
 static const struct {
     const char *rival;
     double goal;
-} means[] = {{"plain loops", 3},
-             {"Polly", 1},
-             {"OpenBLAS", 0.7},
-             {"one item for each output", 2},
+} means[] = {{"plain loops", 3},    {"Polly", 1},
+             {"OpenBLAS", 0.7},     {"one item for each output", 2},
+             {SMALL_PRODUCTS, 1.3}, {SMALL_PRODUCTS_ON_ALL, 1.3},
              {NO_DIRECTIVES, 20}};
 
 /* False if no case met that rival. */
@@ -35,7 +34,7 @@ static bool print_mean(Bench *bench, const char *rival, double goal)
     if (!least)
         return false;
     double mean = exp(logarithms / count);
-    table_row((Row){arena_format(arena, "%s, %d kernel%s", rival, count, words_plural(count)),
+    table_row((Row){arena_format(arena, "%s, %d case%s", rival, count, words_plural(count)),
                     .ratio = words_figure(arena, mean), .goal = {mean, bench->sizes ? 0 : goal}});
     table_note("the least is %s, of %s", words_figure(arena, least->ratio), least->kernel);
     return true;
@@ -49,7 +48,8 @@ bool run_suite_means(Bench *bench, const Case *self)
         any |= print_mean(bench, means[i].rival, means[i].goal);
     bench->standings.count = 0;
     if (!any)
-        table_note("none of them ran; name `polybench` for them all");
+        table_note("none of them ran; name `%.*s` for them all", (int)strcspn(self->name, "_"),
+                   self->name);
     return true;
 }
 

@@ -5,9 +5,9 @@ source "$TEST_SOURCE_DIR/tests/support/support.sh"
 
 tiny=(--rounds 1 --size "m=24,n=20,k=12,ndat=40,width=30,height=9,n1=9,n2=5,n3=3" --db kept.db)
 
-OPENBLAS_CORETYPE=Prescott expect 0 whet-bench gemm_f64-960-all laplace --budget 1 "${tiny[@]}"
-has out '^gemm_f64-960-all: m=24,n=20,k=12'
-has out 'agrees with that of OpenBLAS|OpenBLAS +missing'
+OPENBLAS_CORETYPE=Prescott expect 0 whet-bench gemm_f64-square-256-all laplace --budget 1 "${tiny[@]}"
+has out '^gemm_f64-square-256-all: m=24,n=20,k=12'
+has out '^  the fastest BLAS |OpenBLAS +missing'
 has out 'agrees with that of plain loops'
 has out '^  FMA peak .*GFLOP/s'
 has out '^  host copy .*GB/s'
@@ -61,7 +61,7 @@ has out '^  whet_call, 10000 '
 has out '^  OpenMP tasks \(gcc\), 10000 '
 
 expect 2 whet-bench gemv
-has err "no case 'gemv'; cpu has: gemm_f32-960-one"
+has err "no case 'gemv'; cpu has: gemm_f32-square-256-one"
 expect 2 whet-bench --rounds 0
 has err 'give 1 to 999'
 
@@ -90,8 +90,8 @@ has out '^  copy .*GB/s'
 has out 'a second'
 expect 0 whet-bench polybench_2mm polybench_lu polybench_means chain --budget 1 --rounds 1 \
   --size m=24,n=20,l=12,o=9
-has out '^  plain loops, 2 kernels'
-has out '^  whet \(the calls kept apart\)'
+has out '^  plain loops, 2 cases'
+has out '^  three calls \(each tuned'
 lacks out ' met$|MISSED'
 POCL_DEVICES="pthread pthread" expect 0 whet-bench host --target opencl --rounds 1 --size n=32
 (($(grep -c 'bytes moved by libwhet .* met$' out) == 6)) || fail "libwhet moved more than by hand"

@@ -1,10 +1,12 @@
--- Three element-wise kernels, called one after another.
+-- Three element-wise kernels, called one after another. The benchmark sets `wanted` above this line,
+-- to the name of one of them or of the whole.
+-- luacheck: read globals wanted
 local whet = require "whet"
 local f32 = whet.f32
 
 local function elementwise(name, formula)
   local part = whet.kernel(name)
-  local n = part:size("n", 1)
+  local n = part:size("n", 16000000)
   local from, to = part:input("from", f32, {n}), part:output("to", f32, {n})
   part:algorithm(function()
     for i in whet.loop(name, 0, n) do to[i] = formula(from[i]) end
@@ -27,4 +29,4 @@ k:algorithm(function()
   whet.call(square, {n, rectified, y})
 end)
 
-return k
+return ({scale = scale, rectify = rectify, square = square, chain = k})[wanted]

@@ -17,7 +17,9 @@ enum { LINE = 64 };
 void peer(const char *from, char *to)
 {
     const size_t share = (BYTES / 2 / THREADS + LINE - 1) / LINE * LINE;
+#if THREADS > 1
 #pragma omp parallel for num_threads(THREADS)
+#endif
     for (int thread = 0; thread < THREADS; thread++) {
 #ifdef STREAM
         for (size_t i = thread * share; i < (thread + 1) * share; i += LINE)

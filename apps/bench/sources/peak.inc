@@ -18,7 +18,9 @@ void peer(void)
 {
     const long steps = FLOPS / THREADS / (2 * CHAINS * VECTOR_BYTES / sizeof(REAL));
     half = (Vector){0} + (REAL)0.5;
+#if THREADS > 1 /* starting even one takes longer than a small kernel */
 #pragma omp parallel num_threads(THREADS)
+#endif
     {
         Vector factor = half, sums[CHAINS];
 #pragma GCC unroll 24
