@@ -104,8 +104,11 @@ static void gather_hopes(Hoping *hoping, const Stmt *stmt)
     *hoping = outside;
 }
 
+/* A loop of prefetches does not count, or it would keep a tile's test inside the loop around it. */
 static int serial_depth(const Stmt *stmt)
 {
+    if (stmt->body && stmt->body->kind == STMT_PREFETCH)
+        return 0;
     int deepest =
         stmt->body ? serial_depth(stmt->body) + (stmt->kind != STMT_IF && !is_tile_loop(stmt)) : 0;
     for (int i = 0; i <= stmt->count; i++) {

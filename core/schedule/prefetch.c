@@ -20,6 +20,7 @@ typedef struct {
     const Symbol *line;
     const Expr *count;
     const Stmt *hint;
+    int64_t row_lines; /* if it is several short rows; else 0 */
 } Prefetch;
 
 /* The hints for a large region take its quarters in turn. */
@@ -62,6 +63,14 @@ static void plan_hints(Prefetch *prefetch, const Facts *facts, const Array *arra
     const Expr *rest = expr_symbol(unit, prefetch->line),
                *offset = array_offset(unit, array, firsts);
     prefetch->count = expr_index(unit, 1);
+    prefetch->row_lines = 0;
+    for (int i = 0; i < rows; i++)
+        if (!expr_is_integer(region->spans[i].extent, 1) && run->kind == EXPR_INTEGER &&
+            run->integer <= step * UNROLLED_HINTS)
+            prefetch->row_lines = (run->integer + step - 1) / step;
+    /* Such a row may straddle one more line. The tile before it has fetched its first. */
+    if (prefetch->row_lines && run->integer % step == 0)
+        offset = index_plus(unit, offset, step - 1);
     for (int i = rows; i >= 0; i--) {
         const Expr *extent =
             i == rows ? index_ceiling_divide(unit, run, step) : region->spans[i].extent;
@@ -85,7 +94,8 @@ static void plan_hints(Prefetch *prefetch, const Facts *facts, const Array *arra
                                             .array = flat,
                                             .rank = 1,
                                             .subscripts = &offset});
-    form_streams(prefetch);
+    if (!prefetch->row_lines)
+        form_streams(prefetch);
 }
 
 static const Stmt *hint_loop(const Prefetch *prefetch, const Expr *first, const Expr *count)
@@ -126,7 +136,19 @@ static const Stmt *spread_along(Unit *unit, const Stmt *stmt, void *context)
     const Expr *each = expr_binary(
         unit, EXPR_FLOOR_DIVIDE,
         index_plus(unit, index_add(unit, prefetch->count, spread.turns), -1), spread.turns);
-    const Stmt *hints = hint_loop(prefetch, index_multiply(unit, spread.turn, each), each);
+    /* Whole rows need no division to find their lines. */
+    if (prefetch->row_lines)
+        each = expr_select(
+            unit,
+            condition_less(unit, index_times(unit, each, 2), expr_index(unit, prefetch->row_lines)),
+            each,
+            index_times(unit, index_ceiling_divide(unit, each, prefetch->row_lines),
+                        prefetch->row_lines));
+    const Expr *first = index_multiply(unit, spread.turn, each);
+    const Stmt *hints = hint_loop(prefetch, first, each);
+    if (prefetch->row_lines)
+        hints = stmt_if(unit, hints->position, condition_less(unit, first, prefetch->count), hints,
+                        NULL);
     return stmt_with_body(unit, stmt, stmt_pair(unit, hints, stmt->body));
 }
 

@@ -99,6 +99,9 @@ bool schedule_peel(Schedule *schedule, const char *loop, int64_t first, int64_t 
 bool schedule_peel_to_multiple(Schedule *schedule, const char *loop, int64_t multiple,
                                const char **before);
 
+/* The statements before the loop, in its block, move into its first iteration. */
+bool schedule_absorb(Schedule *schedule, const char *loop);
+
 /* A factor of 0 unrolls in full. */
 bool schedule_unroll(Schedule *schedule, const char *loop, int64_t factor);
 

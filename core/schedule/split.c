@@ -25,8 +25,13 @@ static const Stmt *split_twin(Unit *unit, const Facts *facts, const Stmt *loop, 
                                          expr_index(unit, 0)));
     Stmt plain = *loop;
     plain.plan.is_copy = false;
-    return nest_split(unit, facts, &plain, split->counters[0], split->counters[1], count, size,
-                      split->shift);
+    const Stmt *tiles = nest_split(unit, facts, &plain, split->counters[0], split->counters[1],
+                                   count, size, split->shift);
+    /* No subscript depends on a lone part, so no layout has to list it. */
+    return split->parts == 1
+               ? stmt_with_body(unit, tiles,
+                                stmt_substitute(unit, tiles->body, tiles->symbol, tiles->first))
+               : tiles;
 }
 
 static bool split_loop(Split split, const char *name, SplitLoops *result)

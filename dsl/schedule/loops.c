@@ -58,6 +58,13 @@ static int peel(lua_State *lua)
     return count + binding_push_loop(lua, after);
 }
 
+static int absorb(lua_State *lua)
+{
+    Schedule *schedule = binding_begin(lua, 1, "s:absorb(loop)");
+    binding_check(lua, schedule_absorb(schedule, binding_loop(lua, 2)));
+    return 0;
+}
+
 static int unroll(lua_State *lua)
 {
     Schedule *schedule = binding_begin(lua, 2, "s:unroll(loop, factor), for one loop at a time");
@@ -114,7 +121,9 @@ static int shift(lua_State *lua)
 }
 
 const luaL_Reg loop_primitives[] = {
-    {"split", split},     {"reorder", reorder},   {"peel", peel},
-    {"unroll", unroll},   {"collapse", collapse}, {"fuse", fuse},
-    {"fission", fission}, {"shift", shift},       {0},
+    {"split", split},       {"reorder", reorder},
+    {"peel", peel},         {"unroll", unroll},
+    {"collapse", collapse}, {"fuse", fuse},
+    {"fission", fission},   {"shift", shift},
+    {"absorb", absorb},     {0},
 };

@@ -218,6 +218,10 @@ static bool shift_loop(Step *step)
     const char *loop = (inner ? inner : outer)->symbol->name,
                *per = inner ? outer->symbol->name : NULL;
     int count = 1 + BELOW(3);
+    if (count == 3 && inner) {
+        SAY("s:absorb(\"%s\")", loop);
+        return schedule_absorb(step->schedule, loop);
+    }
     SAY("s:shift(\"%s\", %d, %s)", loop, count, per ? FORMAT("\"%s\"", per) : "nil");
     return schedule_shift(step->schedule, loop, count, per);
 }

@@ -1,5 +1,5 @@
--- Three element-wise kernels, called one after another. The benchmark sets `wanted` above this line,
--- to the name of one of them or of the whole.
+-- Three element-wise kernels, called one after another. The benchmark sets `wanted` above this
+-- line, to the name of one of them or of the whole.
 -- luacheck: read globals wanted
 local whet = require "whet"
 local f32 = whet.f32

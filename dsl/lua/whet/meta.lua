@@ -294,6 +294,7 @@
 --- Numbers the iterations from `count` later, or `count` for each turn of `per`.
 ---@field shift fun(self, loop: whet.Loop, count: integer, per?: whet.Loop)
 --- A temporary of which each iteration has a slice to itself becomes that slice.
+---@field absorb fun(self, loop: whet.Loop)
 ---@field shrink fun(self, array: whet.Data)
 --- Holds in a buffer what one iteration touches. Returns the buffer, then its copy loops.
 ---@field stage fun(self, array: whet.Data, loop?: whet.Loop, how?: whet.Staging): whet.Array, ...

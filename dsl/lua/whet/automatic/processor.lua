@@ -201,7 +201,9 @@ local function pack_product(planner, found, has_threads)
     columns = planner:choose("panel", {64, 128, 256, 512, first = 256}),
     pack_left = planner:choose("pack", {false, true, first = false, second = true}),
     unroll = planner:choose("unroll", {1, 4, first = 4}),
+    near = planner:choose("hints", {true, false, first = true, second = false}),
   }
+  knob.ahead = not knob.near and "none" or knob.pack_left and "result" or "left"
   local shape = {
     m = found.counts.m, n = found.counts.n, k = found.counts.k,
     width = vectors * math.min(target.lanes(found.element), target.family == "gpu" and 16 or 64),
