@@ -40,7 +40,8 @@ static bool make_version(Chooser *chooser, const Variants *variants, const Point
     Schedule *schedule;
     TraceStatus status = variants_trace(variants, version->unit, point, &schedule);
     if (status == TRACE_OK && (sizes || schedule->assumptions.count == 0))
-        version->program = lower(schedule, &(LowerOptions){.sizes = sizes});
+        version->program =
+            lower(schedule, &(LowerOptions){.sizes = sizes, .typical = variants->sizes});
     if (!version->program)
         release(version);
     return status != TRACE_MISTAKE && setup_continues(chooser->setup, "generating");

@@ -1,7 +1,6 @@
 #include "core/base/text.h"
 #include "core/ir/dump.h"
 #include "core/lower/fpga/passes.h"
-#include "core/lower/vector.h"
 
 #include <setjmp.h>
 #include <string.h>
@@ -61,6 +60,7 @@ static const struct {
     {"widen", widen_accesses, GPU},
     {"limits", check_device_limits, GPU},
     {"divisions", cheapen_divisions, CPU | GPU},
+    {"invariants", hoist_divisions, C},
     {"overflow", wrap_overflows, GPU},
     {"share", share_values, CPU | GPU},
     {"memory", allocate_scratch, CPU},

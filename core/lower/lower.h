@@ -8,6 +8,7 @@ typedef struct {
     const int64_t *sizes;   /* to specialise for; NULL for code that takes any */
     bool check_bounds;      /* C only: test each subscript that cannot be proved to be in range */
     const char *stop_after; /* the name of the last pass to run, or NULL for all */
+    const int64_t *typical; /* NULL, or sizes near those that code for any will meet */
 } LowerOptions;
 
 /* Values under a select cannot always be named, and a graph of them can print without end. */

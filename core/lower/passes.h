@@ -22,6 +22,9 @@ Pass specialise_sizes, insert_bounds_checks, lower_reductions, schedule_copies, 
     lower_tails, specialise_interiors, sink_lanes, unroll_loops, make_vectors, flatten_arrays,
     promote_registers, interleave_sums, cheapen_divisions, share_values, allocate_scratch;
 
+/* For C alone. */
+Pass align_planes, hoist_divisions;
+
 /* For the gpu family. */
 Pass form_launches, share_out_copies, place_device_arrays, place_barriers, remove_item_loops,
     widen_accesses, check_device_limits, wrap_overflows, outline_passes;

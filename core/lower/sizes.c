@@ -91,11 +91,40 @@ static void bind_sizes(Sizing *sizing)
     lowering->program->valid_sizes = condition_join(unit, valid);
 }
 
+/* How many prefetches a turn should make changes little with the sizes. A constant number unrolls,
+ * and goes among the arithmetic. */
+static const Stmt *fix_hint_count(Unit *unit, const Stmt *loop, void *typical)
+{
+    if (loop->kind != STMT_LOOP || loop->body->kind != STMT_PREFETCH)
+        return loop;
+    const Expr *count = simplify_expr(unit, NULL, expr_replace(unit, loop->end, typical));
+    if (count->kind != EXPR_INTEGER || count->integer > loop->plan.unroll || count == loop->end)
+        return loop;
+    Map fixed = {.arena = &unit->arena};
+    map_put(&fixed, loop->end, count);
+    return stmt_replace(unit, loop, &fixed);
+}
+
+static const Stmt *fix_hint_counts(const Lowering *lowering, const Stmt *body)
+{
+    Unit *unit = lowering->unit;
+    const Kernel *kernel = lowering->program->kernel;
+    const int64_t *sizes = lowering->options->typical;
+    Map typical = {.arena = &unit->arena};
+    for (int i = 0; i < kernel->arguments.count; i++)
+        if (kernel->arguments.items[i].kind == ARGUMENT_SIZE)
+            map_put(&typical, expr_symbol(unit, kernel->arguments.items[i].symbol),
+                    expr_index(unit, *sizes++));
+    return stmt_rewrite(unit, body, fix_hint_count, &typical);
+}
+
 const Stmt *specialise_sizes(Lowering *lowering, const Stmt *body)
 {
     Unit *unit = lowering->unit;
     Sizing sizing = {lowering, {.arena = &unit->arena}, {.arena = &unit->arena}};
     bind_sizes(&sizing);
+    if (lowering->options->typical && !lowering->options->sizes)
+        body = fix_hint_counts(lowering, body);
     body =
         stmt_rewrite_arrays(unit, stmt_replace(unit, body, &sizing.values), sized_array, &sizing);
     body = stmt_rewrite(unit, stmt_rewrite_exprs(unit, body, spell_out_padding, NULL), apply_hints,

@@ -31,9 +31,6 @@ const Expr *gather_by_windows(Unit *unit, const Facts *facts, const Expr *vector
 bool window_is_inside(Unit *unit, const Facts *facts, const Array *array, const Expr *offset,
                       int lanes);
 
-/* Gives the planes of small temporaries a whole number of vectors. */
-Pass align_planes;
-
 /* Whether, of so many lanes from an offset, all but the first `used` lie in a plane's padding. */
 bool plane_ends_within(Unit *unit, const Array *array, const Expr *offset, int64_t used, int lanes);
 

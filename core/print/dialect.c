@@ -16,6 +16,8 @@ static const Form shared_forms[FORM_COUNT] = {
         "{\n"
         "    if (a >= 0 && a < b)\n"
         "        return a;\n"
+        "    if (b > 0 && (a < 0 ? a >= -b : a - b < b))\n"
+        "        return a < 0 ? a + b : a - b;\n"
         "    $T rest = a % b;\n"
         "    return rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;\n"
         "}"},
