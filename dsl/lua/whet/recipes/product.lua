@@ -109,7 +109,7 @@ function product.pack(s, p, knob, shape)
   if sum ~= panel then table.insert(order, 5, sum) end
   if deep then table.insert(order, knob.pack_left and 2 or 3, slab) end
   s:reorder(order)
-  local tasks = knob.pack_left and band or s:collapse(band, block)
+  local tasks = knob.pack_left and band or bands == 1 and block or s:collapse(band, block)
   block = knob.pack_left and block or slab or tasks
   if deep or not p.is_private then s:stage(p.result, sum, {still = term}) end
   for _, left in ipairs(knob.pack_left and product.operands(p.left) or {}) do
