@@ -41,9 +41,13 @@ static int start_mpi(int *threads)
     if (started)
         return MPI_Query_thread(threads);
     int error = MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, threads);
+    if (error)
+        return error;
     starter = getpid();
     atexit(finalise);
-    return error;
+    /* MPICH reports a request's error to these, and not to the request's own communicator. */
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    return MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
 }
 
 static int describe(MPI_Comm communicator, RankFacts *facts)
