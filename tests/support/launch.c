@@ -1,5 +1,6 @@
 #include "tests/support/launch.h"
 
+#include "backends/ranks/ranks.h"
 #include "backends/system/companion.h"
 #include "tests/support/support.h"
 
@@ -9,13 +10,32 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 enum { SKIPPED = 77, SECONDS_ALLOWED = 320 };
+
+static void play(const Scene *scene, const char *argument)
+{
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_disable(); /* for what MPI leaks in starting */
+    Diagnostic diagnostic = {0};
+    Ranks *ranks = ranks_open((Watch){0}, &diagnostic);
+    require(ranks && ranks_close(ranks, &diagnostic));
+    __lsan_enable();
+    scene->play(argument);
+    require(!__lsan_do_recoverable_leak_check());
+#else
+    scene->play(argument);
+#endif
+}
 
 void launch_play_scene(int count, char **arguments, const Scene *scenes, int scene_count)
 {
     for (int i = 0; count == 3 && i < scene_count; i++)
         if (!strcmp(arguments[1], scenes[i].name)) {
-            scenes[i].play(arguments[2]);
+            play(&scenes[i], arguments[2]);
             exit(0);
         }
 }

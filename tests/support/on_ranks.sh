@@ -12,4 +12,7 @@ export OMPI_MCA_plm=isolated OMPI_MCA_ras=^slurm OMPI_MCA_mpi_yield_when_idle=1
 export OMPI_MCA_odls_base_sigkill_timeout=0
 # Each rank would otherwise look for GPUs, which loads their drivers.
 export HWLOC_COMPONENTS=-opencl,-gl,-cuda,-nvml,-levelzero
+# Open MPI leaks in plugins that are gone, and so have no name to suppress, once it is finalised.
+# launch.c looks for leaks before that.
+export LSAN_OPTIONS=${LSAN_OPTIONS:-}:leak_check_at_exit=0
 exec mpirun --timeout 300 --oversubscribe --bind-to none -n "$@"
