@@ -1,4 +1,5 @@
 /* Data moves when it must and no more, and scarce memory never changes an answer. */
+#include "runtime/call/balance.h"
 #include "runtime/runtime.h"
 #include "tests/runtime/harness.h"
 
@@ -117,6 +118,22 @@ static void test_a_split_exchanges_only_its_edges(void **state)
     }
     assert_int_equal(whet_counter(pair.whet, "calls", "mock:0"), 8);
     assert_int_equal(whet_counter(pair.whet, "calls", "mock:1"), 8);
+    close_pair(&pair);
+}
+
+static void test_new_shares_move_only_the_rows_between(void **state)
+{
+    (void)state;
+    Pair pair;
+    open_pair(&pair, "mock:0,mock:1", "split", "speed");
+    whet_kernel *kernel = sample_load(pair.whet, SAMPLE_MIX);
+    mix(&pair, kernel, WHET_ALL);
+    assert_moved(&pair, 2 * BYTES, 0);
+    Balance *balance = pair.whet->balances;
+    assert_int_equal(balance->samples, 1);
+    balance_start(balance, 2, (double[]){1, 2});
+    mix(&pair, kernel, WHET_ALL);
+    assert_moved(&pair, 2 * 3 * ROW_BYTES, 3 * ROW_BYTES);
     close_pair(&pair);
 }
 
@@ -265,6 +282,7 @@ int main(void)
         cmocka_unit_test(test_only_what_is_needed_moves),
         cmocka_unit_test(test_zeros_and_outputs_are_not_sent),
         cmocka_unit_test(test_a_split_exchanges_only_its_edges),
+        cmocka_unit_test(test_new_shares_move_only_the_rows_between),
         cmocka_unit_test(test_arrays_too_large_for_one_device),
         cmocka_unit_test(test_any_device_means_one_with_room),
         cmocka_unit_test(test_any_device_means_one_that_can_build),
