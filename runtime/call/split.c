@@ -37,7 +37,7 @@ static void note_failure(Split *split, const Failure *failure)
         split->failure = *failure;
 }
 
-/* Memory of one shape, but the two may differ in their strides. */
+/* `from` has the shape of the view, so what has no gaps in the whole array has none there. */
 static void combine(Update reduction, const Use *into, const Storage *from, const Box *view,
                     Box box)
 {

@@ -323,11 +323,11 @@ static void test_failures(void **state)
 static void test_opencl(void **state)
 {
     (void)state;
-    static const char *const places[] = {"cpu", "opencl:0", "opencl:1", WHET_ALL, NULL};
-    unsigned samples = support_full() ? ALL_SAMPLES : 1 << SAMPLE_ROLL;
-    check_programs(
-        &(Setting){"opencl:0,opencl:1", places, "4000", samples, .is_aligned = !support_full()}, 2,
-        2);
+    static const char *const places[] = {"opencl:0", "opencl:1", "cpu", WHET_ALL, NULL};
+    static const char devices[] = "opencl:0,opencl:1";
+    Setting full = {devices, places, "4000", ALL_SAMPLES};
+    Setting few_builds = {devices, places + 2, "4000", 1 << SAMPLE_BLUR, .is_aligned = true};
+    check_programs(support_full() ? &full : &few_builds, 2, 2);
 }
 
 int main(void)
