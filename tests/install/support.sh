@@ -9,8 +9,8 @@ export WHET_CC=gcc CMAKE_GENERATOR=Ninja
 # copy_checkout FOLDER: what a clone would hold, with any edits that are not yet committed.
 copy_checkout() {
   mkdir -p "$1"
-  tar -C "$TEST_SOURCE_DIR" --exclude='./build*' --exclude='./whet.db*' --exclude=./.git -c . |
-    tar -C "$1" --no-same-owner -x
+  find "$TEST_SOURCE_DIR" -mindepth 1 -maxdepth 1 ! -name 'build*' ! -name 'whet.db*' ! -name .git \
+    -exec cp -r -t "$1" {} +
 }
 
 # copy_project FOLDER
