@@ -97,3 +97,6 @@ POCL_DEVICES="pthread pthread" expect 0 whet-bench host --target opencl --rounds
 (($(grep -c 'bytes moved by libwhet .* met$' out) == 6)) || fail "libwhet moved more than by hand"
 expect 0 whet-bench spread --rounds 1
 has out '2 ranks, the same variants|skipped'
+expect 0 whet-bench ranks-heat-small ranks-scaling --rounds 1 --size rows=8,columns=8
+has out 'all four results agree|skipped'
+has out '16 ranks .* 2 messages +64 bytes|skipped'
