@@ -7,7 +7,7 @@
 
 #include <limits.h>
 
-enum { VARIANTS_A_ROUND = 4 };
+enum { VARIANTS_A_ROUND = 5 };
 
 /* A random search tries the same variants on any number of ranks. Each run starts from nothing. */
 static bool sweep_on(Bench *bench, int ranks, double *seconds, json_t **tried)
