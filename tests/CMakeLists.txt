@@ -28,6 +28,8 @@ endfunction()
 set(environment
     "TEST_SOURCE_DIR=${PROJECT_SOURCE_DIR}" "TEST_BUILD_DIR=${PROJECT_BINARY_DIR}"
     "LSAN_OPTIONS=suppressions='${CMAKE_CURRENT_SOURCE_DIR}/support/leaks.txt':print_suppressions=0"
+    # GCC 12 misjudges the thread-local storage of a loaded library, and its leak check crashes.
+    "ASAN_OPTIONS=intercept_tls_get_addr=0"
     "UBSAN_OPTIONS=print_stacktrace=1" "WHET_WORKER=${PROJECT_BINARY_DIR}/whet-worker")
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c test_*.sh)
