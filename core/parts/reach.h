@@ -72,7 +72,7 @@ typedef struct {
 const Reach *reach_of(Unit *unit, const Kernel *kernel, const int64_t *sizes);
 
 /* For one of `arrays`. The whole range has no reduction and no box that sticks out. */
-Footprint reach_footprint(const Reach *reach, int array, Range range);
+Footprint reach_footprint(const Reach *reach, int index, Range range);
 
 /* What follows is shared by the files of this folder, and by what describes existing source. */
 

@@ -183,8 +183,8 @@ static void trust_marks(const Array *array, Footprint *footprint)
     footprint->read = footprint->is_exact ? (Box){.rank = footprint->read.rank} : footprint->read;
 }
 
-/* Existing source may read more than the algorithm does. A written schedule may stage a generous box
- * of an array that it changes, and store it all back while another task writes there. */
+/* Existing source may read more than the algorithm does. A written schedule may stage a generous
+ * box of an array that it changes, and store it all back while another task writes there. */
 static bool may_use_all(const SizedKernel *sized, Range range, const Array *array,
                         const Footprint *footprint)
 {

@@ -110,7 +110,9 @@ static bool collect(Run *run, int index, Range range, const ArrayWindow *window,
         before.cells[place] = after.cells[place];
     }
     for (int64_t i = 0; i < after.count; i++)
-        if ((after.cells[i].was_stored && !before.cells[i].was_stored && !volume(&footprint.read)) || before.cells[i].is_defined != after.cells[i].is_defined ||
+        if ((after.cells[i].was_stored && !before.cells[i].was_stored &&
+             !volume(&footprint.read)) ||
+            before.cells[i].is_defined != after.cells[i].is_defined ||
             (after.cells[i].is_defined && before.cells[i].integer != after.cells[i].integer))
             return false;
     return true;

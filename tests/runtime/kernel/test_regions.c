@@ -80,7 +80,9 @@ static void parts_have_these_footprints(void **state)
          "rows(0, m, function(i, j) y[0][j] = y[0][j] + 1 end)",
          {5, 7},
          "=y[0:1, 0:6] sum "},
-        {"rows(0, m, function(i, j) z[i][5] = 2 * z[i][0] end)", {5, 7}, "z[5:7, 0:6] =z[5:7, 5:6] "},
+        {"rows(0, m, function(i, j) z[i][5] = 2 * z[i][0] end)",
+         {5, 7},
+         "z[5:7, 0:6] =z[5:7, 5:6] "},
         {"rows(1, m, function(i, j) z[i][j] = z[i - 1][j] end)", {0}, "share elements of 'z'"},
         {"rows(0, m, function(i, j) y[p[i]][j] = 1 end)", {0}, "share elements of 'y'"},
         {"local s = whet.var(f32, 0, 's') rows(0, m, function(i, j) s.v = s.v + x[i][j] end) "
