@@ -2,7 +2,9 @@
 
 #include "core/base/library.h"
 
+#include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define FUNCTION(name) LIBRARY_FUNCTION("cl", Opencl, name)
@@ -54,13 +56,28 @@ static const Library loader = {
     .may_be_preloaded = true,
 };
 
+/* Some builds of Khronos's loader cut this list at its colons where it stands in the environment,
+ * and then the processes that we start find only the first driver. */
+static int32_t list_platforms(const Opencl *api, Handle *platforms, uint32_t *count)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    char *drivers = getenv("OCL_ICD_FILENAMES"), *whole = drivers ? strdup(drivers) : NULL;
+    int32_t error = api->GetPlatformIDs(LIMIT_OPENCL_DEVICES, platforms, count);
+    if (whole && strcmp(drivers, whole) != 0)
+        memcpy(drivers, whole, strlen(whole) + 1);
+    free(whole);
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
 int opencl_start(Opencl *api, Handle devices[LIMIT_OPENCL_DEVICES], Diagnostic *diagnostic)
 {
     if (!library_load(&loader, api, diagnostic))
         return 0;
     Handle platforms[LIMIT_OPENCL_DEVICES];
     uint32_t platform_count = 0, count = 0;
-    if (api->GetPlatformIDs(LIMIT_OPENCL_DEVICES, platforms, &platform_count))
+    if (list_platforms(api, platforms, &platform_count))
         platform_count = 0;
     for (uint32_t i = 0; i < platform_count && i < LIMIT_OPENCL_DEVICES; i++) {
         uint32_t room = LIMIT_OPENCL_DEVICES - count, found = 0;

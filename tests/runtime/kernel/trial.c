@@ -77,7 +77,8 @@ Arrays trial_arrays(const SizedKernel *sized)
         arrays.arrays[i] = malloc(arrays.bytes[i] + 1);
         for (int64_t j = 0; j < count; j++) {
             seed = seed * 6364136223846793005U + 1442695040888963407U;
-            set_element(argument->type, arrays.arrays[i], j, (int64_t)(seed >> 61));
+            set_element(argument->type, arrays.arrays[i], j,
+                        (int64_t)(seed >> 61) + type_is_real(argument->type));
         }
     }
     return arrays;
@@ -221,8 +222,9 @@ void trial_expect_same(const Arrays *first, const Arrays *second)
         for (int64_t j = 0; j < count; j++) {
             double one = element_real(argument->type, first->arrays[i], j);
             double other = element_real(argument->type, second->arrays[i], j);
-            if (!element_same(argument->type, first->arrays[i], second->arrays[i], j) &&
-                !(type_is_real(argument->type) && fabs(one - other) <= 1e-5 * largest))
+            if (type_is_real(argument->type)
+                    ? !(fabs(one - other) <= 1e-5 * largest)
+                    : !element_same(argument->type, first->arrays[i], second->arrays[i], j))
                 fail_msg("%s: element %d of %s is %g, not %g", signature->name, (int)j,
                          argument->name, other, one);
         }

@@ -15,7 +15,7 @@
 
 enum { TRIAL_ARGUMENTS = 32 };
 
-/* A call's arrays on the host. Inputs are small whole numbers, so that sums are exact. */
+/* A call's arrays on the host. Inputs are small whole numbers, of which no real is 0. */
 typedef struct {
     const SizedKernel *sized;
     char *arrays[TRIAL_ARGUMENTS];
