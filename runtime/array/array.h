@@ -11,6 +11,13 @@
 typedef struct Replica Replica;
 typedef struct Storage Storage;
 
+enum { READERS = 3 };
+
+/* References to tasks. More readers than fit are replaced by one join that waits for them. */
+typedef struct {
+    uint64_t writer, readers[READERS];
+} Users;
+
 /* The elements of an array and its views. It outlives its handles until its last task has run. */
 struct Storage {
     whet_runtime *runtime;
@@ -30,6 +37,7 @@ struct Storage {
 
     /* See runtime/task/dependences.c; under the scheduler's lock. */
     BoxMap users;
+    Users bystanders; /* whose uses are empty */
     int64_t users_to_sweep;
 
     /* See runtime/array/coherence.c. */

@@ -28,7 +28,8 @@ double call_work(const Call *call, const KernelPart *part);
 /* Whether so much work pays for starting all of the processor's threads. */
 bool call_is_large(const whet_runtime *runtime, double work);
 
-/* Into room for LIMIT_ARGUMENT_USES for each argument. Returns their number. */
+/* Into room for LIMIT_ARGUMENT_USES for each argument. Returns their number. An array that
+ * is not touched gets an empty use, which keeps it alive. */
 int call_uses(const Call *call, const KernelPart *part, Use *uses);
 
 /* The boxes that a device must have memory for, into room for each argument. They have no mode. */

@@ -58,9 +58,15 @@ int call_argument_uses(const CallArgument *argument, const Footprint *footprint,
 int call_uses(const Call *call, const KernelPart *part, Use *uses)
 {
     int count = 0;
-    for (int i = 0; i < call->count; i++)
-        if (call->arguments[i].storage)
-            count += call_argument_uses(&call->arguments[i], &part->footprints[i], uses + count);
+    for (int i = 0; i < call->count; i++) {
+        const CallArgument *argument = &call->arguments[i];
+        if (!argument->storage)
+            continue;
+        int added = call_argument_uses(argument, &part->footprints[i], uses + count);
+        if (!added)
+            uses[count++] = (Use){argument->storage, {argument->box.rank}, WHET_READ};
+        count += added;
+    }
     return count;
 }
 

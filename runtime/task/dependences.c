@@ -4,12 +4,7 @@
 
 #include <string.h>
 
-enum { READERS = 3, CELLS_BEFORE_SWEEPING = 256, FEW_CELLS = 16 };
-
-/* More readers than fit are replaced by one join that waits for them. */
-typedef struct {
-    uint64_t writer, readers[READERS];
-} Users;
+enum { CELLS_BEFORE_SWEEPING = 256, FEW_CELLS = 16 };
 
 typedef struct {
     Scheduler *scheduler;
@@ -101,6 +96,19 @@ static void start_afresh(const Task *task)
         }
 }
 
+/* A task that touches no element still needs the storage, whose end is a write of all of it. */
+static void mind_bystanders(Newcomer *newcomer, const Use *use)
+{
+    Users *bystanders = &use->storage->bystanders;
+    if (bystanders->readers[0] && use->mode & WHET_WRITE &&
+        box_equal(&use->box, &use->storage->frame)) {
+        add_writer(newcomer, NULL, bystanders);
+        bystanders->writer = 0;
+    }
+    if (box_is_empty(&use->box))
+        add_reader(newcomer, NULL, bystanders);
+}
+
 void dependences_add(Task *task)
 {
     if (!task->older)
@@ -109,6 +117,7 @@ void dependences_add(Task *task)
     for (const Use *use = task->uses; use < task->uses + task->use_count; use++) {
         Storage *storage = use->storage;
         BoxMap *users = &storage->users;
+        mind_bystanders(&newcomer, use);
         box_map_update(users, &use->box, use->mode & WHET_WRITE ? add_writer : add_reader,
                        &newcomer);
         if (users->cell_count > storage->users_to_sweep) {

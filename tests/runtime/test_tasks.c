@@ -68,21 +68,49 @@ static void test_only_conflicts_wait(void **state)
 static void test_a_writer_follows_every_reader(void **state)
 {
     (void)state;
-    enum { READERS = 500 };
+    enum { COPIES = 500 };
     whet_runtime *whet = harness_open("cpu");
     whet_array *source = whet_new(whet, WHET_I32, 0, NULL);
-    whet_array *copies = whet_new(whet, WHET_I32, 1, LONGS(READERS));
+    whet_array *copies = whet_new(whet, WHET_I32, 1, LONGS(COPIES));
     Gate gate = {0};
     queue_set(whet, source, 1);
     queue_gate(whet, &gate, cell(copies, 0), WHET_READ_WRITE); /* the first reader goes last */
-    for (int i = 0; i < READERS; i++)
+    for (int i = 0; i < COPIES; i++)
         queue_add(whet, source, cell(copies, i));
     queue_set(whet, source, 2);
-    for (int i = 1; i < READERS; i++)
+    for (int i = 1; i < COPIES; i++)
         assert_int_equal(value_of(cell(copies, i)), 1);
     gate.is_open = true;
     assert_int_equal(value_of(cell(copies, 0)), 1);
     assert_int_equal(value_of(source), 2);
+    assert_done(whet_close(whet));
+}
+
+static void test_an_array_outlives_tasks_that_touch_none_of_it(void **state)
+{
+    (void)state;
+    static const char source[] = "local whet = require 'whet'\n"
+                                 "local k = whet.kernel 'one'\n"
+                                 "k:input('unused', whet.i32, {2})\n"
+                                 "local y = k:output('y', whet.i32, {1})\n"
+                                 "k:algorithm(function() y[0] = 1 end)\n"
+                                 "return k\n";
+    whet_runtime *whet = harness_open("cpu");
+    whet_array *y = whet_new(whet, WHET_I32, 1, LONGS(1)), *idle[3];
+    for (int i = 0; i < 3; i++)
+        idle[i] = whet_new(whet, WHET_I32, 1, LONGS(i));
+    Gate gate = {0};
+    whet_use uses[] = {{y, WHET_WRITE},
+                       {idle[0], WHET_WRITE},
+                       {whet_view(idle[1], LONGS(1), LONGS(0)), WHET_READ}};
+    assert_done(whet_task(whet, "gate", gate_pass, &gate, 0, 3, uses));
+    assert_done(WHET_CALL(whet_load_lua(whet, source), WHET_ANY, idle[2], y));
+    for (int i = 0; i < 3; i++) {
+        assert_done(whet_free(idle[i]));
+        assert_true(whet->scheduler->newest->waiting_for); /* the task that frees it */
+    }
+    gate.is_open = true;
+    assert_int_equal(value_of(y), 1);
     assert_done(whet_close(whet));
 }
 
@@ -278,6 +306,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_only_conflicts_wait),
         cmocka_unit_test(test_a_writer_follows_every_reader),
+        cmocka_unit_test(test_an_array_outlives_tasks_that_touch_none_of_it),
         cmocka_unit_test(test_bookkeeping_stays_flat),
         cmocka_unit_test(test_what_counts_as_brief),
         cmocka_unit_test(test_only_brief_tasks_run_in_place),
