@@ -51,10 +51,11 @@ typedef struct {
     bool transposes_right;
 } Product;
 
-/* whet's own kernel with a knob fixed, as a rival. */
+/* whet's own kernel with a knob fixed, or tuned for longer, as a rival. */
 typedef struct {
     const char *knob, *label;
     double goal;
+    const char *budget; /* such a case runs only when the last word of its name is given */
 } Baseline;
 
 enum { MOST_PRODUCTS = 3 };

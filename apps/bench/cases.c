@@ -34,6 +34,11 @@ static const Loops suite_loops = {.source = source_polybench};
 #define ELSEWHERE(kernel, sizes, others) \
     {kernel "-elsewhere", ON_CPU, run_kernel, sizes, 1, .other_sizes = (others), .retention = 0.8}
 
+/* The default budget's winner, beside that of a run which goes on from it. */
+#define PATIENT(kernel, sizes) \
+    {kernel "-patient", ON_CPU, run_kernel, sizes, .budget = "30s", \
+     .baseline = {NULL, "tuned for up to ten minutes", 0.95, "600s"}}
+
 #define HALIDE {&peer_halide, 1.3}
 #define COPY {&peer_device_copy, 0.85}
 
@@ -176,6 +181,11 @@ static const Case cases[] = {
     ELSEWHERE("magic_per",   "n=132,ndat=16120",        "n=124,ndat=17160"),
     ELSEWHERE("kinetic_per", "n1=100,n2=110,n3=120",    GRID),
     ELSEWHERE("sem_elastic", "nspec=4096,nglob=274625", MESH),
+
+    PATIENT("gemm_f64",    "m=1000,n=1000,k=1000"),
+    PATIENT("laplace",     "width=7680,height=4320"),
+    PATIENT("magic_per",   "n=124,ndat=17160"),
+    PATIENT("sem_elastic", MESH),
 
     {"variants", ON_CPU | ON_DEVICES, .run = run_variant_cost},
     {"memory",   ON_CPU, .run = run_memory},

@@ -11,7 +11,7 @@
 static const char *exported_folder(Bench *bench, const Job *job)
 {
     return arena_format(&bench->arena, "%s/threads-%d%s%s", bench->folder, job->threads,
-                        job->knob ? "-baseline" : "",
+                        job->knob || job->budget ? "-baseline" : "",
                         job->tuned_for == job->option ? "" : "-other");
 }
 
@@ -69,8 +69,8 @@ static bool keep_winner(Bench *bench, const Job *job, json_t *result)
 static const char *tune(Bench *bench, const Job *job)
 {
     Execution execution = {0};
-    const char *budget = case_budget(bench, job->row);
-    bool recall = strcmp(budget, "0") == 0 || !is_new(bench, job);
+    const char *budget = job->budget ? job->budget : case_budget(bench, job->row);
+    bool recall = strcmp(budget, "0") == 0 || (!job->budget && !is_new(bench, job));
     json_t *result = recall ? run_whet(bench, job, "best", "--db", bench->database, &execution)
                             : run_whet(bench, job, "tune", "--budget", budget, &execution);
     if (!result || !keep_winner(bench, job, result)) {

@@ -9,6 +9,7 @@ typedef struct {
     const Case *row;
     const char *kernel, *path; /* its name, and what whet's commands take */
     const char *knob;          /* NULL, or one that is fixed: "level=plain" */
+    const char *budget;        /* NULL, or in place of the case's */
     const char *option;        /* the sizes, for whet's --size */
     const char *tuned_for;     /* the same, unless the export is to meet other sizes */
     bool standard;             /* they are the case's own, to which its goals apply */

@@ -18,6 +18,7 @@ typedef struct {
     int count;
     Job lesser_job;    /* on one thread, with the baseline's knob, or tuned for its sizes */
     Contender *lesser; /* whet's for that job, or NULL */
+    const char *lesser_tuning;
 } Contest;
 
 /* Tight enough to tell single precision from TF32. */
@@ -151,9 +152,11 @@ static void print_limits(Contest *contest)
     if (!lesser)
         return;
     Row timed = timed_row(contest, lesser);
-    if (row->baseline.knob) {
+    if (row->baseline.label) {
         timed.subject = arena_format(arena, "whet (%s)", row->baseline.label);
         print_against(contest, timed, lesser, row->baseline.goal);
+        if (row->baseline.budget)
+            table_note("%s", contest->lesser_tuning);
         return;
     }
     if (row->other_sizes) {
@@ -212,13 +215,15 @@ static bool start_lesser(Contest *contest)
     contest->lesser_job = contest->job;
     if (row->baseline.knob)
         contest->lesser_job.knob = row->baseline.knob;
+    else if (row->baseline.budget)
+        contest->lesser_job.budget = row->baseline.budget;
     else if (row->other_sizes)
         contest->lesser_job.tuned_for = contest->job.option;
     else if (row->scaling > 0 && contest->job.threads > 1)
         contest->lesser_job.threads = 1;
     else
         return true;
-    contest->lesser = start_whet(contest, &contest->lesser_job, &(const char *){NULL});
+    contest->lesser = start_whet(contest, &contest->lesser_job, &contest->lesser_tuning);
     return contest->lesser;
 }
 

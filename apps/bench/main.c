@@ -21,7 +21,8 @@ static const char usage[] =
     "Tunes, exports, builds and checks each case, and times it beside its peers. A CASE is the\n"
     "start of a name, or a word of it after a hyphen, such as `small`; a kernel's whole name "
     "takes\n"
-    "that kernel alone. With none, all of the target's cases run. A missed goal is no failure.\n\n"
+    "that kernel alone. With none, all of the target's cases run but the `patient` ones, which\n"
+    "tune for ten minutes each. A missed goal is no failure.\n\n"
     "  --target NAME      cpu (the default), opencl[:N] or cuda[:N]\n"
     "  --budget N|TIME    for tuning each kernel (default: 110s, and 30s without a schedule);\n"
     "                     0 takes the winners in --db\n"
@@ -92,6 +93,9 @@ static bool starts_with(const char *name, const char *start, bool whole_words)
 
 static bool is_named(const Case *candidate, const char *name)
 {
+    if (candidate->baseline.budget)
+        return strcmp(name, candidate->name) == 0 ||
+               strcmp(name, strrchr(candidate->name, '-') + 1) == 0;
     bool is_kernel = false;
     for (int i = 0; case_at(i); i++)
         is_kernel |= starts_with(case_at(i)->name, name, true);
@@ -105,7 +109,7 @@ static bool is_chosen(const Bench *bench, const Case *candidate, NameList names)
 {
     const Target *target = &bench->device.target;
     unsigned on_device = target->is_cpu ? ON_CPU_DEVICE : ON_GPU;
-    bool named = names.count == 0;
+    bool named = names.count == 0 && !candidate->baseline.budget;
     for (int i = 0; i < names.count; i++)
         named |= is_named(candidate, names.items[i]);
     return named && candidate->targets & (target->family == FAMILY_CPU ? ON_CPU : on_device);
