@@ -38,14 +38,16 @@ static const char *find_heat(Bench *bench, int cores)
     return NULL;
 }
 
-/* Returns what it printed. A timed job has a core for each rank. */
+/* Returns what it printed. A timed job has a core for each rank. The others are for their memory,
+ * which should not depend on whether the cache says that a variant has been validated. */
 static char *run_heat(Bench *bench, const char *program, int ranks, Plate plate, int rounds)
 {
     Arena *arena = &bench->arena;
     Execution execution = {0};
     bool ran = program_run(
         bench,
-        WORDS(MPIRUN, rounds ? "--use-hwthread-cpus" : "--oversubscribe", "--bind-to",
+        WORDS("env", rounds ? "WHET_VALIDATE=1" : "WHET_VALIDATE=0", MPIRUN,
+              rounds ? "--use-hwthread-cpus" : "--oversubscribe", "--bind-to",
               rounds ? "hwthread" : "none", "-n", arena_format(arena, "%d", ranks), program,
               arena_format(arena, "%lld", (long long)plate.rows),
               arena_format(arena, "%lld", (long long)plate.columns),
@@ -124,6 +126,7 @@ bool run_weak_scaling(Bench *bench, const Case *self)
                         {peak / first_peak, ranks > 1 && !bench->sizes ? 1.1 : 0, true}});
     }
     if (program)
-        table_note("ratios are of memory, over one rank's; a rank has at most two neighbours");
+        table_note("ratios are of memory, over one rank's; validating a variant, which a first run "
+                   "does on data of one rank's size, is left out");
     return true;
 }

@@ -46,9 +46,8 @@ Process launch_try(int ranks, const char *scene, const char *argument)
     assert_true(companion_self(self));
     snprintf(count, sizeof count, "%d", ranks);
     scratch_path("");
-    const char *arguments[] = {
-        "/bin/bash", TEST_SOURCE_DIR "/tests/support/on_ranks.sh", count, self, scene, argument,
-        NULL};
+    const char *script = TEST_SOURCE_DIR "/tests/support/on_ranks.sh";
+    const char *arguments[] = {"/bin/bash", script, count, self, scene, argument, NULL};
     Command command = {.arguments = ranks == 1 ? arguments + 3 : arguments,
                        .settings = (const char *[]){"TEST_BUILD_DIR=" TEST_BUILD_DIR, NULL}};
     Process process;
