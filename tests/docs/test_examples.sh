@@ -64,7 +64,7 @@ wrap "$product" "$(example export c)" >call.c
 expect 0 cc -fopenmp -march=native -Ituned call.c tuned/gemm_f32.c -lm -o call
 expect 0 ./call
 {
-  example export fortran | sed '/^call/i integer(8), parameter :: m = 2, n = 2, k = 2\nreal :: a(2, 2) = 0, b(2, 2) = 0, c(2, 2)'
+  example export fortran | sed '/^call/i integer, parameter :: m = 2, n = 2, k = 2\nreal :: a(2, 2) = 0, b(2, 2) = 0, c(2, 2)'
   echo end
 } >call.f90
 expect 0 gfortran -fopenmp -march=native tuned/gemm_f32_module.f90 call.f90 tuned/gemm_f32.c -o call
