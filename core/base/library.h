@@ -14,7 +14,7 @@ typedef struct {
 /* For a table whose members are named as the library's functions are, less their prefix. */
 #define LIBRARY_FUNCTION(prefix, Table, name)                                                      \
     {                                                                                              \
-        prefix #name, offsetof(Table, name)                                                        \
+        prefix #name, offsetof(Table, name) /* NOLINT(bugprone-macro-parentheses): a literal */    \
     }
 
 typedef struct {
