@@ -59,4 +59,12 @@ if [[ ! -e $cuda/cuda.h ]]; then
 fi
 grep -vE "$unchecked" "$headers/rest" |
   tidy -- -D_GNU_SOURCE -I . -I runtime -I "$headers/tests" -isystem /usr/include/xrt -isystem "$cuda"
-git ls-files '*.cpp' | tidy -- -isystem "$headers/design/test/include" -DEXTRA=0 -DTOP='(+[](int) {})'
+git ls-files 'tests/*.cpp' |
+  tidy -- -isystem "$headers/design/test/include" -DEXTRA=0 -DTOP='(+[](int) {})'
+
+halide=/usr/include/halide14
+if [[ -e $halide/Halide.h ]]; then
+  git ls-files 'apps/*.cpp' | tidy -- -std=c++17 -isystem $halide
+else
+  echo "There is no $halide/Halide.h, so the benchmark's program for Halide is left out."
+fi
