@@ -18,6 +18,9 @@ declare -A cases=(
   ["cuda-bigdft"]="${bigdft[*]} --target cuda --budget 24 --rounds 9"
   ["cuda-specfem"]="sem newmark --target cuda --budget 6 --rounds 9"
   ["cuda-polybench"]="polybench --target cuda --budget 12 --rounds 5"
+  ["cuda-variants"]="variants --target cuda"
+  ["opencl-gpu"]="gemm_f32-deep magic_per laplace sem_elastic --target opencl:1 --budget 4 --rounds 9"
+  ["opencl-variants"]="variants --target opencl:1"
 )
 
 groups=()
