@@ -99,7 +99,7 @@ static bool is_named(const Case *candidate, const char *name)
     bool is_kernel = false;
     for (int i = 0; case_at(i); i++)
         is_kernel |= starts_with(case_at(i)->name, name, true);
-    for (const char *word = candidate->name; (word = strchr(word, '-'));)
+    for (const char *word = candidate->name; !is_kernel && (word = strchr(word, '-'));)
         if (starts_with(++word, name, true))
             return true;
     return starts_with(candidate->name, name, is_kernel);

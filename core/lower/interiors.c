@@ -12,6 +12,7 @@ typedef struct {
     SymbolList
         nearest; /* the innermost serial loop, inside the statement or not, and a vector in it */
     ExprList hopes;
+    bool only_guards;
 } Hoping;
 
 /* Adds that `condition` holds throughout the tile, if that can be tested outside the statement. */
@@ -93,7 +94,7 @@ static void gather_hopes(Hoping *hoping, const Stmt *stmt)
     }
     if (stmt->kind == STMT_IF && !stmt->otherwise)
         hope_for(hoping, stmt->condition, stmt->is_guard);
-    if (stmt->kind == STMT_STORE)
+    if (stmt->kind == STMT_STORE && !hoping->only_guards)
         expr_find(stmt->value, hope_in_value, hoping);
     for (int i = 0; i < stmt->count; i++)
         gather_hopes(hoping, stmt->children[i]);
@@ -151,6 +152,53 @@ static const Stmt *edge_version(Lowering *lowering, const Facts *facts, const St
     return lowering->target->is_cpu ? roll_up(unit, facts, stmt, lowering) : stmt;
 }
 
+typedef struct {
+    StmtList tiles;
+    ExprList conditions;
+} Unwrapping;
+
+static const Expr *unwrap(Unit *unit, const Expr *expr, void *context)
+{
+    Unwrapping *unwrapping = context;
+    if (expr->kind != EXPR_MODULO || expr->type != TYPE_INDEX || expr->has_load)
+        return expr;
+    const Expr *index = expr->operands[0], *period = expr->operands[1];
+    if (expr_is_constant(period) || !expr_is_of_sizes(period) ||
+        facts_interval(NULL, period).low < 1)
+        return expr;
+    const Expr *low = bound_over(unit, index, unwrapping->tiles, BOUND_LOWER),
+               *high = bound_over(unit, index, unwrapping->tiles, BOUND_UPPER);
+    int64_t span = 0;
+    if (!low || !high || expr_may_fault(low) || !index_distance(unit, high, low, &span) || span < 1)
+        return expr;
+    const Expr *start = expr_binary(unit, EXPR_MODULO, low, period);
+    expr_list_add(unit, &unwrapping->conditions,
+                  condition_less(unit, index_plus(unit, start, span), period));
+    return index_add(unit, start, index_subtract(unit, index, low));
+}
+
+/* A tile of a copy that lies wholly in a halo is as plain as an interior one, a period away. Where
+ * the period is a constant, the copy has been cut at its seams instead. */
+static const Stmt *halo_version(Unit *unit, const Facts *facts, const Stmt *stmt, const Stmt *edge)
+{
+    StmtList stores = stmt_collect(unit, stmt, STMT_STORE);
+    if (has_serial_loop(stmt) || stores.count != 1 || stores.items[0]->value->kind != EXPR_LOAD)
+        return edge;
+    Unwrapping unwrapping = {.tiles = stmt_collect(unit, stmt, STMT_LOOP)};
+    const Stmt *halo = stmt_rewrite_exprs(unit, stmt, unwrap, &unwrapping);
+    if (halo == stmt)
+        return edge;
+    Hoping hoping = {.unit = unit,
+                     .facts = facts,
+                     .inside = facts,
+                     .hopes = unwrapping.conditions,
+                     .only_guards = true};
+    gather_hopes(&hoping, halo);
+    const Expr *is_whole = condition_join(unit, hoping.hopes);
+    return stmt_if(unit, stmt->position, is_whole,
+                   simplify_stmt(unit, facts_assume(unit, facts, is_whole), halo), edge);
+}
+
 /* Only the interior is versioned again, which keeps the code linear in the depth of the nest. */
 static const Stmt *specialise_within(Unit *unit, const Facts *facts, const Stmt *stmt,
                                      void *lowering)
@@ -178,7 +226,10 @@ static const Stmt *specialise_within(Unit *unit, const Facts *facts, const Stmt 
     const Stmt *quick = simplify_stmt(unit, inside, stmt);
     if (has_serial_loop(quick) && quick->plan.mode != LOOP_VECTOR)
         quick = facts_map_children(unit, inside, quick, specialise_within, lowering);
-    return stmt_if(unit, stmt->position, interior, quick, edge_version(lowering, facts, stmt));
+    const Stmt *edge = edge_version(lowering, facts, stmt);
+    if (((Lowering *)lowering)->target->is_cpu)
+        edge = halo_version(unit, facts, stmt, edge);
+    return stmt_if(unit, stmt->position, interior, quick, edge);
 }
 
 static bool is_scheduled(const Stmt *stmt, void *unused)

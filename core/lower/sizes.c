@@ -95,7 +95,8 @@ static void bind_sizes(Sizing *sizing)
  * and goes among the arithmetic. */
 static const Stmt *fix_hint_count(Unit *unit, const Stmt *loop, void *typical)
 {
-    if (loop->kind != STMT_LOOP || loop->body->kind != STMT_PREFETCH)
+    if (loop->kind != STMT_LOOP ||
+        (loop->body->is_guard ? loop->body->body : loop->body)->kind != STMT_PREFETCH)
         return loop;
     const Expr *count = simplify_expr(unit, NULL, expr_replace(unit, loop->end, typical));
     if (count->kind != EXPR_INTEGER || count->integer > loop->plan.unroll || count == loop->end)

@@ -23,7 +23,7 @@ typedef struct {
     int64_t row_lines; /* if it is several short rows; else 0 */
 } Prefetch;
 
-/* The hints for a large region take its quarters in turn. */
+/* The hints for a large run take its quarters in turn. */
 static void form_streams(Prefetch *prefetch)
 {
     Unit *unit = prefetch->schedule->unit;
@@ -63,11 +63,11 @@ static void plan_hints(Prefetch *prefetch, const Facts *facts, const Array *arra
     const Expr *rest = expr_symbol(unit, prefetch->line),
                *offset = array_offset(unit, array, firsts);
     prefetch->count = expr_index(unit, 1);
-    prefetch->row_lines = 0;
+    bool has_rows = false;
     for (int i = 0; i < rows; i++)
-        if (!expr_is_integer(region->spans[i].extent, 1) && run->kind == EXPR_INTEGER &&
-            run->integer <= step * UNROLLED_HINTS)
-            prefetch->row_lines = (run->integer + step - 1) / step;
+        has_rows |= !expr_is_integer(region->spans[i].extent, 1);
+    bool is_short = run->kind == EXPR_INTEGER && run->integer <= step * UNROLLED_HINTS;
+    prefetch->row_lines = has_rows && is_short ? (run->integer + step - 1) / step : 0;
     /* Such a row may straddle one more line. The tile before it has fetched its first. */
     if (prefetch->row_lines && run->integer % step == 0)
         offset = index_plus(unit, offset, step - 1);
@@ -94,7 +94,7 @@ static void plan_hints(Prefetch *prefetch, const Facts *facts, const Array *arra
                                             .array = flat,
                                             .rank = 1,
                                             .subscripts = &offset});
-    if (!prefetch->row_lines)
+    if (!has_rows)
         form_streams(prefetch);
 }
 
