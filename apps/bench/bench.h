@@ -18,6 +18,7 @@ typedef struct {
     const char *winners; /* NULL, or a file to which each winner's knobs are added */
     const char *sizes;   /* NULL, or "n=8,m=8" in place of the cases' own */
     const char *peers;   /* NULL, or a folder whose lib/ may hold MKL and another OpenBLAS */
+    const char *without; /* NULL, or the name of a peer to leave out */
     const char *isa;     /* NULL, or the instruction set that everything is held to */
     int rounds, timeout;
     const char *whet;   /* the program, which stands beside this one */

@@ -110,7 +110,7 @@ static const Case cases[] = {
     {"gemm_f32", ON_CPU_DEVICE, run_kernel, "m=1024,n=1024,k=1024",
      .rivals = {{&peer_clblast, 1}, {&peer_device_peak, 0}}},
 
-    {"laplace", ON_CPU, run_kernel, "width=7680,height=4320", 1,
+    {"laplace-one", ON_CPU, run_kernel, "width=7680,height=4320", 1,
      {{&peer_copy, 1 / 1.3}, {&peer_loops, 0}, HALIDE}, .loops = &laplace_loops},
     {"laplace", ON_GPU, run_kernel, "width=7680,height=8640", 0,
      {COPY, {&peer_loops_check, 0}}, .loops = &laplace_loops},

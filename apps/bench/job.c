@@ -9,12 +9,12 @@
 #include <string.h>
 
 /* The case's sizes, each replaced by the user's where there is one of that name. */
-static const char *chosen_sizes(Bench *bench, const Case *row)
+static const char *chosen_sizes(Bench *bench, const char *sizes)
 {
     Arena *arena = &bench->arena;
     const char *given = arena_format(arena, ",%s", bench->sizes ? bench->sizes : "");
     Text option = {.arena = arena};
-    for (char *rest = arena_format(arena, "%s", row->sizes); rest;) {
+    for (char *rest = arena_format(arena, "%s", sizes); rest;) {
         const char *size = strsep(&rest, ",");
         const char *found =
             strstr(given, arena_format(arena, ",%.*s=", (int)strcspn(size, "="), size));
@@ -31,12 +31,12 @@ bool job_open(Job *job, Bench *bench, const Case *row)
     *job = (Job){
         .row = row,
         .kernel = arena_format(arena, "%.*s", (int)strcspn(row->name, "-"), row->name),
-        .option = chosen_sizes(bench, row),
+        .option = chosen_sizes(bench, row->sizes),
         .threads = row->threads && row->threads < cores ? row->threads : cores,
         .setup = ARENA_NEW(arena, Setup, 1),
         .workload = ARENA_NEW(arena, Workload, 1),
     };
-    job->tuned_for = row->other_sizes ? row->other_sizes : job->option;
+    job->tuned_for = row->other_sizes ? chosen_sizes(bench, row->other_sizes) : job->option;
     job->standard = strcmp(job->option, row->sizes) == 0;
     job->path = row->file ? program_input(bench, "kernel.lua", row->file) : job->kernel;
     SetupOptions options = {.kernel = job->path, .target = "cpu"};

@@ -5,6 +5,8 @@
 #include "autotune/measure/lock.h"
 #include "autotune/tuning/words.h"
 
+#include <strings.h>
+
 enum { MOST_CONTENDERS = 64 };
 
 /* Of a copy's speed on as many threads: a kernel that is this near has no more to gain from them.
@@ -74,13 +76,20 @@ static void print_against(Contest *contest, Row row, Contender *rival, double go
                               self->name, row.goal.value}));
 }
 
+static bool is_left_out(const Bench *bench, const Peer *peer)
+{
+    return bench->without && strcasecmp(bench->without, peer->name) == 0;
+}
+
 static void print_rival(Contest *contest, Rival rival)
 {
     Arena *arena = &contest->bench->arena;
     Contender *best = fastest_form(contest, rival.peer),
               *end = contest->contenders + contest->count;
     if (!best)
-        table_row((Row){rival.peer->name, .figure = "missing"});
+        table_row((Row){rival.peer->name, .figure = is_left_out(contest->bench, rival.peer)
+                                                        ? "left out"
+                                                        : "missing"});
     else if (rival.peer->work != WORK_CHECK)
         print_against(contest, timed_row(contest, best), best, rival.goal);
     for (Contender *form = contest->contenders; form < end; form++) {
@@ -233,7 +242,8 @@ static bool run_rounds(Contest *contest, const char **witness)
     Bench *bench = contest->bench;
     const Rival *rivals = contest->job.row->rivals;
     for (const Rival *rival = rivals; rival < rivals + MOST_RIVALS; rival++)
-        for (int form = 0; rival->peer && form < rival->peer->forms; form++)
+        for (int form = 0;
+             rival->peer && !is_left_out(bench, rival->peer) && form < rival->peer->forms; form++)
             contest->contenders[contest->count++] =
                 contender_start(bench, &contest->job, rival->peer, form, false);
     Lock lock;
@@ -264,7 +274,7 @@ static bool hold(Contest *contest, const Case *self)
     table_row(timed_row(contest, contest->contenders));
     table_note("%s", tuning);
     if (self->other_sizes)
-        table_note("that was for %s; here its version for any size runs", self->other_sizes);
+        table_note("that was for %s; here its version for any size runs", contest->job.tuned_for);
     if (witness)
         table_note("its result agrees with that of %s", witness);
     else

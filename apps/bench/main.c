@@ -33,6 +33,7 @@ static const char usage[] =
     "  --size NAME=N,...  in place of the cases' own sizes, to which alone the goals apply\n"
     "  --isa avx2         holds whet and its peers to that instruction set\n"
     "  --peers DIR        an installation with MKL or a newer OpenBLAS in DIR/lib\n"
+    "  --without PEER     leaves one out, such as Halide, whose autoschedulers take minutes\n"
     "  --spaces DIR       recorded spaces, as CSV files, for the case `search`\n"
     "  --t1 FILE          a T1 file for the case `spaces`\n"
     "  --calibration DIR  results of Vitis HLS, in hls_results.csv, for `fpga-calibration`\n";
@@ -52,15 +53,24 @@ static bool parse_options(Bench *bench, int count, char **words, bool *wants_hel
     const char *rounds = "15", *timeout = "900";
     const char **values[] = {&bench->target,  &bench->budget, &bench->database, &rounds,
                              &bench->sizes,   &bench->spaces, &bench->t1,       &bench->calibration,
-                             &bench->winners, &timeout,       &bench->peers,    &bench->isa};
+                             &bench->winners, &timeout,       &bench->peers,    &bench->isa,
+                             &bench->without};
     static const struct option options[] = {
-        {"target", required_argument, NULL, 0}, {"budget", required_argument, NULL, 1},
-        {"db", required_argument, NULL, 2},     {"rounds", required_argument, NULL, 3},
-        {"size", required_argument, NULL, 4},   {"spaces", required_argument, NULL, 5},
-        {"t1", required_argument, NULL, 6},     {"calibration", required_argument, NULL, 7},
-        {"knobs", required_argument, NULL, 8},  {"timeout", required_argument, NULL, 9},
-        {"peers", required_argument, NULL, 10}, {"isa", required_argument, NULL, 11},
-        {"help", no_argument, NULL, 'h'},       {0},
+        {"target", required_argument, NULL, 0},
+        {"budget", required_argument, NULL, 1},
+        {"db", required_argument, NULL, 2},
+        {"rounds", required_argument, NULL, 3},
+        {"size", required_argument, NULL, 4},
+        {"spaces", required_argument, NULL, 5},
+        {"t1", required_argument, NULL, 6},
+        {"calibration", required_argument, NULL, 7},
+        {"knobs", required_argument, NULL, 8},
+        {"timeout", required_argument, NULL, 9},
+        {"peers", required_argument, NULL, 10},
+        {"isa", required_argument, NULL, 11},
+        {"without", required_argument, NULL, 12},
+        {"help", no_argument, NULL, 'h'},
+        {0},
     };
     for (int option = 0; (option = getopt_long(count, words, ":h", options, NULL)) >= 0;)
         if (option == 'h')

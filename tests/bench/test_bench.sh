@@ -3,9 +3,10 @@
 # shellcheck source=tests/support/support.sh
 source "$TEST_SOURCE_DIR/tests/support/support.sh"
 
-tiny=(--rounds 1 --size "m=24,n=20,k=12,ndat=40,width=30,height=9,n1=9,n2=5,n3=3" --db kept.db)
+tiny=(--rounds 1 --size "m=24,n=20,k=12,ndat=40,width=30,height=9,n1=9,n2=5,n3=3" --db kept.db
+  --without Halide)
 
-OPENBLAS_CORETYPE=Prescott expect 0 whet-bench gemm_f64-square-256-all laplace --budget 1 "${tiny[@]}"
+OPENBLAS_CORETYPE=Prescott expect 0 whet-bench gemm_f64-square-256-all laplace-one --budget 1 "${tiny[@]}"
 has out '^gemm_f64-square-256-all: m=24,n=20,k=12'
 has out '^  the fastest BLAS |OpenBLAS +missing'
 has out 'agrees with that of plain loops'
@@ -21,7 +22,7 @@ for word; do [[ \$word != *peer.c ]] || sed -i 's/9 \* src/8 * src/' "\$word"; d
 exec $(command -v gcc) "\$@"
 END
 chmod +x spoiling/gcc
-WHET_CC=$PWD/spoiling/gcc expect 1 whet-bench laplace --budget 1 "${tiny[@]}"
+WHET_CC=$PWD/spoiling/gcc expect 1 whet-bench laplace-one --budget 1 "${tiny[@]}"
 has out "FAILED: whet's result differs from that of plain loops"
 lacks out 'GB/s'
 
@@ -34,7 +35,7 @@ for word; do
 done
 exec $(command -v gcc) "\$@"
 END
-hanging=(env "WHET_CC=$PWD/spoiling/gcc" "TMPDIR=$PWD/temporary" whet-bench laplace --budget 1)
+hanging=(env "WHET_CC=$PWD/spoiling/gcc" "TMPDIR=$PWD/temporary" whet-bench laplace-one --budget 1)
 mkdir temporary
 if [[ ${WHET_TEST_FULL:-} == 1 ]]; then
   expect 0 "${hanging[@]}" --timeout 20 "${tiny[@]}"
@@ -67,7 +68,7 @@ has err 'give 1 to 999'
 
 [[ ${WHET_TEST_FULL:-} == 1 ]] || exit 0
 
-expect 0 whet-bench laplace --budget 0 "${tiny[@]}"
+expect 0 whet-bench laplace-one --budget 0 "${tiny[@]}"
 has out 'as recorded earlier'
 expect 0 whet-bench magic_per kinetic_slab-one variants memory spaces --budget 1 "${tiny[@]}"
 lacks out '^magic_per_t'
@@ -81,6 +82,9 @@ expect 0 whet-bench scaling --rounds 1
 has out '^  Fortran: exchanges +[0-9]'
 has out '^  trying a tenth by genetic +[0-9]'
 has out '^  their open files, late in the run +[1-9]'
+expect 0 whet-bench laplace --budget 1 --rounds 1 --size width=70,height=40
+has out '^  Halide (\(14, .* GB/s| +missing)'
+has out '^  whet \(tuned for these sizes\)'
 expect 0 whet-bench choices --rounds 1
 has out '^choices-busy: .* comes and goes'
 has out 'the faster wins +[01] of 1'
