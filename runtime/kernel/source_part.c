@@ -2,11 +2,11 @@
  * the source keeps its subscripts. Where a buffer holds only some rows, the entry gains parameters
  * and first lines that move its pointers back to where row 0 would be. A second entry that called
  * it would need no editing, but OpenCL leaves open what then becomes of its local variables. */
+#include "core/base/letters.h"
 #include "core/base/text.h"
 #include "runtime/kernel/loaded.h"
 #include "runtime/kernel/queue.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #define BLANKS " \t\r\n"
@@ -20,11 +20,6 @@ static char *without_comments(Arena *arena, const char *source)
         memset(at, ' ', close ? (size_t)(close + 2 - at) : at[1] == '/' ? strcspn(at, "\n") : 0);
     }
     return text;
-}
-
-static bool is_in_name(char letter)
-{
-    return isalnum((unsigned char)letter) || letter == '_';
 }
 
 typedef struct {
@@ -53,10 +48,10 @@ static bool read_definition(Arena *arena, const char *at, Definition *definition
 static void append_shift(Text *text, const char *parameter, int argument, int element_bytes)
 {
     int end = (int)strcspn(parameter, "[");
-    while (end && !is_in_name(parameter[end - 1]))
+    while (end && !letter_is_in_name(parameter[end - 1]))
         end--;
     int first = end;
-    while (first && is_in_name(parameter[first - 1]))
+    while (first && letter_is_in_name(parameter[first - 1]))
         first--;
     const char *name = arena_format(text->arena, "%.*s", end - first, parameter + first);
     const char *type = arena_format(text->arena, "%.*s", first, parameter);
@@ -73,7 +68,7 @@ static const char *shifting_source(Arena *arena, const Code *code, const Kernel 
     Text text = {.arena = arena};
     for (const char *at = strstr(plain, code->entry); at; at = strstr(at + 1, code->entry)) {
         Definition definition;
-        if (at < done || (at > plain && is_in_name(at[-1])) ||
+        if (at < done || (at > plain && letter_is_in_name(at[-1])) ||
             !read_definition(arena, at + strlen(code->entry), &definition) ||
             definition.parameters.count != code->bindings.count)
             continue;
