@@ -47,6 +47,7 @@ static const char *const rules[128] = {
             "whet.repeat_while(function() return $c end, function() $B end)@"
             "whet.scope('inner', function() $S end)@whet.call(other, {from = $a, to = $a, n = $i})@"
             "whet.call($?, {[2] = $a, [3] = $a}, $?)@$W",
+    /* NOLINTNEXTLINE(bugprone-suspicious-missing-comma) */
     ['W'] = "keep($?)@kept($n)($?, $?)@keep(kept($n)[$?])@kept($n)[$?] = $?@tostring(kept($n))@"
             "keep(kept($n) == $?)@for _ in pairs($?) do end@keep(next($?, $?))@error($?)@"
             "keep(any(whet, $n + $n)($?, $?, $?))@keep(coroutine.wrap(function() $S end))()@"
@@ -209,5 +210,5 @@ static Bytes sample(Arena *arena, Random *random)
     return (Bytes){choices, CHOICES};
 }
 
-const FuzzSubject fuzz_bindings = {"bindings", "random.lua",     200,   sample,
+const FuzzSubject fuzz_bindings = {"bindings", "random.lua",     60,    sample,
                                    NULL,       fuzz_read_kernel, expand};
