@@ -4,6 +4,8 @@
 #include "apps/bench/sources.h"
 #include "apps/bench/table.h"
 
+#include <string.h>
+
 static const char *const names[] = {"scale", "rectify", "square"};
 enum { PARTS = COUNT_OF(names), FROM = 1, TO = 2 /* the arrays follow one size */ };
 
@@ -52,13 +54,15 @@ static Case row_for(Bench *bench, const Case *self, const char *name)
 {
     Case row = *self;
     row.name = name;
-    row.file = arena_format(&bench->arena, "local wanted = \"%s\"\n%s", name, source_chain);
+    row.file = arena_format(&bench->arena, "%.*s %s\n",
+                            (int)(strrchr(source_chain, ' ') - source_chain), source_chain, name);
     return row;
 }
 
 bool run_chain(Bench *bench, const Case *self)
 {
-    Chain chain = {row_for(bench, self, self->name)};
+    Chain chain = {*self};
+    chain.whole.file = source_chain;
     int opened = 0;
     bool ok = true;
     for (; ok && opened < PARTS; opened++) {

@@ -1,6 +1,5 @@
--- Three element-wise kernels, called one after another. The benchmark sets `wanted` above this
--- line, to the name of one of them or of the whole.
--- luacheck: read globals wanted
+-- Three element-wise kernels, called one after another. To time one alone, the benchmark puts its
+-- name in place of the last word.
 local whet = require "whet"
 local f32 = whet.f32
 
@@ -29,4 +28,4 @@ k:algorithm(function()
   whet.call(square, {n, rectified, y})
 end)
 
-return ({scale = scale, rectify = rectify, square = square, chain = k})[wanted]
+return k
