@@ -46,7 +46,7 @@ if [[ -e /usr/lib/oclgrind/liboclgrind-rt-icd.so ]]; then
     expect 0 whet show polybench_bicg --target opencl --stage schedule
   has out 'store = "q"'
   OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so \
-    expect 0 whet show polybench_adi --target opencl
+    expect 0 whet show polybench_adi --target opencl --size n=200 # few rows, even for one unit
   has out 'x_tile16'
 fi
 
