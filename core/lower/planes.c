@@ -73,7 +73,7 @@ static const Stmt *pad_within(Unit *unit, const Stmt *stmt, void *context)
     if (stmt->plan.mode >= LOOP_PARALLEL)
         return stmt_with_body(unit, stmt, pad_thread(padder->lowering, stmt->body));
     for (int i = stmt->count - 1; i >= 0; i--) {
-        if (stmt_at(stmt, i)->kind != STMT_DECLARE)
+        if (stmt_at(stmt, i)->kind != STMT_DECLARE || stmt_at(stmt, i)->array->rank < 2)
             continue;
         Stmt declaration = *stmt_at(stmt, i);
         const Stmt *scope = stmt_slice(unit, stmt, i + 1, stmt_length(stmt));
