@@ -185,6 +185,19 @@ static const Expr *share_of_flops(Unit *unit, const Expr *flops, Range part, Ran
                  : NULL;
 }
 
+/* No footprint has room for what such a loop would store, though a staged copy would hold it. */
+static void note_untouched(Schedule *schedule, const Reach *reach, Range range)
+{
+    for (int i = 0; i < schedule->kernel->arguments.count; i++) {
+        const ArrayReach *array = &reach->arrays.items[i];
+        for (int j = 0; j < array->touches.count; j++) {
+            Range own = reach_iterations(reach, array->touches.items[j].statement, range);
+            if (array->touches.items[j].is_store && own.first >= own.end)
+                UNIT_PUSH(schedule->unit, schedule->untouched, array->array->name);
+        }
+    }
+}
+
 bool schedule_restrict(Schedule *schedule, const Restriction *restriction)
 {
     Unit *unit = schedule->unit;
@@ -211,6 +224,7 @@ bool schedule_restrict(Schedule *schedule, const Restriction *restriction)
                 : reach_footprint(reach, i, restriction->range).held;
         restrictor.arrays[i] = cut_array(unit, array, &restrictor.boxes[i], window);
     }
+    note_untouched(schedule, reach, restriction->range);
     StmtList statements = {0};
     for (int i = 0; i < stmt_length(kernel->body); i++)
         UNIT_PUSH(unit, statements, cut_statement(unit, &restrictor, stmt_at(kernel->body, i), i));

@@ -56,6 +56,9 @@ typedef struct {
     NameList journal; /* for whoever calls the primitives: those calls, as lines of its language */
     bool keep_sum_order;
 
+    /* Of a part of a call: the arrays that a loop without iterations would write. */
+    NameList untouched;
+
     /* On a GPU, for arrays that start inside their buffers. */
     bool takes_offsets; /* each pass ends with a parameter for each: its start, in elements */
     bool is_unaligned;  /* they may start anywhere */

@@ -300,6 +300,11 @@ bool schedule_stage(Schedule *schedule, const char *array, const char *loop,
         return false;
     if (options->lines && !(placement.lines = edit_find_loop(schedule, options->lines)))
         return false;
+    if (!loop && name_list_has(schedule->untouched, array))
+        return REFUSE(schedule,
+                      "cannot stage '%s' for the whole kernel: a loop that writes it has no "
+                      "iterations in this call; stage it at a loop",
+                      array);
     bool on_fpga = schedule->target->family == FAMILY_FPGA;
     const char *suffix = on_fpga && options->slide         ? "window"
                          : options->memory == MEMORY_LOCAL ? "local"

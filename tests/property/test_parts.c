@@ -204,8 +204,20 @@ static void parts_give_the_whole(void **state)
     assert_true(tally.trials < TRIALS || tally.lowered > tally.trials / 4);
 }
 
+/* These stage an array for the whole kernel, where the loop that writes it has no iterations. */
+static void idle_loops_store_nothing(void **state)
+{
+    (void)state;
+    Target target = {.family = FAMILY_CPU, .vector_bytes = 32, .cache_line = 64, .threads = 3};
+    Tally tally = {0};
+    run_batch(&tally, 1255, 1, &target);
+    run_batch(&tally, 3133, 1, &target);
+    assert_int_equal(tally.failures, 0);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(parts_give_the_whole)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(parts_give_the_whole),
+                                       cmocka_unit_test(idle_loops_store_nothing)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
