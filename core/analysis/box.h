@@ -21,7 +21,8 @@ typedef struct {
  * Where subscripts wrap around, `read` and `held` may stick out of the array along that dimension,
  * by less than its extent in all: position -1 stands for the last element. */
 typedef struct {
-    Box read;      /* must be valid before. It includes `written`, unless it is empty and that is exact. */
+    Box read; /* must be valid before. It includes `written`, unless it is empty and that is exact.
+               */
     Box written;   /* is valid after, and nothing outside it changes */
     bool is_exact; /* every element of `written` is stored */
     Box held;      /* the memory that must be there, valid or not; it includes the other two */
