@@ -10,8 +10,10 @@ declare -A cases=(
   [products]="gemm laplace elsewhere --budget 15s"
   [bigdft]="${bigdft[*]} --budget 8s --rounds 9"
   [specfem]="sem newmark --budget 15s --rounds 9"
-  [polybench]="polybench chain --rounds 3"
+  [polybench]="polybench chain --budget 10s --rounds 3"
   [tuner]="variants memory choices search spaces"
+  [library]="tasks ranks spread"
+  ["library-pocl"]="host --target opencl --rounds 45"
   [fpga]="fpga"
   [pocl]="--target opencl --budget 30s"
   ["cuda-products"]="gemm laplace --target cuda --budget 24 --rounds 9"
@@ -32,7 +34,7 @@ while (($#)) && [[ $1 != -- ]]; do
   groups+=("$1")
   shift
 done
-((${#groups[@]})) || groups=(products bigdft specfem polybench tuner fpga pocl)
+((${#groups[@]})) || groups=(products bigdft specfem polybench tuner library library-pocl fpga pocl)
 
 winners=$(mktemp)
 trap 'rm -f "$winners"' EXIT
