@@ -1,5 +1,6 @@
 #include "autotune/data/problem.h"
 
+#include "autotune/data/algorithm_key.h"
 #include "autotune/data/defaults.h"
 #include "autotune/data/element.h"
 #include "autotune/data/folder.h"
@@ -175,11 +176,10 @@ static bool map_memory(Problem *problem, Diagnostic *diagnostic)
     return true;
 }
 
-static void set_key(Problem *problem, Unit *unit, const Kernel *kernel)
+static void set_key(Problem *problem, const Kernel *kernel)
 {
     Key *key = &problem->key;
-    key_add_text(key, dump_stmt(unit, kernel->body));
-    key_add(key, &kernel->tolerance, sizeof kernel->tolerance);
+    *key = algorithm_key(kernel);
     for (int i = 0; i < problem->slot_count; i++) {
         const Slot *slot = &problem->slots[i];
         int64_t facts[] = {slot->kind, slot->type, slot->role, slot->value.i64, slot->given};
@@ -214,7 +214,7 @@ bool problem_open(Problem *problem, Unit *unit, const Kernel *kernel, const Prob
         problem_close(problem);
         return false;
     }
-    set_key(problem, unit, kernel);
+    set_key(problem, kernel);
     return true;
 }
 

@@ -1,10 +1,10 @@
 #include "autotune/tuning/workload.h"
 
+#include "autotune/data/algorithm_key.h"
 #include "autotune/measure/reference.h"
 #include "autotune/tuning/sizes.h"
 #include "autotune/tuning/variants.h"
 #include "autotune/tuning/words.h"
-#include "core/ir/dump.h"
 
 #include <math.h>
 #include <string.h>
@@ -163,8 +163,7 @@ ProblemRecord workload_outline(const Setup *setup, Arena *arena, const int64_t *
     Unit unit = {0};
     const Schedule *reference = setup_trace_reference(setup, &unit);
     if (reference)
-        key_add_text(&record.algorithm, dump_stmt(&unit, reference->kernel->body));
-    key_add(&record.algorithm, &setup->kernel->tolerance, sizeof setup->kernel->tolerance);
+        record.algorithm = algorithm_key(reference->kernel);
     unit_release(&unit);
     return record;
 }
