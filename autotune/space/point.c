@@ -4,11 +4,6 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-bool point_equal(const Point *first, const Point *second)
-{
-    return memcmp(first, second, sizeof *first) == 0;
-}
-
 void point_values(KnobList knobs, const Point *point, KnobValue *values)
 {
     for (int k = 0; k < knobs.count; k++)

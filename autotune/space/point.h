@@ -9,8 +9,6 @@ typedef struct {
     uint16_t choice[POINT_MAX_KNOBS];
 } Point;
 
-bool point_equal(const Point *first, const Point *second);
-
 /* Writes one value for each knob. */
 void point_values(KnobList knobs, const Point *point, KnobValue *values);
 

@@ -119,7 +119,7 @@ static bool same_order(Run first, Run second)
     bool same = true;
     for (int i = 0; i < 40; i++) {
         Point one = point_set_at(&first.tried, i), other = point_set_at(&second.tried, i);
-        same &= point_equal(&one, &other);
+        same &= memcmp(&one, &other, sizeof one) == 0;
     }
     return same;
 }
@@ -153,8 +153,8 @@ static void guesses_come_first_and_known_points_never(void **state)
         search_report(search, &known, 1);
         Point points[2];
         assert_int_equal(search_propose(search, points, 2), 2);
-        assert_true(point_equal(&points[0], &(Point){{2, 0, 2}}));
-        assert_true(point_equal(&points[1], &hinted));
+        assert_memory_equal(&points[0], (&(Point){{2, 0, 2}}), sizeof(Point));
+        assert_memory_equal(&points[1], &hinted, sizeof(Point));
 
         /* Those two are never reported, as when a run is cut short. */
         Run rest = run(search, space, bowl, 999);

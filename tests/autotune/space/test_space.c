@@ -110,7 +110,8 @@ static void random_spaces_match_brute_force(void **state)
             bool valid = holds_by_brute_force(constraints, &point);
             assert_int_equal(space_contains(space, &point), valid);
             if (valid) {
-                assert_true(more && point_equal(&point, &listed));
+                assert_true(more);
+                assert_memory_equal(&point, &listed, sizeof(Point));
                 more = space_next(space, &listed);
                 count++;
             }
@@ -241,12 +242,12 @@ static void guesses_are_completed_and_neighbours_found(void **state)
     Point point;
     assert_false(space_complete(space, (int[]){1, 1, -1}, &point));
     assert_true(space_complete(space, (int[]){-1, 1, 2}, &point));
-    assert_true(point_equal(&point, &(Point){{3, 1, 2}}));
+    assert_memory_equal(&point, (&(Point){{3, 1, 2}}), sizeof(Point));
 
     PointList neighbours = {0};
     space_neighbours(space, &(Point){{0, 0, 2}}, &arena, &neighbours);
     assert_int_equal(neighbours.count, 1 + 1 + 4);
-    assert_true(point_equal(&neighbours.items[1], &(Point){{0, 4, 2}}));
+    assert_memory_equal(&neighbours.items[1], (&(Point){{0, 4, 2}}), sizeof(Point));
 }
 
 static void options_replace_values(void **state)
