@@ -29,9 +29,10 @@ static const Table tables[] = {
 static const char share_failures[] =
     "UPDATE variants SET (status, message, error, tolerance) = (failed.status, failed.message,"
     " failed.error, failed.tolerance), validated = 0, seconds = NULL, seconds_low = NULL,"
-    " seconds_high = NULL, samples = NULL FROM variants AS failed"
-    " WHERE failed.status IN ('wrong', 'crashed') AND variants.status = 'ok'"
-    " AND variants.problem = failed.problem AND variants.code_key = failed.code_key";
+    " seconds_high = NULL, samples = NULL FROM (SELECT * FROM variants"
+    " WHERE status IN ('wrong', 'crashed') GROUP BY problem, code_key) AS failed"
+    " WHERE variants.status = 'ok' AND variants.problem = failed.problem AND variants.code_key = "
+    "failed.code_key";
 
 /* The statements that read a table's rows and write them. Ids are local, so a row's problem goes by
  * its key and basis. The columns are those of the target's schema. */

@@ -167,20 +167,20 @@ bool records_end(Database *database, bool written)
 
 bool records_save_variant(Database *database, int64_t problem, VariantRecord *variant)
 {
-    return sql_run(database,
-                   sql_prepare(
-                       database,
-                       "INSERT INTO variants (" OUTCOME_COLUMNS ", " TRIAL_COLUMNS
-                       ", problem, code_key, knobs) VALUES (" OUTCOME_PARAMETERS
-                       ", " TRIAL_PARAMETERS
-                       ", ?17, ?18, ?19) ON CONFLICT DO UPDATE SET (" OUTCOME_COLUMNS
-                       ", " TRIAL_COLUMNS ") = (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
-                       "), stamp_agrees = 1, ranked = 0, recorded = excluded.recorded RETURNING id",
-                       OUTCOME_TYPES "rrrttltt", OUTCOME_VALUES(&variant->outcome),
-                       unless_zero(variant->timeout), unless_zero(variant->outrun_by),
-                       variant->spent, variant->stamp.text, variant->counters, problem,
-                       variant->code.text, variant->knobs),
-                   &variant->id) &&
+    return sql_run(
+               database,
+               sql_prepare(
+                   database,
+                   "INSERT INTO variants (" OUTCOME_COLUMNS ", " TRIAL_COLUMNS
+                   ", problem, code_key, knobs) VALUES (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
+                   ", ?17, ?18, ?19) ON CONFLICT DO UPDATE SET (" OUTCOME_COLUMNS ", " TRIAL_COLUMNS
+                   ") = (" OUTCOME_PARAMETERS ", " TRIAL_PARAMETERS
+                   "), stamp_agrees = 1, lost_to = NULL, recorded = excluded.recorded RETURNING id",
+                   OUTCOME_TYPES "rrrttltt", OUTCOME_VALUES(&variant->outcome),
+                   unless_zero(variant->timeout), unless_zero(variant->outrun_by), variant->spent,
+                   variant->stamp.text, variant->counters, problem, variant->code.text,
+                   variant->knobs),
+               &variant->id) &&
            save_design(database, variant->id, &variant->design);
 }
 
@@ -218,8 +218,7 @@ bool records_recount(Database *database, int64_t problem, const Key *code, const
 
 #define SELECT_VARIANT                                                                             \
     "SELECT " OUTCOME_COLUMNS ", " TRIAL_COLUMNS                                                   \
-    ", id, code_key, knobs, ranked, stamp_agrees, " DESIGN_COLUMNS                                 \
-    " FROM variants WHERE problem = ?"
+    ", id, code_key, knobs, lost_to, stamp_agrees, " DESIGN_COLUMNS " FROM variants"
 
 static Status read_status(sqlite3_stmt *row, int column)
 {
@@ -252,7 +251,7 @@ static bool read_variant(Database *database, Arena *arena, sqlite3_stmt *row,
         variant->id = sqlite3_column_int64(row, 16);
         variant->code = read_key(row, 17);
         variant->knobs = read_text(arena, row, 18);
-        variant->ranked = sqlite3_column_int(row, 19);
+        variant->lost_to = read_key(row, 19);
         variant->stamp_agrees = sqlite3_column_int(row, 20);
         outcome->unchecked = outcome->status == STATUS_OK && !sqlite3_column_int(row, 2);
         variant->design = read_design(arena, row, 21);
@@ -263,17 +262,22 @@ static bool read_variant(Database *database, Arena *arena, sqlite3_stmt *row,
 bool records_next_variant(Database *database, Arena *arena, int64_t problem, int64_t after,
                           VariantRecord *variant)
 {
-    sqlite3_stmt *row = sql_prepare(database, SELECT_VARIANT " AND id > ? ORDER BY id LIMIT 1",
-                                    "ll", problem, after);
+    sqlite3_stmt *row =
+        sql_prepare(database, SELECT_VARIANT " WHERE problem = ? AND id > ? ORDER BY id LIMIT 1",
+                    "ll", problem, after);
     return read_variant(database, arena, row, variant);
 }
 
 bool records_find_variant(Database *database, Arena *arena, int64_t problem, const Key *code,
                           const char *knobs, VariantRecord *variant)
 {
-    sqlite3_stmt *row = sql_prepare(
-        database, SELECT_VARIANT " AND code_key = ? ORDER BY knobs = ? DESC, id DESC LIMIT 1",
-        "ltt", problem, code->text, knobs);
+    sqlite3_stmt *row =
+        sql_prepare(database,
+                    SELECT_VARIANT
+                    " WHERE id = coalesce("
+                    "(SELECT id FROM variants WHERE problem = ?1 AND code_key = ?2 AND knobs = ?3),"
+                    " (SELECT max(id) FROM variants WHERE problem = ?1 AND code_key = ?2))",
+                    "ltt", problem, code->text, knobs);
     return read_variant(database, arena, row, variant);
 }
 
@@ -299,10 +303,11 @@ static bool write_selection(Database *database, int64_t problem, const Selection
                             const int64_t *ids, int count)
 {
     for (int i = 0; i < count; i++)
-        if (!sql_run(
-                database,
-                sql_prepare(database, "UPDATE variants SET ranked = 1 WHERE id = ?", "l", ids[i]),
-                NULL))
+        if (!sql_run(database,
+                     sql_prepare(database,
+                                 "UPDATE variants SET lost_to = nullif(?, code_key) WHERE id = ?",
+                                 "tl", selection->winner.text, ids[i]),
+                     NULL))
             return false;
     return records_save_source(database, &selection->winner, selection->source) &&
            sql_run(database,

@@ -56,7 +56,7 @@ typedef struct {
     double timeout;       /* the limit that it ran under */
     double outrun_by;     /* the time to beat, if it was cut off */
     double spent;         /* its share of the tuning time */
-    bool ranked;          /* it has been part of a selection */
+    Key lost_to;          /* the winner of its latest selection by time, if that is another code */
     DesignRecord design;
 
     /* The state of the kernel's files, of whet and of the device when `code` was last compared with
@@ -105,7 +105,7 @@ typedef struct {
     double budget_seconds;
 } SelectionRecord;
 
-/* Also marks the variants whose ids are given as ranked. */
+/* The variants whose ids are given have lost to its winner, unless they have its code. */
 bool records_save_selection(Database *database, int64_t problem, const SelectionRecord *selection,
                             const int64_t *ids, int count);
 

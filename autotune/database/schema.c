@@ -93,12 +93,27 @@ static const char *const migrations[] = {
     "INSERT OR IGNORE INTO sources SELECT winner, source FROM selections;\n"
     "ALTER TABLE selections DROP COLUMN source;\n"
 
-    /* A problem is of one device and one basis, so no winner is chosen across either. */
     "CREATE VIEW winners AS SELECT * FROM results WHERE id IN (SELECT (\n"
     "  SELECT id FROM variants\n"
     "  WHERE problem = problems.id AND status = 'ok' AND validated AND stamp_agrees\n"
     "  ORDER BY ranked AND NOT EXISTS (SELECT 1 FROM selections WHERE problem = variants.problem\n"
     "                                  AND objective = 'seconds' AND winner = code_key),\n"
+    "    seconds NULLS LAST, utilisation, id LIMIT 1) FROM problems);\n",
+
+    "CREATE INDEX variants_by_code ON variants (problem, code_key);\n"
+    "ALTER TABLE variants ADD COLUMN lost_to TEXT;\n"
+    "UPDATE variants SET lost_to = (SELECT winner FROM selections\n"
+    "  WHERE problem = variants.problem AND objective = 'seconds' ORDER BY rowid DESC)\n"
+    "WHERE ranked AND code_key NOT IN (SELECT winner FROM selections\n"
+    "  WHERE problem = variants.problem AND objective = 'seconds' AND winner IS NOT NULL);\n"
+    "DROP VIEW winners;\n"
+    "ALTER TABLE variants DROP COLUMN ranked;\n"
+    /* A problem is of one device and one basis, so no winner is chosen across either. */
+    "CREATE VIEW winners AS SELECT * FROM results WHERE id IN (SELECT (\n"
+    "  SELECT id FROM variants\n"
+    "  WHERE problem = problems.id AND status = 'ok' AND validated AND stamp_agrees\n"
+    "  ORDER BY problem || ':' || coalesce(lost_to, '') IN (SELECT problem || ':' || code_key\n"
+    "      FROM variants WHERE status = 'ok' AND validated AND stamp_agrees),\n"
     "    seconds NULLS LAST, utilisation, id LIMIT 1) FROM problems);\n",
 };
 

@@ -279,9 +279,9 @@ bool trial_validate(Trial *trial)
 static bool prepare_for_timing(Trial *trial)
 {
     const Station *station = trial_station(trial);
-    bool ready =
-        station->worker.running && station->timed_placement &&
-        (!trial->code->temporaries.count || key_equal(&station->prepared, &trial->code->key));
+    bool has_own_needs = trial->code->temporaries.count || trial->code->alignment;
+    bool ready = station->worker.running && station->timed_placement &&
+                 (!has_own_needs || key_equal(&station->prepared, &trial->code->key));
     return ready || prepare(trial, PLACEMENT_TIMED);
 }
 

@@ -9,6 +9,8 @@
 
 bool history_accepts(const History *history, const Setup *setup, const VariantRecord *record)
 {
+    if (record->outcome.status == STATUS_BUILD_FAILED)
+        return !history->builds_again;
     if (record->outcome.status != STATUS_TIMEOUT)
         return true;
     if (record->outcome.cut_off)
@@ -44,6 +46,21 @@ static void note_time(History *history, const Entry *entry)
         history->best_seconds = entry->seconds;
 }
 
+/* Entries are many and victors few, so they share the keys. */
+static const Key *victor_key(History *history, const Key *code)
+{
+    if (!*code->text)
+        return NULL;
+    history->victors.arena = &history->arena;
+    history->victors.by_text = true;
+    const Key *key = map_get(&history->victors, code->text);
+    if (!key) {
+        key = arena_copy(&history->arena, code, sizeof *code);
+        map_put(&history->victors, key->text, key);
+    }
+    return key;
+}
+
 void history_add(History *history, const Point *point, const VariantRecord *record, bool cached)
 {
     uint8_t count = POINT_MAX_KNOBS;
@@ -61,7 +78,7 @@ void history_add(History *history, const Point *point, const VariantRecord *reco
         .utilisation = (float)record->design.utilisation,
         .unchecked = record->outcome.unchecked,
         .cached = cached,
-        .ranked = record->ranked,
+        .lost_to = victor_key(history, &record->lost_to),
     };
     LIST_PUSH(&history->arena, history->entries, entry);
     history->spent += record->spent;
@@ -112,6 +129,17 @@ bool history_load(History *history, Database *database, const ProblemRecord *pro
         arena_release(&arena);
     } while (read && record.id);
     return read && variants_sound(variants) && history_judge(history);
+}
+
+bool history_doubt_builds(History *history, Variants *variants)
+{
+    for (int i = 0; !history->winner && i < history->entries.count; i++)
+        history->builds_again |= history->entries.items[i].status == STATUS_BUILD_FAILED;
+    if (!history->builds_again)
+        return true;
+    history->entries.count = 0;
+    history->spent = 0;
+    return history_load(history, history->database, &history->problem, variants);
 }
 
 void history_release(History *history)
@@ -168,37 +196,55 @@ static bool is_better(const History *history, const Entry *one, const Entry *oth
     return one->seconds > 0 && (one->seconds < other->seconds || other->seconds == 0);
 }
 
-/* `winners` names the codes that have won finals. NULL lets every valid entry compete. */
-static const Entry *fastest(const History *history, const char *winners)
+static bool can_win(const Entry *entry)
+{
+    return entry->status == STATUS_OK && !entry->unchecked;
+}
+
+/* Entries that have lost to a key in `victors` come after all others. */
+static const Entry *fastest(const History *history, const Map *victors)
 {
     const Entry *best = NULL;
+    bool best_has_lost = true;
     for (int i = 0; i < history->entries.count; i++) {
         const Entry *entry = &history->entries.items[i];
-        if (entry->status == STATUS_OK && !entry->unchecked &&
-            (!best || is_better(history, entry, best)) &&
-            (!winners || !entry->ranked || strstr(winners, entry->code.text)))
+        bool has_lost = entry->lost_to && map_get(victors, entry->lost_to);
+        if (can_win(entry) &&
+            (!best || (has_lost == best_has_lost ? is_better(history, entry, best) : !has_lost))) {
             best = entry;
+            best_has_lost = has_lost;
+        }
     }
+    return best;
+}
+
+/* A defeat says nothing once the victor is stale or left out, nor of another objective. */
+static const Entry *fastest_unbeaten(const History *history)
+{
+    Arena arena = {0};
+    Map present = {.arena = &arena};
+    for (int i = 0; !history->objective && i < history->entries.count; i++) {
+        const Entry *entry = &history->entries.items[i];
+        const Key *victor = map_get(&history->victors, entry->code.text);
+        if (victor && can_win(entry))
+            map_put(&present, victor, victor);
+    }
+    const Entry *best = fastest(history, &present);
+    arena_release(&arena);
     return best;
 }
 
 bool history_judge(History *history)
 {
     SelectionRecord selection = {.members = members_key(history), .objective = history->objective};
-    const char *winners;
     if (!records_find_selection(history->database, &history->arena, history->problem.id,
-                                &selection) ||
-        !records_winners(history->database, &history->arena, history->problem.id, &winners))
+                                &selection))
         return false;
     history->selected = selection.found;
     history->budget = selection.budget_seconds;
-
     history->winner = history_find(history, &selection.winner);
-    if (!history->winner && !history->objective)
-        history->winner = fastest(history, winners);
     if (!history->winner)
-        history->winner = fastest(history, NULL);
-
+        history->winner = fastest_unbeaten(history);
     for (int i = 0; i < history->entries.count; i++) {
         Entry *entry = &history->entries.items[i];
         entry->tied = entry != history->winner && entry->status == STATUS_OK && selection.found &&
@@ -211,11 +257,14 @@ bool history_select(History *history, SelectionRecord *selection)
 {
     int64_t *ids = ARENA_NEW(&history->arena, int64_t, history->entries.count + 1);
     int count = 0;
-    for (int i = 0; !history->objective && i < history->entries.count; i++) {
+    const Key *winner = history->objective ? NULL : victor_key(history, &selection->winner);
+    for (int i = 0; winner && i < history->entries.count; i++) {
         Entry *entry = &history->entries.items[i];
-        if (!entry->ranked)
+        const Key *lost_to = key_equal(&entry->code, winner) ? NULL : winner;
+        if (entry->status == STATUS_OK && entry->lost_to != lost_to) {
             ids[count++] = entry->id;
-        entry->ranked = true;
+            entry->lost_to = lost_to;
+        }
     }
     selection->members = members_key(history);
     selection->objective = history->objective;

@@ -5,6 +5,7 @@
 
 #include "autotune/database/records.h"
 #include "autotune/tuning/variants.h"
+#include "core/base/map.h"
 
 /* A few words of a result. The rest stays in the database. */
 typedef struct {
@@ -13,15 +14,15 @@ typedef struct {
     Status status;
     double seconds;
     double count;            /* of the history's objective */
+    const Key *lost_to;      /* the winner of the latest finals among it and others; or NULL */
     const uint16_t *choices; /* of its point, up to the last that is not 0 */
     uint8_t choice_count;
     int rank;          /* that timed it last */
     float utilisation; /* of an FPGA design */
     bool unchecked;    /* it has an estimate, and cannot win until it is validated */
     bool cached;       /* an earlier run recorded it */
-    bool ranked;
-    bool tied;     /* with the winner */
-    bool on_front; /* of an FPGA's designs: no other is both faster and smaller */
+    bool tied;         /* with the winner */
+    bool on_front;     /* of an FPGA's designs: no other is both faster and smaller */
 } Entry;
 
 /* A zeroed History is empty. */
@@ -33,6 +34,8 @@ typedef struct History {
     LIST(Entry) entries;   /* in the order tried */
     double spent;          /* seconds that tuning them took */
     double best_seconds;   /* the least among them; 0 if none has a time */
+    Map victors;           /* the keys that entries have lost to, by their text */
+    bool builds_again;     /* so a recorded failure to build does not stand */
 
     /* Set by history_judge. */
     const Entry *winner; /* NULL: none is valid */
@@ -47,6 +50,11 @@ typedef struct History {
 /* Fills an empty history, and judges it. The problem's strings must outlive it. */
 bool history_load(History *history, Database *database, const ProblemRecord *problem,
                   Variants *variants);
+
+/* Where no entry is valid, drops those that failed to build, for the run to try again: the cause
+ * may have been a library or a tool that has since been installed. */
+bool history_doubt_builds(History *history, Variants *variants);
+
 void history_release(History *history);
 
 /* Whether a result holds for this run, given that its code is current: a timeout holds only under
@@ -68,7 +76,7 @@ void history_add(History *history, const Point *point, const VariantRecord *reco
 bool history_revise(History *history, const Key *code, const Outcome *outcome);
 
 /* Finds the winner: that of the finals among these entries, if they were held; otherwise the
- * fastest that has not lost in other finals. */
+ * fastest that has not lost other finals to one of them. */
 bool history_judge(History *history);
 
 /* Records the result of finals among these entries, and judges them. */

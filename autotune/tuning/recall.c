@@ -7,9 +7,7 @@
 #include <string.h>
 
 enum {
-    MOST_SOURCES = 6,     /* other problems that a search hears of */
-    GUESSING_SOURCES = 3, /* the first of them, whose fastest variants it tries at once */
-    MOST_HINTS = 2000,    /* from each */
+    MOST_HINTS = 2000, /* from each other problem that a search hears of */
     FALLBACK_POINTS = 64,
 };
 
@@ -172,7 +170,7 @@ static bool tell_of_problem(Search *search, const History *history, Variants *va
         }
         arena_release(&arena);
     } while (read && record.id);
-    if (least < SEARCH_FAILED && *source < GUESSING_SOURCES)
+    if (least < SEARCH_FAILED)
         guess(search, &fastest);
     *source += told > 0;
     return read;
@@ -188,7 +186,7 @@ static bool tell_of_others(Search *search, const History *history, Variants *var
         neighbours[i] = (Neighbour){all.items[i].id, all.items[i].basis,
                                     distance(variants, arena, &history->problem, &all.items[i])};
     qsort(neighbours, (size_t)all.count, sizeof *neighbours, by_distance);
-    for (int i = 0, source = 0; i < all.count && source < MOST_SOURCES; i++)
+    for (int i = 0, source = 0; i < all.count && source < SEARCH_MAX_SOURCES; i++)
         if (neighbours[i].basis == history->problem.basis &&
             !tell_of_problem(search, history, variants, neighbours[i].problem, &source))
             return false;

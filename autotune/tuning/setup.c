@@ -162,7 +162,8 @@ Key setup_stamp(const Setup *setup)
     char path[PATH_MAX];
     if (companion_self(path))
         stat(path, &program);
-    int64_t identity[] = {program.st_size, program.st_mtim.tv_sec, program.st_mtim.tv_nsec};
+    /* Not the time of modification, which some packagers set alike in every version. */
+    int64_t identity[] = {program.st_size, program.st_ctim.tv_sec, program.st_ctim.tv_nsec};
     key_add(&stamp, identity, sizeof identity);
 
     const Device *device = &setup->device;

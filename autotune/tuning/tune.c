@@ -157,7 +157,10 @@ static bool count(Tuning *tuning, Batch *batch, const Candidate *candidate, Vari
         return false;
     if (runs && setup->counters.has_objective)
         tuning->pace.turn = clock_seconds() - start;
-    return true;
+    /* Other knobs with this code must not win for having passed earlier. */
+    return !runs || record->outcome.status == STATUS_OK ||
+           (setup_continues(setup, "recording") &&
+            history_revise(tuning->history, &candidate->generated.key, &record->outcome));
 }
 
 static void show_progress(const Tuning *tuning)
@@ -172,7 +175,7 @@ static void show_progress(const Tuning *tuning)
 bool tuning_save(Tuning *tuning, VariantRecord *record)
 {
     double now = clock_seconds();
-    record->ranked = false;
+    record->lost_to = (Key){0};
     record->spent += now - tuning->charged;
     tuning->charged = now;
     return records_save_variant(tuning->history->database, tuning->history->problem.id, record);
@@ -314,7 +317,8 @@ static bool run(Tuning *tuning, Database *database)
                         objective->name, objective->missing);
     ProblemRecord problem = workload_record(&tuning->workload, &history->arena);
     if (!records_save_problem(database, &problem) ||
-        !history_load(history, database, &problem, tuning->variants))
+        !history_load(history, database, &problem, tuning->variants) ||
+        !history_doubt_builds(history, tuning->variants))
         return false;
     show_progress(tuning);
 

@@ -16,7 +16,7 @@ winner=$(jq -c .best.knobs out)
 # Another machine, where one of this one's losers is the fastest of all.
 cp here.db "far away.db"
 sqlite3 "far away.db" "UPDATE problems SET key = 'far', device = 'Far processor';
-  DELETE FROM selections;
+  DELETE FROM selections; UPDATE variants SET lost_to = NULL;
   UPDATE variants SET seconds = 1e-9 WHERE knobs != '$winner';
   INSERT INTO limits (device, driver, threads, kind, bytes, per_second)
     SELECT device, driver, threads, 'copy', bytes, 5e9 FROM problems"
@@ -92,7 +92,8 @@ END
 cp twin.db old.db
 sqlite3 old.db "DROP VIEW winners; DROP TABLE limits; ALTER TABLE problems DROP COLUMN precision;
   ALTER TABLE selections ADD COLUMN source; UPDATE selections SET source = 'kept';
-  DROP TABLE sources; PRAGMA user_version = 1"
+  DROP INDEX variants_by_code; ALTER TABLE variants DROP COLUMN lost_to;
+  ALTER TABLE variants ADD COLUMN ranked DEFAULT 1; DROP TABLE sources; PRAGMA user_version = 1"
 cksum old.db >before
 expect 0 whet results --db old.db --winners
 expect 0 whet merge old.db --out renewed.db

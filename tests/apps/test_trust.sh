@@ -73,6 +73,34 @@ holds '[.variants[].status] == ["wrong", "ok", "wrong"] and .best.seconds > 0'
 expect 1 whet tune nudge.lua --knob FACTOR=1,1.0001f
 has out 'smallest error seen was (1e-05|[19]\.[0-9]+e-0[56]), and the tolerance is [0-9.]+e-06'
 
+# A result does not outlive a table or a view of the algorithm, though the source is the same.
+weigh() {
+  cat >weigh.lua <<END
+local whet = require "whet"
+local k = whet.kernel "weigh"
+local x, y = k:input("x", whet.f32, {6}), k:output("y", whet.f32, {2})
+k:algorithm(function()
+  local weights, rows = whet.constant("weights", whet.f32, {$1}), whet.view(x, {$2})
+  for i in whet.loop("i", 0, 2) do y[i] = weights[i] * rows[i][0] end
+end)
+k:native("c", {source = "void weigh(float *x, float *y) { y[0] = x[0], y[1] = 2 * x[3]; }"})
+return k
+END
+}
+weigh 1,2 2,3
+expect 0 whet tune weigh.lua --budget 1
+for change in "1,3 2,3" "1,2 3,2"; do
+  weigh "${change% *}" "${change#* }"
+  expect 1 whet best weigh.lua
+done
+
+# A build that failed for want of a library is tried again.
+sed 's/{source/{flags = {"-llate"}, source/; s/{3,2}/{2,3}/' weigh.lua >late.lua
+expect 1 whet tune late.lua --json
+holds '[.variants[].status] == ["build_failed"]'
+ar rc liblate.a
+LIBRARY_PATH=$PWD expect 0 whet tune late.lua --budget 1
+
 sqlite3 "$WHET_DB" 'PRAGMA user_version = 999'
 cp "$WHET_DB" before.db
 for command in tune best results; do

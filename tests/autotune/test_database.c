@@ -1,5 +1,5 @@
 #include "autotune/database/records.h"
-#include "autotune/database/results.h"
+#include "autotune/database/sql.h"
 #include "backends/system/files.h"
 #include "tests/support/support.h"
 
@@ -118,6 +118,34 @@ static void keeps_one_row_for_knobs_and_code(void **state)
     arena_release(&arena);
 }
 
+static int count_step(void *steps)
+{
+    ++*(int *)steps;
+    return 0;
+}
+
+static void finds_a_twin_without_reading_the_others(void **state)
+{
+    (void)state;
+    enum { TWINS = 500 };
+    Arena arena = {0};
+    Database *database = open_file(NULL, DATABASE_RECORD);
+    ProblemRecord problem = example_problem();
+    assert_true(records_save_problem(database, &problem));
+    VariantRecord record = {.code = {"c"}}, found;
+    for (int i = 0; i < TWINS; i++) {
+        record.knobs = arena_format(&arena, "{\"a\":%d}", i);
+        assert_true(records_save_variant(database, problem.id, &record));
+    }
+    int steps = 0;
+    sqlite3_progress_handler(database->connection, 1, count_step, &steps);
+    assert_true(records_find_variant(database, &arena, problem.id, &record.code, "{}", &found));
+    assert_int_equal(found.id, record.id);
+    assert_in_range(steps, 1, TWINS / 2);
+    database_close(database);
+    arena_release(&arena);
+}
+
 static bool count_row(void *count, json_t *row)
 {
     (void)row;
@@ -164,6 +192,7 @@ int main(void)
         cmocka_unit_test(refuses_what_it_does_not_understand),
         cmocka_unit_test(consulting_makes_no_file),
         cmocka_unit_test(keeps_one_row_for_knobs_and_code),
+        cmocka_unit_test(finds_a_twin_without_reading_the_others),
         cmocka_unit_test(filters_by_knobs_of_every_kind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,3 +1,4 @@
+#include "autotune/database/results.h"
 #include "autotune/tuning/finals.h"
 #include "tests/support/support.h"
 
@@ -82,6 +83,45 @@ static void finals_outrank_a_lucky_timing(void **state)
     database_close(database);
 }
 
+static bool note_knob(void *knob, json_t *row)
+{
+    *(json_int_t *)knob = json_integer_value(json_object_get(json_object_get(row, "knobs"), "a"));
+    return true;
+}
+
+static json_int_t winner_in_view(Database *database)
+{
+    json_int_t knob = 0;
+    assert_true(results_visit(database, &(ResultFilter){.winners = true}, note_knob, &knob));
+    return knob;
+}
+
+static void a_defeat_lapses_with_its_victor(void **state)
+{
+    (void)state;
+    Database *database =
+        database_open(scratch_path("lapse.db"), DATABASE_RECORD, (Watch){0}, &diagnostic);
+    History history;
+    add(start(&history, database), 1, 1, 5);
+    assert_true(history_select(&history, &(SelectionRecord){.winner = code_key(1), .ties = "[]"}));
+    add(&history, 2, 2, 1.1);
+    add(&history, 3, 3, 1);
+    assert_true(history_select(&history, &(SelectionRecord){.winner = code_key(2), .ties = "[]"}));
+    assert_int_equal(winner_in_view(database), 2);
+    VariantRecord stale = {.id = history.winner->id};
+    history_release(&history);
+
+    /* Neither an earlier winner nor a newcomer passes the runner-up while it is slower. */
+    add(start(&history, database), 1, 1, 0);
+    add(&history, 3, 3, 0);
+    add(&history, 4, 4, 4);
+    assert_int_equal(winner(&history), 3);
+    assert_true(records_restamp(database, &stale));
+    assert_int_equal(winner_in_view(database), 3);
+    history_release(&history);
+    database_close(database);
+}
+
 static void ranks_each_valid_code_once(void **state)
 {
     (void)state;
@@ -125,6 +165,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(finals_outrank_a_lucky_timing),
+        cmocka_unit_test(a_defeat_lapses_with_its_victor),
         cmocka_unit_test(ranks_each_valid_code_once),
         cmocka_unit_test(the_best_of_a_slow_spell_reaches_the_finals),
     };
