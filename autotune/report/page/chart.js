@@ -192,7 +192,9 @@ function chart({label, axes, draw, words, hint}) {
 }
 
 function drawCharts() {
-  for (const holder of document.querySelectorAll(".chart")) {
+  /** @type {NodeListOf<Element & {drawnWidth?: number, redraw(width: number): void}>} */
+  const holders = document.querySelectorAll(".chart");
+  for (const holder of holders) {
     if (holder.drawnWidth !== holder.clientWidth)
       holder.redraw((holder.drawnWidth = holder.clientWidth));
   }

@@ -103,6 +103,7 @@ function heatMap(problem, down, across) {
     .flatMap((line) => [...line.values()])
     .map((rows) => extent(rows.map((row) => row.seconds || Infinity))[0]);
   const [least, most] = extent(bests.filter(Number.isFinite));
+  /** @type {[number, number]} */
   const range = [least, Math.max(1.25 * least, Math.min(most, 10 * least))];
   const title = ([, value], scope) =>
     element("th", {scope, title: valueWords(value)}, valueWords(value));

@@ -4,7 +4,10 @@ function followTheme() {
   const button = section("theme"),
     system = matchMedia("(prefers-color-scheme: dark)");
   const darken = (isDark) =>
-    button.setAttribute("aria-pressed", document.documentElement.classList.toggle("dark", isDark));
+    button.setAttribute(
+      "aria-pressed",
+      String(document.documentElement.classList.toggle("dark", isDark)),
+    );
   button.addEventListener("click", () => darken(button.getAttribute("aria-pressed") === "false"));
   system.addEventListener("change", () => darken(system.matches));
   darken(system.matches);
@@ -45,5 +48,5 @@ if (problems.length) {
 } else {
   show(section("summary"), `No result in ${results.title} matches.`);
 }
-for (const link of document.querySelectorAll("nav a"))
+for (const link of document.querySelector("nav").querySelectorAll("a"))
   link.hidden = section(link.hash.slice(1)).hidden;
