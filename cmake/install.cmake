@@ -15,13 +15,13 @@ set(whet_FORTRAN_SOURCE ${fortran_source} CACHE INTERNAL "The source of the Fort
 
 install(TARGETS whet whet_library EXPORT whet INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS whet-worker DESTINATION ${private})
+set(linked whet whet-worker whet_library)
 if(TARGET whet-mpi)
   install(TARGETS whet-mpi DESTINATION ${private})
   list(APPEND linked whet-mpi)
 endif()
 # Libraries outside the system's folders, as a cluster's modules are, must still be found.
-set_target_properties(whet whet-worker whet_library ${linked}
-                      PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(${linked} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(FILES runtime/whet.h ${fortran_source} TYPE INCLUDE)
 
 # The programs hold their own copies of these. Here they are for reading, copying and editors.

@@ -2,6 +2,11 @@
 cmake_minimum_required(VERSION 3.20)
 project(user C)
 
+# Common names, which must mean nothing to whet.
+foreach(variable files names paths results sources linked options)
+  set(${variable} nonsense)
+endforeach()
+
 if(WHET_URL)
   include(FetchContent)
   FetchContent_Declare(whet GIT_REPOSITORY ${WHET_URL} GIT_TAG main)
