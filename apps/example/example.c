@@ -226,7 +226,7 @@ static double compare(whet_array *result, const void *values, const double *expe
             worst = fmax(worst, fabs(value - *expected));
             largest = fmax(largest, fabs(*expected));
         }
-    return worst / largest;
+    return worst > 0 ? worst / largest : 0;
 }
 
 int example_check(whet_runtime *runtime, whet_array *result, double *(*serial)(void),

@@ -97,6 +97,9 @@ chmod +x spoiling
 WHET_VALIDATE=0 WHET_CC=$PWD/spoiling expect 1 saxpy --devices cpu --size 3
 has out '^wrong: '
 
+# One body feels no force, so all that is expected is 0.
+[[ ${WHET_TEST_FULL:-} != 1 ]] || expect 0 nbody --devices cpu --size 1
+
 expect 2 matmul --size 1000 --tile 2
 has err 'give a --tile of 16 or more'
 expect 2 nbody --size many
