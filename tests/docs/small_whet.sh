@@ -1,14 +1,6 @@
 #!/usr/bin/env bash
-# Takes whet's place for the manual's examples, and runs each with a small budget and small sizes. A
-# command for a device that is not here is only noted, in the file `unrun`.
+# Takes whet's place for the manual's examples, and runs each with a small budget and small sizes.
 set -euo pipefail
-whet=$TEST_BUILD_DIR/whet
-
-if [[ $* =~ --target\ ((cuda|opencl)[:0-9]*)( |$) ]] && ! "$whet" targets --json |
-  jq -e --arg name "${BASH_REMATCH[1]}" 'any(.available and (.target | startswith($name)))' >/dev/null; then
-  echo "not run, for want of the device: whet $*" >>unrun
-  exit
-fi
 
 words=()
 for word in "$@"; do
@@ -24,4 +16,4 @@ if [[ $1 =~ ^(tune|sweep|check|export|show)$ && ! $* =~ --size|--data ]]; then
 fi
 [[ ! $1 =~ ^(tune|sweep|check)$ ]] || words+=(--budget "${EXAMPLE_BUDGET:-1}")
 [[ ${WHET_TEST_FULL:-} == 1 ]] || export WHET_ROOFLINE=0
-exec "$whet" "${words[@]}"
+exec "$TEST_BUILD_DIR/whet" "${words[@]}"

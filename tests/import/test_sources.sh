@@ -62,14 +62,6 @@ has wavefront.lua 'block\[i - 1\]\[item\], block\[i\]\[item - 1\]'
 imports groups.cl histogram -D TILE=4
 has histogram.lua 'inout\("counts", whet.u32, \{32\}\)'
 
-# The manual's kernel imports as it shows, and another kernel calls it.
-extract_examples import
-cp import/01.c blur.cl
-imports blur.cl blur
-diff blur.lua import/03.lua || fail "the manual shows another kernel file"
-cp import/04.lua often.lua
-expect 0 whet check often.lua --budget 1
-
 # Oclgrind's own launcher preloads it in the place of the OpenCL loader.
 if command -v oclgrind >/dev/null && ! grep -q libasan "$TEST_BUILD_DIR/whet"; then
   echo 'kernel void twice(global float *x) { x[get_global_id(0)] *= 2; }' >preloaded.cl

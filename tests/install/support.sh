@@ -2,33 +2,8 @@
 # What the tests of installations share. They see no whet but the one that they install.
 # shellcheck source=tests/support/support.sh
 source "$TEST_SOURCE_DIR/tests/support/support.sh"
+# shellcheck source=tests/install/copies.sh
+source "$TEST_SOURCE_DIR/tests/install/copies.sh"
 PATH=${PATH#"$TEST_BUILD_DIR:"}
 unset WHET_WORKER
 export WHET_CC=gcc CMAKE_GENERATOR=Ninja
-
-# copy_checkout FOLDER: what a clone would hold, with any edits that are not yet committed.
-copy_checkout() {
-  mkdir -p "$1"
-  find "$TEST_SOURCE_DIR" -mindepth 1 -maxdepth 1 ! -name 'build*' ! -name 'whet.db*' ! -name .git \
-    -exec cp -r -t "$1" {} +
-}
-
-# copy_project FOLDER
-copy_project() {
-  cp -r "$TEST_SOURCE_DIR/tests/install/project" "$1"
-  cp "$TEST_SOURCE_DIR"/tests/apps/kernels/{scale.lua,factor.lua,caller.c} "$1"
-}
-
-# tunes WHET
-tunes() {
-  rm -f "$WHET_DB"*
-  expect 0 "$1" tune laplace --size width=64,height=32 --budget 1 --json
-  holds '.best.validated and .best.basis == "measured"'
-}
-
-# calls PROJECT PROGRAM: a build of linked.c tunes its kernel, and gives the right value.
-calls() {
-  rm -f "$WHET_DB"*
-  expect 0 env -C "$1" LC_ALL=C "$2"
-  has out '^whet [0-9.]+: 248\.5$'
-}

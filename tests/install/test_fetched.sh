@@ -4,12 +4,8 @@
 # shellcheck source=tests/install/support.sh
 source "$TEST_SOURCE_DIR/tests/install/support.sh"
 command -v git >/dev/null || skip "there is no git"
-export GIT_CONFIG_GLOBAL=/dev/null
 
-copy_checkout "dépôt de whet"
-git -C "dépôt de whet" init --quiet --initial-branch=main
-git -C "dépôt de whet" add --all
-git -C "dépôt de whet" -c user.name=test -c user.email= commit --quiet --message=Everything
+commit_checkout "dépôt de whet"
 
 # Optimising would double the time, and show no more.
 project="projet déjà vu"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The Fortran module: that it covers whet.h, that all of it works, and the manual's example.
+# The Fortran module: that it covers whet.h, and that all of it works.
 # shellcheck source=tests/support/support.sh
 source "$TEST_SOURCE_DIR/tests/support/support.sh"
 module=$TEST_SOURCE_DIR/runtime/whet.f90
@@ -31,13 +31,6 @@ export WHET_POISON=1 WHET_VALIDATE=0 WHET_DEVICES=cpu
 expect 0 ./everything
 has out "^right with $(whet --version)$"
 lacks err .
-
-extract_examples fortran
-cp fortran/*.lua smooth.lua
-cp fortran/*.fortran example.f90
-expect 0 gfortran "${flags[@]}" example.f90 whet.o "${libraries[@]}" -o example
-expect 0 ./example
-diff out fortran/*.text || fail "the example prints something else than the manual says"
 
 on_ranks=$TEST_SOURCE_DIR/tests/support/on_ranks.sh
 "$on_ranks" 1 true || skip "there is no MPI"

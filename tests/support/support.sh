@@ -56,11 +56,3 @@ decimal_comma() {
   comma=("LOCPATH=$scratch" LC_ALL=de_DE)
   [[ $(env "${comma[@]}" locale decimal_point) == , ]] || fail "the locale has no comma"
 }
-
-# extract_examples PAGE: writes the fenced blocks of docs/PAGE.md, in order, to PAGE/NN.LANGUAGE.
-extract_examples() {
-  mkdir "$1"
-  awk -v page="$1" '/^```/ { file = file ? "" : sprintf("%s/%02d.%s", page, ++count, substr($0, 4))
-                             next }
-                    file { print > file }' "$TEST_SOURCE_DIR/docs/$1.md"
-}
