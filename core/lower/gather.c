@@ -25,12 +25,25 @@ static bool is_quiet(const Facts *facts, const Array *array)
     return true;
 }
 
+/* How many elements from the first may be read, or -1. The rows of a call's part lie in another's
+ * buffer, which may end with the last of them. */
+static int64_t readable_elements(Unit *unit, const Array *array)
+{
+    int64_t elements = constant_elements(unit, array);
+    if (elements < 1 || array->kind > ARRAY_INOUT)
+        return elements;
+    const Expr **last = UNIT_NEW(unit, const Expr *, array->rank);
+    for (int i = 0; i < array->rank; i++)
+        last[i] = index_plus(unit, array->shape[i], -1);
+    return index_normal(unit, array_offset(unit, array, last))->integer + 1;
+}
+
 bool window_is_inside(Unit *unit, const Facts *facts, const Array *array, const Expr *offset,
                       int lanes)
 {
     Interval start = facts_interval(facts, offset);
     array = array_storage(array);
-    return start.low >= 0 && start.high <= constant_elements(unit, array) - lanes &&
+    return start.low >= 0 && start.high <= readable_elements(unit, array) - lanes &&
            is_quiet(facts, array);
 }
 
@@ -58,7 +71,7 @@ static Room find_room(const Gather *gather, const Facts *facts)
         room.end = gather->distances[i] >= room.end ? gather->distances[i] + 1 : room.end;
     }
     Interval origin = facts_interval(facts, gather->origin);
-    int64_t elements = constant_elements(gather->unit, gather->array);
+    int64_t elements = readable_elements(gather->unit, gather->array);
     if (origin.low > 0 && -origin.low < room.first)
         room.first = -origin.low;
     if (origin.high < elements && origin.high >= 0 && elements - origin.high > room.end)

@@ -36,6 +36,7 @@ static const struct {
     {"processes", form_processes, FPGA},
     {"pipelines", shape_pipelines, FPGA},
     {"partitions", partition_arrays, FPGA},
+    {"limits", check_spelling, FPGA},
     {"checks", insert_bounds_checks, C},
     {"reductions", lower_reductions, CPU | GPU},
     {"launches", form_launches, GPU},

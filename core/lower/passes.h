@@ -32,6 +32,9 @@ Pass form_launches, share_out_copies, place_device_arrays, place_barriers, remov
 /* For Fortran. */
 Pass form_simd_loops, branch_around_faults, settle_shapes;
 
+/* The first statement whose expressions, written out, have more nodes than that; or NULL. */
+const Stmt *find_larger_than(const Stmt *body, int nodes);
+
 /* Removes the temporaries that nothing reads. */
 const Stmt *drop_unread(Unit *unit, const Stmt *body);
 

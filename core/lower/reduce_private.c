@@ -151,6 +151,22 @@ static const Stmt *lanes_around(Unit *unit, const Access *access)
     return NULL;
 }
 
+/* Methods go by name, and the loops further in now update the partial results. */
+static const Stmt *hand_on_method(Unit *unit, const Stmt *loop, void *context)
+{
+    const Slot *slot = context;
+    ReduceMethod method = concurrency_method(loop, array_storage(slot->model->array));
+    if (method == concurrency_method(loop, slot->partial))
+        return loop;
+    Stmt changed = *loop;
+    ReduceChoice *choices = UNIT_NEW(unit, ReduceChoice, ++changed.plan.reduce.count);
+    for (int i = 0; i < changed.plan.reduce.count; i++)
+        choices[i] =
+            i ? loop->plan.reduce.items[i - 1] : (ReduceChoice){slot->partial->name, method};
+    changed.plan.reduce.items = choices;
+    return stmt_new(unit, &changed);
+}
+
 static const Stmt *redirect_to_lanes(Unit *unit, const Stmt *stmt, void *context)
 {
     const Slot *slot = context;
@@ -158,6 +174,7 @@ static const Stmt *redirect_to_lanes(Unit *unit, const Stmt *stmt, void *context
         return stmt_map_children(unit, stmt, redirect_to_lanes, context);
     const Expr *lane = index_subtract(unit, expr_symbol(unit, stmt->symbol), stmt->first);
     Slot own = {slot->model, slot->partial, slot_at(unit, slot, lane)};
+    stmt = stmt_with_body(unit, stmt, stmt_rewrite(unit, stmt->body, hand_on_method, &own));
     return reduce_map_updates(unit, stmt, array_storage(slot->model->array), update_slot, &own);
 }
 

@@ -196,22 +196,34 @@ static bool fits_budget(const Expr *expr, int *budget)
     return --*budget >= 0;
 }
 
-static bool is_too_large(const Stmt *stmt, void *unused)
+static bool is_too_large(const Stmt *stmt, void *most)
 {
-    (void)unused;
-    const Expr *value = stmt->value ? stmt->value : stmt->condition;
-    return value && !fits_budget(value, &(int){MOST_NODES_IN_A_STATEMENT});
+    int budget = *(int *)most;
+    const Expr *exprs[] = {stmt->value, stmt->active_lanes, stmt->first, stmt->end,
+                           stmt->condition};
+    for (int i = 0; i < stmt->rank + COUNT_OF(exprs); i++) {
+        const Expr *expr = i < stmt->rank ? stmt->subscripts[i] : exprs[i - stmt->rank];
+        if (expr && !fits_budget(expr, &budget))
+            return true;
+    }
+    return false;
+}
+
+const Stmt *find_larger_than(const Stmt *body, int nodes)
+{
+    return stmt_find(body, is_too_large, &nodes);
 }
 
 const Stmt *share_values(Lowering *lowering, const Stmt *body)
 {
     body = share_within(lowering->unit, body, lowering);
-    const Stmt *huge = stmt_find(body, is_too_large, NULL);
+    const Stmt *huge = find_larger_than(body, MOST_NODES_IN_A_STATEMENT);
     if (huge)
         diagnose(&lowering->unit->diagnostic,
                  huge->position.file ? huge->position : lowering->program->kernel->position,
-                 "written out, an expression here has more than %d parts, as what whet.select "
-                 "chooses is repeated at each use; keep such values in a whet.var",
+                 "written out, an expression here has more than %d parts, as a value is repeated "
+                 "at each use in a condition, a bound or a choice of whet.select; keep such values "
+                 "in a whet.var",
                  MOST_NODES_IN_A_STATEMENT);
     return body;
 }

@@ -1,5 +1,6 @@
 /* Transposes square blocks in registers: interleaves within 16 bytes, then swaps such pieces,
  * which are the shuffles that processors do in one step. */
+#include "core/analysis/dependence.h"
 #include "core/lower/vector.h"
 
 enum { MOST_LANES = 16 };
@@ -91,6 +92,7 @@ const Stmt *transpose_copy(const Lowering *lowering, const Facts *facts, const S
     if (store->kind != STMT_STORE || store->atomic || store->value->kind != EXPR_LOAD ||
         store->array->type == TYPE_BOOL || expr_reads(store->value, store->array))
         return NULL;
+    const Facts *outside = facts;
     facts = facts_in_body(unit, facts_in_body(unit, facts, loop), lanes);
     Transposition copy = {store,
                           flat_offset(unit, facts, store->value->array, store->value->operands),
@@ -104,7 +106,8 @@ const Stmt *transpose_copy(const Lowering *lowering, const Facts *facts, const S
     /* Rows of the destination that overlap must be stored in their order. */
     bool apart = store->update != UPDATE_NONE ||
                  (index_step(unit, copy.to, copy.read->symbol, &stride) && stride >= height) ||
-                 store->value->array->is_buffer;
+                 (store->value->array->is_buffer &&
+                  !loop_carries(unit, outside, loop, store->array, false).first);
     if (!is_contiguous(unit, copy.from, copy.read) || !is_contiguous(unit, copy.to, copy.write) ||
         is_contiguous(unit, copy.to, copy.read) || !apart || columns < 2 || height < 2 ||
         columns * height > LIMIT_STATEMENTS)

@@ -148,12 +148,18 @@ static Piece call_piece(Printer *printer, const Expr *call)
 }
 
 /* A bare literal, or a choice between literals, is a C int whatever its type here. */
+static bool is_bare(const Expr *expr)
+{
+    while (expr->kind == EXPR_NEGATE || expr->kind == EXPR_BIT_NOT)
+        expr = expr->operands[0];
+    return expr->type == TYPE_INDEX && (expr_is_constant(expr) || expr->kind == EXPR_SELECT) &&
+           expr->lanes == 1;
+}
+
 static const char *typed_operand(Printer *printer, const Expr *expr, int level)
 {
-    bool is_bare = expr->type == TYPE_INDEX &&
-                   (expr_is_constant(expr) || expr->kind == EXPR_SELECT) && expr->lanes == 1;
-    return is_bare ? cast_piece(printer, TYPE_INDEX, at_level(printer, expr, PREFIX)).text
-                   : at_level(printer, expr, level);
+    return is_bare(expr) ? cast_piece(printer, TYPE_INDEX, at_level(printer, expr, PREFIX)).text
+                         : at_level(printer, expr, level);
 }
 
 static Piece shift_piece(Printer *printer, const Expr *shift)
@@ -199,12 +205,11 @@ static Piece binary_piece(Printer *printer, const Expr *expr)
     const Expr *left = beside(expr->operands[0], expr->operands[1]),
                *right = beside(expr->operands[1], expr->operands[0]);
     int level = operators[expr->kind].left;
-    const char *text = PRINTER_FORMAT(printer, "%s %s %s",
-                                      expr->kind == EXPR_MULTIPLY && left->kind == EXPR_SELECT
-                                          ? typed_operand(printer, left, level)
-                                          : at_level(printer, left, level),
-                                      operators[expr->kind].symbol,
-                                      at_level(printer, right, operators[expr->kind].right));
+    const char *text = PRINTER_FORMAT(
+        printer, "%s %s %s",
+        expr->type == TYPE_INDEX && is_bare(right) ? typed_operand(printer, left, level)
+                                                   : at_level(printer, left, level),
+        operators[expr->kind].symbol, at_level(printer, right, operators[expr->kind].right));
     /* Compilers differ on which 64-bit type a comparison gives. */
     if (expr->lanes > 1 && expr_is_comparison(expr))
         return (Piece){PRINTER_FORMAT(printer, "(%s)(%s)",

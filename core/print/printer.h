@@ -18,6 +18,7 @@ typedef struct {
     NameList *definitions;
     Text text;
     int indent;
+    bool in_thread;
     size_t budget; /* nodes that the current expression may still print */
 
     Scope scope;

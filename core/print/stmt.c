@@ -74,11 +74,12 @@ static void print_scratch(Printer *printer, const Scratch *scratch)
         map_put(&printer->names, scratch->array, all);
         return;
     }
-    const char *stride = printer_scratch_stride(printer, scratch);
-    printer_line(printer, "%s *restrict %s = %s + thread_number() * %s;",
-                 printer_type(printer, scratch->array->type, 1),
-                 printer_declare(printer, scratch->array, scratch->array->name, false), all,
-                 stride);
+    /* Outside the kernel's own threads, a thread's number is that in its caller's team. */
+    const char *part = printer->in_thread ? PRINTER_FORMAT(printer, " + thread_number() * %s",
+                                                           printer_scratch_stride(printer, scratch))
+                                          : "";
+    printer_line(printer, "%s *restrict %s = %s%s;", printer_type(printer, scratch->array->type, 1),
+                 printer_declare(printer, scratch->array, scratch->array->name, false), all, part);
 }
 
 /* Returns whether it has also printed `next`, as the variable's first value. */
@@ -236,7 +237,10 @@ static void print_loop(Printer *printer, const Stmt *loop)
         printer_line(printer, "#pragma omp %sfor schedule(%s)%s", fences ? "" : "parallel ", order,
                      fences ? " nowait" : thread_copies(printer, loop));
     printer_line(printer, "for (%s %s = %s; %s < %s; %s++) {", type, name, first, name, end, name);
+    bool in_thread = printer->in_thread;
+    printer->in_thread |= loop->plan.mode == LOOP_PARALLEL;
     print_block(printer, loop->body);
+    printer->in_thread = in_thread;
     printer_line(printer, "}");
     if (fences) {
         printer_fence(printer, loop->body);

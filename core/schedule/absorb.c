@@ -58,5 +58,8 @@ bool schedule_absorb(Schedule *schedule, const char *loop)
         return REFUSE(schedule,
                       "cannot absorb into loop '%s': nothing comes before it; leave this out",
                       loop);
-    return edit_commit(schedule, body);
+    /* What was assumed of the loop says nothing of what it has taken in. */
+    Schedule doubting = *schedule;
+    edit_doubt(&doubting, absorption.counter);
+    return edit_commit_doubting(schedule, &doubting, body);
 }

@@ -209,6 +209,14 @@ bool edit_commit(Schedule *schedule, const Stmt *body)
     return true;
 }
 
+bool edit_commit_doubting(Schedule *schedule, Schedule *doubting, const Stmt *body)
+{
+    if (!edit_commit(doubting, body))
+        return false;
+    *schedule = *doubting;
+    return true;
+}
+
 void edit_retire(Schedule *schedule, const Symbol *old, const Symbol *const *heirs, int count)
 {
     UNIT_PUSH(schedule->unit, schedule->retired, old->name);
@@ -226,6 +234,22 @@ void edit_doubt(Schedule *schedule, const Symbol *counter)
     for (int i = 0; i < trusting.independences.count; i++)
         if (trusting.independences.items[i].loop != counter)
             UNIT_PUSH(schedule->unit, schedule->independences, trusting.independences.items[i]);
+}
+
+void edit_doubt_array(Schedule *schedule, const Symbol *counter, const Array *array)
+{
+    Unit *unit = schedule->unit;
+    array = array_storage(array);
+    if (!edit_is_trusted(schedule, counter, array))
+        return;
+    Schedule trusting = *schedule;
+    edit_doubt(schedule, counter);
+    ArrayList arrays = find_arrays(unit, schedule->kernel, schedule->kernel->body);
+    for (int i = 0; i < arrays.count; i++) {
+        const Array *other = array_storage(arrays.items[i]);
+        if (strcmp(other->name, array->name) != 0 && edit_is_trusted(&trusting, counter, other))
+            UNIT_PUSH(unit, schedule->independences, (Independence){counter, other->name});
+    }
 }
 
 bool edit_is_trusted(const Schedule *schedule, const Symbol *counter, const Array *array)

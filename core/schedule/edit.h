@@ -36,11 +36,15 @@ const Stmt *edit_twins(Schedule *schedule, const Stmt *body, const Symbol *count
  * no longer may. */
 bool edit_commit(Schedule *schedule, const Stmt *body);
 
+/* Likewise through `doubting`, a copy of the schedule that assumes less, and which replaces it. */
+bool edit_commit_doubting(Schedule *schedule, Schedule *doubting, const Stmt *body);
+
 /* Notes that loops made from `old`, which the kernel no longer has, take over what was assumed. */
 void edit_retire(Schedule *schedule, const Symbol *old, const Symbol *const *heirs, int count);
 
 /* Forgets what was assumed of a loop. A copy of the schedule that was made before keeps it. */
 void edit_doubt(Schedule *schedule, const Symbol *counter);
+void edit_doubt_array(Schedule *schedule, const Symbol *counter, const Array *array);
 
 bool edit_is_trusted(const Schedule *schedule, const Symbol *counter, const Array *array);
 bool edit_check_factor(Schedule *schedule, const char *what, int64_t value, int64_t least);

@@ -93,9 +93,8 @@ bool schedule_fuse(Schedule *schedule, NameList loops)
                           loops.items[i], loops.items[i - 1]);
         body = fused;
     }
-    if (!edit_commit(&doubting, body))
+    if (!edit_commit_doubting(schedule, &doubting, body))
         return false;
-    *schedule = doubting;
     for (int i = 1; i < counters.count; i++)
         edit_retire(schedule, counters.items[i], NULL, 0);
     return true;

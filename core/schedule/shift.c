@@ -39,9 +39,7 @@ bool schedule_shift(Schedule *schedule, const char *loop, int64_t count, const c
         edit_doubt(&doubting, counter);
         edit_doubt(&doubting, shift.per);
     }
-    if (!edit_commit(&doubting,
-                     edit_twins(schedule, schedule->kernel->body, counter, shift_twin, &shift)))
-        return false;
-    *schedule = doubting;
-    return true;
+    return edit_commit_doubting(
+        schedule, &doubting,
+        edit_twins(schedule, schedule->kernel->body, counter, shift_twin, &shift));
 }

@@ -95,15 +95,16 @@ static const Stmt *copy_nest(const Staging *staging, Direction direction)
             unit, facts,
             nest_loops(unit, 1, counters + i, staging->extents + i, plan, staging->body));
 
-    const Stmt *nest = stmt_empty(unit);
+    StmtList stores = {0};
     for (int i = 0; i < staging->transfers.count; i++) {
         const Transfer *transfer = &staging->transfers.items[i];
         const Stmt *store =
             stmt_guard(unit, transfer->guard, transfer_store(staging, transfer, direction));
         if (store->is_guard)
             store = stmt_guard(unit, simplify_expr(unit, facts, store->condition), store->body);
-        nest = stmt_pair(unit, nest, store);
+        UNIT_PUSH(unit, stores, store);
     }
+    const Stmt *nest = stmt_block(unit, stores.items, stores.count);
     for (int i = staging->counters.count - 1; i >= 0; i--) {
         nest = nest_loops(unit, 1, counters + i, staging->extents + i, plan, nest);
         if (staging->resumes && i == staging->sliding_loop)
@@ -187,6 +188,7 @@ typedef struct {
     const char *array;
     const Symbol *counter, *along, *still, *lines;
     bool around_items;
+    Schedule doubting;
 } Placement;
 
 /* `whole` is `loop` or the loop of its lines, if there is one, and else the statement to stage
@@ -215,6 +217,11 @@ static const Stmt *stage_place(Placement *placement, const Facts *facts, const S
     if (!staging.accesses.count || !check_place(&staging, carried) ||
         !(staging.layout.count ? staging_plan_layout(&staging) : staging_plan_box(&staging)))
         return whole;
+    /* Iterations that were assumed to share no element may share those of a wider copy. */
+    for (const Facts *link = staging.facts; link && staging.written && !staging.is_exact;
+         link = link->outer)
+        if (link->loop)
+            edit_doubt_array(&placement->doubting, link->loop->symbol, staging.array);
     placement->request.counters = staging.counters;
     if (!staging.layout.count) /* a twin's array may have been expanded to more dimensions */
         staging.counters.count = staging.array->rank;
@@ -290,7 +297,8 @@ bool schedule_stage(Schedule *schedule, const char *array, const char *loop,
     Unit *unit = schedule->unit;
     Placement placement = {.request = {.schedule = schedule, .options = options},
                            .array = array,
-                           .counter = loop ? edit_find_loop(schedule, loop) : NULL};
+                           .counter = loop ? edit_find_loop(schedule, loop) : NULL,
+                           .doubting = *schedule};
     placement.along = options->along ? edit_find_loop(schedule, options->along) : NULL;
     placement.still = options->still ? edit_find_loop(schedule, options->still) : NULL;
     if ((loop && !placement.counter) || (options->still && !placement.still) ||
@@ -327,5 +335,5 @@ bool schedule_stage(Schedule *schedule, const char *array, const char *loop,
     *result = (Staged){.buffer = placement.request.buffer_name};
     for (int i = 0; i < placement.request.counters.count; i++)
         UNIT_PUSH(unit, result->copy_loops, placement.request.counters.items[i]->name);
-    return edit_commit(schedule, staged);
+    return edit_commit_doubting(schedule, &placement.doubting, staged);
 }

@@ -278,7 +278,7 @@ bool staging_plan_box(Staging *staging)
 
     /* A sliding window keeps elements for later iterations, whose guards differ. */
     ExprList guards = staging->options->slide ? (ExprList){0} : common_guards(&box, coordinates);
-    staging->overwritten = is_overwritten(&box, coordinates, guards);
+    staging->is_exact = staging->overwritten = is_overwritten(&box, coordinates, guards);
     staging->padding = common_padding(&box);
     transfer.guard = condition_join(unit, guards);
     if (!staging->padding)

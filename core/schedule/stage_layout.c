@@ -4,10 +4,16 @@
 #include "core/schedule/staging.h"
 
 typedef struct {
+    int number;
+    AccessList accesses;
+} Plane;
+
+typedef struct {
     Staging *staging;
     const Stmt **loops; /* of the layout, as the first access has them */
-    AccessList planes;
-    Map counters; /* the copy's, for the layout's */
+    LIST(const Plane *) planes;
+    Map by_element; /* the planes, by the load of their element */
+    Map counters;   /* the copy's, for the layout's */
 } Layout;
 
 static const Stmt *loop_around(const Access *access, const Symbol *counter)
@@ -94,13 +100,23 @@ static bool check_access(Layout *layout, const Access *access)
     return true;
 }
 
-static int plane_of(const Layout *layout, const Array *array, const Expr *const *subscripts)
+static Plane *plane_of(Layout *layout, const Expr *const *subscripts)
 {
-    int plane = 0;
-    while (plane < layout->planes.count &&
-           !access_same_element(&layout->planes.items[plane],
-                                &(Access){.array = array, .subscripts = subscripts}))
-        plane++;
+    Unit *unit = layout->staging->schedule->unit;
+    const Array *array = layout->staging->array;
+    const Expr *element = expr_intern(unit, &(Expr){.kind = EXPR_LOAD,
+                                                    .type = array->type,
+                                                    .lanes = 1,
+                                                    .array = array,
+                                                    .count = array->rank,
+                                                    .operands = subscripts});
+    Plane *plane = (Plane *)map_get(&layout->by_element, element);
+    if (!plane) {
+        plane = UNIT_NEW(unit, Plane, 1);
+        plane->number = layout->planes.count;
+        map_put(&layout->by_element, element, plane);
+        UNIT_PUSH(unit, layout->planes, plane);
+    }
     return plane;
 }
 
@@ -121,9 +137,9 @@ static const Expr **buffer_subscripts(const Layout *layout, int plane)
 static void move_into_layout(Unit *unit, const Array *accessed, const Expr **subscripts,
                              void *context)
 {
-    (void)unit;
-    const Layout *layout = context;
-    const Expr **moved = buffer_subscripts(layout, plane_of(layout, accessed, subscripts));
+    (void)unit, (void)accessed;
+    Layout *layout = context;
+    const Expr **moved = buffer_subscripts(layout, plane_of(layout, subscripts)->number);
     for (int i = 0; i < layout->staging->buffer->rank; i++)
         subscripts[i] = moved[i];
 }
@@ -132,13 +148,12 @@ static Transfer plan_transfer(Layout *layout, int plane)
 {
     const Staging *staging = layout->staging;
     Unit *unit = staging->schedule->unit;
-    const Access *model = &layout->planes.items[plane];
+    AccessList accesses = layout->planes.items[plane]->accesses;
+    const Access *model = &accesses.items[0];
     ExprList guards = usable_guards(staging, model);
     bool inside = false;
-    for (int i = 0; i < staging->accesses.count; i++) {
-        const Access *access = &staging->accesses.items[i];
-        if (!access_same_element(access, model))
-            continue;
+    for (int i = 0; i < accesses.count; i++) {
+        const Access *access = &accesses.items[i];
         guards = expr_list_common(unit, guards, usable_guards(staging, access));
         inside |= is_certain(staging, access) &&
                   !(access->load && access->load->kind == EXPR_PADDED_LOAD);
@@ -186,27 +201,39 @@ static bool check_one_place_each(const Layout *layout)
                              staging->array->name);
 }
 
-static bool is_guarded_alike(const Staging *staging, const Access *model)
+static bool is_guarded_alike(const Staging *staging, const Plane *plane, const Access *model)
 {
-    for (int i = 0; i < staging->accesses.count; i++)
+    for (int i = 0; i < plane->accesses.count; i++)
         if (expr_list_common(staging->schedule->unit, model->guards,
-                             staging->accesses.items[i].guards)
+                             plane->accesses.items[i].guards)
                 .count != model->guards.count)
             return false;
     return true;
+}
+
+static bool is_always_written(const Staging *staging, const Plane *plane)
+{
+    for (int i = 0; i < plane->accesses.count; i++) {
+        const Access *access = &plane->accesses.items[i];
+        if (!access->load && is_certain(staging, access) &&
+            is_guarded_alike(staging, plane, access))
+            return true;
+    }
+    return false;
 }
 
 bool staging_plan_layout(Staging *staging)
 {
     Unit *unit = staging->schedule->unit;
     int count = staging->layout.count;
-    Layout layout = {staging, UNIT_NEW(unit, const Stmt *, count), {0}, {.arena = &unit->arena}};
+    Layout layout = {staging, UNIT_NEW(unit, const Stmt *, count),
+                     .by_element = {.arena = &unit->arena}, .counters = {.arena = &unit->arena}};
     for (int i = 0; i < staging->accesses.count; i++) {
         const Access *access = &staging->accesses.items[i];
         if (!check_access(&layout, access))
             return false;
-        if (plane_of(&layout, access->array, access->subscripts) == layout.planes.count)
-            UNIT_PUSH(unit, layout.planes, *access);
+        Plane *plane = plane_of(&layout, access->subscripts);
+        UNIT_PUSH(unit, plane->accesses, *access);
     }
 
     const Expr **shape = UNIT_NEW(unit, const Expr *, count + 1);
@@ -227,7 +254,11 @@ bool staging_plan_layout(Staging *staging)
         return false;
     const Access *first = &staging->accesses.items[0];
     staging->overwritten = !first->load && first->stmt->update == UPDATE_NONE &&
-                           is_certain(staging, first) && is_guarded_alike(staging, first);
+                           is_certain(staging, first) &&
+                           is_guarded_alike(staging, layout.planes.items[0], first);
+    staging->is_exact = true;
+    for (int plane = 0; plane < layout.planes.count; plane++)
+        staging->is_exact &= is_always_written(staging, layout.planes.items[plane]);
     staging->body = accesses_redirect(unit, staging->body,
                                       &(Redirection){.from = staging->array,
                                                      .to = staging->buffer,

@@ -35,6 +35,7 @@ typedef struct {
     LIST(Transfer) transfers;
     const Expr *padding; /* what the copy gives outside the array; NULL to leave those alone */
     bool overwritten;    /* the body stores each copied element before it reads any */
+    bool is_exact;       /* the copy back touches only elements that the body would have written */
     const Expr *resumes; /* where the sliding copy loop starts */
     int sliding_loop;
     Region region; /* of a box */

@@ -15,6 +15,9 @@
     "local t = whet.array('t', f64, {m + 1, n + 1}) " J(                                           \
         I("t[j + 1][i] = t[j][i + 1]")) "y[0] = t[0][0]"
 #define RAGGED J(EACH("i", "0", "p[j]", "a[i] = a[i] + w[j][i]"))
+#define SCATTER I("y[p[i]] = x[i]")
+#define TRUST "s:assume{independent = 'i'} "
+#define DOUBLING "local e = p[0] for _ = 1, 20 do e = e ~ (e >> 1) end "
 #define TEMPORARY "local t = whet.array('t', f64, {n}) "
 #define TWO_STEPS TEMPORARY I("t[i] = x[i]") EACH("j", "0", "n", "y[j] = t[j]")
 
@@ -61,6 +64,14 @@ static const Refusal on_cpu[] = {
     {"local t = whet.var(f64) " I("t.v = t.v + x[i] y[i] = t.v"), "", "s:vectorize('i')",
      "declare the variable inside", 2},
     {I("y[p[i]] = x[i]"), "", "s:parallel('i')", "say so with s:assume", 2},
+    {SCATTER, TRUST "s:stage('y', 'i')", "s:parallel('i')", "cannot run loop 'i' in parallel", 2},
+    {SCATTER, TRUST "s:parallel('i')", "s:stage('y', 'i')", "cannot run loop 'i' in parallel", 2},
+    {J(I("whet.when(whet.lt(0, x[i]), function() a[i] = a[i] + w[j][i] end)")),
+     "s:assume{independent = 'j'} s:parallel('j')", "s:stage('a', 'j', {layout = {'i'}})",
+     "cannot run loop 'j' in parallel", 2},
+    {"y[0] = 0 " SCATTER, TRUST "s:absorb('i')", "s:parallel('i')",
+     "cannot run loop 'i' in parallel", 2},
+    {DOUBLING EACH("i", "0", "e", "y[0] = 1"), "", "", "more than 100000 parts", 1},
     {COPY, "s:vectorize('i')", "s:parallel('i')", "already vectorized; split it first", 2},
     {GRID, "s:parallel('j')", "s:parallel('i')", "which lies inside it", 2},
     {"local t = whet.array('t', f64, {m + 1, n + 1}) " J(
@@ -139,6 +150,7 @@ static const Refusal on_gpu[] = {
 
 static const Refusal on_fpga[] = {
     {COPY, "", "s:parallel('i')", "in an fpga schedule use replicate", 2},
+    {DOUBLING "y[0] = whet.select(whet.lt(0, c), x[e], 0)", "", "", "more than 100000 parts", 1},
     {GRID, "s:pipeline('i')", "s:pipeline('j')", "pipeline only the inner one", 2},
     {RAGGED, "", "s:pipeline('j')", "loop 'i' has no fixed length", 2},
     {"local v = whet.var(f64, 9) " I("whet.repeat_while(function() return whet.lt(1, v.v) end, "

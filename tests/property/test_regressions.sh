@@ -20,6 +20,10 @@ if whet targets | grep 'opencl:0' >/dev/null; then
   cd "$TEST_SOURCE_DIR/tests/property/regressions"
   expect 0 whet show items_of_varying_number.lua --target opencl
   has "$scratch/out" atomic
+  expect 0 whet show method_named_on_two_axes.lua --target opencl
+  has "$scratch/out" atomic
+  expect 0 whet show copy_inside_a_repeat.lua --target opencl --stage barriers
+  has "$scratch/out" 'for x_tile.copy2 in 0 .. 8'
   expect 0 whet show tile_wider_than_its_share.lua --target opencl --stage barriers
   grep -B1 '= a\[' "$scratch/out" >"$scratch/copy_in"
   has "$scratch/copy_in" 'guard a_local.copy1 < 2'

@@ -136,7 +136,8 @@ static const Stmt *share_within(Unit *unit, const Facts *facts, const Stmt *sequ
             stmt = fetch_ahead(&sharing, dealt, &afterwards);
         else if (dealt)
             stmt = in_loops(&sharing, dealt);
-        else if (!stmt_is_item_loop(stmt) && stmt->plan.mode != LOOP_VECTOR)
+        else if (!stmt_is_item_loop(stmt) && stmt->plan.mode != LOOP_VECTOR &&
+                 stmt->kind != STMT_WHILE)
             stmt = facts_map_children(unit, facts, stmt, share_within, launch);
         UNIT_PUSH(unit, result, stmt);
     }

@@ -7,7 +7,7 @@
 #include "core/lower/passes.h"
 
 Pass form_units, place_on_chip, shorten_loops, separate_sums, overlap_iterations, connect_ports,
-    form_processes, shape_pipelines, partition_arrays;
+    form_processes, shape_pipelines, partition_arrays, check_spelling;
 
 /* Stops each loop where its guards would fail, if that is the same place each time it runs. */
 const Stmt *loops_shortened(Unit *unit, const Facts *facts, const Stmt *stmt);

@@ -41,3 +41,13 @@ const Program *spell_out_design(Unit *unit, const Program *program)
     spelt->body = share_values(&lowering, body);
     return spelt;
 }
+
+/* A design that could not be printed is refused before it is estimated. Only a long expression is
+ * worth spelling out for that. */
+const Stmt *check_spelling(Lowering *lowering, const Stmt *body)
+{
+    enum { MOST_GROWTH = 8 }; /* by the loads of updates, and the casts of arithmetic that wraps */
+    if (find_larger_than(body, MOST_NODES_IN_A_STATEMENT / MOST_GROWTH))
+        spell_out_design(lowering->unit, lowering->program);
+    return body;
+}
