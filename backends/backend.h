@@ -24,6 +24,7 @@ typedef struct {
     Buffer buffer; /* or an address of the host */
     bool is_host;
     size_t offset, pitch;
+    bool is_lent; /* a source on the host that stays as it is until `await_uploads` */
 } Rows;
 
 /* A view of a buffer starts at a multiple of this. */
@@ -71,6 +72,9 @@ typedef struct {
 
     /* `count` rows of `bytes`, of which neither is 0. At most one end is on the host. */
     bool (*copy_rows)(Context *context, Rows to, Rows from, size_t bytes, size_t count);
+
+    /* Until all memory that was lent has been read. NULL where that is so at once. */
+    bool (*await_uploads)(Context *context);
 
     /* The code must outlive the module. */
     Module *(*load)(Context *context, const Code *code, const char *binary_path);

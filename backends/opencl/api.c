@@ -37,6 +37,7 @@ static const LibraryFunction functions[] = {
     FUNCTION(EnqueueFillBuffer),
     FUNCTION(Flush),
     FUNCTION(Finish),
+    FUNCTION(WaitForEvents),
     FUNCTION(ReleaseEvent),
     FUNCTION(ReleaseKernel),
     FUNCTION(ReleaseProgram),

@@ -92,6 +92,7 @@ typedef struct {
                                  const Handle *after, Handle *event);
     int32_t (*Flush)(Handle queue);
     int32_t (*Finish)(Handle queue);
+    int32_t (*WaitForEvents)(uint32_t count, const Handle *events);
     int32_t (*ReleaseEvent)(Handle event);
     int32_t (*ReleaseKernel)(Handle kernel);
     int32_t (*ReleaseProgram)(Handle program);

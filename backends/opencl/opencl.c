@@ -12,6 +12,7 @@ struct Context {
     Opencl api;
     Handle device, handle, queue;
     Handle first, last; /* events of the launches since the last wait; one launch has no `last` */
+    Handle upload;      /* the event of the last one from lent memory, until it is awaited */
     bool is_timed;
     int64_t releases; /* of buffers, whose handles may then come back as others */
 };
@@ -231,35 +232,60 @@ static bool opencl_fill(Context *context, Buffer to, size_t offset, uint8_t byte
                            "fill device memory");
 }
 
+/* Where in a buffer rows start, as OpenCL wants it: a byte of a row. */
+#define ORIGIN(rows) ((const size_t[3]){(rows).offset % (rows).pitch, (rows).offset / (rows).pitch})
+
+static int32_t upload_rows(Context *context, Rows to, Rows from, const size_t *region)
+{
+    const Opencl *api = &context->api;
+    Handle event = NULL, *wanted = from.is_lent ? &event : NULL;
+    int32_t error =
+        region[1] == 1
+            ? api->EnqueueWriteBuffer(context->queue, to.buffer, !from.is_lent, to.offset,
+                                      region[0], (char *)from.buffer + from.offset, 0, NULL, wanted)
+            : api->EnqueueWriteBufferRect(context->queue, to.buffer, !from.is_lent, ORIGIN(to),
+                                          ORIGIN(from), region, to.pitch, 0, from.pitch, 0,
+                                          from.buffer, 0, NULL, wanted);
+    if (!event)
+        return error;
+    if (context->upload)
+        api->ReleaseEvent(context->upload);
+    context->upload = event;
+    return api->Flush(context->queue);
+}
+
 static bool opencl_copy_rows(Context *context, Rows to, Rows from, size_t bytes, size_t count)
 {
     const Opencl *api = &context->api;
     const size_t region[3] = {bytes, count, 1};
-    const size_t to_origin[3] = {to.offset % to.pitch, to.offset / to.pitch};
-    const size_t from_origin[3] = {from.offset % from.pitch, from.offset / from.pitch};
-    int32_t error;
-    if (count == 1 && from.is_host)
-        return opencl_upload(context, to.buffer, to.offset, (char *)from.buffer + from.offset,
-                             bytes);
+    if (from.is_host)
+        return check(context, upload_rows(context, to, from, region), "copy to the device");
     if (count == 1 && to.is_host)
         return opencl_download(context, (char *)to.buffer + to.offset, from.buffer, from.offset,
                                bytes);
+    int32_t error;
     if (count == 1)
         error = api->EnqueueCopyBuffer(context->queue, from.buffer, to.buffer, from.offset,
                                        to.offset, bytes, 0, NULL, NULL);
-    else if (from.is_host)
-        error = api->EnqueueWriteBufferRect(context->queue, to.buffer, OPENCL_TRUE, to_origin,
-                                            from_origin, region, to.pitch, 0, from.pitch, 0,
-                                            from.buffer, 0, NULL, NULL);
     else if (to.is_host)
-        error = api->EnqueueReadBufferRect(context->queue, from.buffer, OPENCL_TRUE, from_origin,
-                                           to_origin, region, from.pitch, 0, to.pitch, 0, to.buffer,
-                                           0, NULL, NULL);
+        error = api->EnqueueReadBufferRect(context->queue, from.buffer, OPENCL_TRUE, ORIGIN(from),
+                                           ORIGIN(to), region, from.pitch, 0, to.pitch, 0,
+                                           to.buffer, 0, NULL, NULL);
     else
-        error = api->EnqueueCopyBufferRect(context->queue, from.buffer, to.buffer, from_origin,
-                                           to_origin, region, from.pitch, 0, to.pitch, 0, 0, NULL,
+        error = api->EnqueueCopyBufferRect(context->queue, from.buffer, to.buffer, ORIGIN(from),
+                                           ORIGIN(to), region, from.pitch, 0, to.pitch, 0, 0, NULL,
                                            NULL);
     return check(context, error, "copy rows");
+}
+
+static bool opencl_await_uploads(Context *context)
+{
+    if (!context->upload)
+        return true;
+    int32_t error = context->api.WaitForEvents(1, &context->upload);
+    context->api.ReleaseEvent(context->upload);
+    context->upload = NULL;
+    return check(context, error, "copy to the device");
 }
 
 static void opencl_unload(Context *context, Module *module)
@@ -461,6 +487,7 @@ const Backend backend_opencl = {
     .copy = opencl_copy,
     .fill = opencl_fill,
     .copy_rows = opencl_copy_rows,
+    .await_uploads = opencl_await_uploads,
     .load = opencl_load,
     .unload = opencl_unload,
     .launch = opencl_launch,

@@ -245,13 +245,15 @@ static void poison_host(const Storage *storage, Box box)
 
 bool coherence_acquire(Place *place, const Use *uses, int count, Failure *failure)
 {
-    if (!coherence_fetch(place, uses, count, failure))
+    bool poisons = place->index && place->runtime->options.poison;
+    if (!coherence_fetch(place, uses, count, failure) ||
+        (poisons && !place_await_uploads(place, failure)))
         return false;
     for (const Use *use = uses; use < uses + count; use++) {
         if (!(use->mode & WHET_WRITE) || (!place->index && is_plain(use->storage)))
             continue;
         set_state(place, use, PLACE_BIT(place->index));
-        if (place->index && place->runtime->options.poison)
+        if (poisons)
             poison_host(use->storage, use->box);
     }
     return true;

@@ -11,7 +11,8 @@
 void coherence_start(Storage *storage);
 
 /* Makes what the uses read valid at a place, and then what they write valid there alone. On a
- * device, its own thread calls this, after replicas_reserve. */
+ * device, its own thread calls this, after replicas_reserve, and the task must not finish
+ * before place_await_uploads. */
 bool coherence_acquire(Place *place, const Use *uses, int count, Failure *failure);
 
 /* The first half of that. What is not spoiled reaches the host even if it fails. */

@@ -30,8 +30,9 @@ static bool copy_box(Place *place, const Storage *storage, const Box *box, CopyE
     CopyEnd placed[2];
     for (int i = 0; i < 2; i++) {
         box_strides(frames[i], strides[i]);
-        placed[i] =
-            (CopyEnd){ends[i].buffer, ends[i].is_host, box_offset(box, frames[i]), strides[i]};
+        placed[i] = ends[i];
+        placed[i].offset = box_offset(box, frames[i]);
+        placed[i].strides = strides[i];
     }
     Diagnostic diagnostic = {0};
     return place_check(place, failure) &&
@@ -44,14 +45,14 @@ bool replica_transfer(Place *place, Storage *storage, const Box *box, bool to_de
                       Failure *failure)
 {
     const Replica *replica = &storage->replicas[place->index];
+    Timeline *timeline = place->runtime->timeline;
     CopyEnd ends[2];
     const Box *frames[2];
-    ends[to_device] = (CopyEnd){storage->host, true};
+    ends[to_device] = (CopyEnd){storage->host, true, .is_lent = to_device && !timeline};
     frames[to_device] = &storage->frame;
     ends[!to_device] = (CopyEnd){replica->buffer};
     frames[!to_device] = &replica->frame;
 
-    Timeline *timeline = place->runtime->timeline;
     double started = timeline_now(timeline);
     if (!copy_box(place, storage, box, ends, frames, failure))
         return false;

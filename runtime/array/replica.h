@@ -26,7 +26,8 @@ int64_t replicas_least_bytes(const Use *uses, int count);
 /* Frees a storage's buffers on every device, saving nothing. */
 void replicas_drop(Storage *storage);
 
-/* Copies a box between the host and a device's buffer, and counts it. */
+/* Copies a box between the host and a device's buffer, and counts it. A device may go on reading
+ * the host's memory until place_await_uploads. */
 bool replica_transfer(Place *place, Storage *storage, const Box *box, bool to_device,
                       Failure *failure);
 

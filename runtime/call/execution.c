@@ -30,7 +30,6 @@ static bool reserve(const Execution *execution, Failure *failure)
 static void locate(const CallArgument *argument, const Place *place, Operand *operand)
 {
     operand->value = argument->value;
-    operand->has_ghosts = false;
     const Storage *storage = argument->storage;
     if (!storage)
         return;
@@ -94,7 +93,7 @@ static bool launch(Execution *execution, PreparedKernel *prepared, const Operand
     Place *place = execution->place;
     bool is_timed = execution->is_timed || place->runtime->timeline;
     if ((is_timed || place->launched - place->settled >= LIMIT_UNSETTLED) &&
-        !place_settle(place, failure))
+        !(place_await_uploads(place, failure) && place_settle(place, failure)))
         return false;
     double started = is_timed ? clock_seconds() : 0;
     start_failure(failure);
@@ -114,13 +113,17 @@ static bool launch(Execution *execution, PreparedKernel *prepared, const Operand
     return true;
 }
 
+/* The launch joins the queue right behind its uploads, so the device does not wait for this thread
+ * to wake between them. */
 bool execution_run(Execution *execution, Failure *failure)
 {
     Operand operands[execution->call->count + 1];
     PreparedKernel *prepared = prepare(execution, operands, failure);
     execution->is_unable = !prepared;
-    return (prepared &&
-            coherence_acquire(execution->place, execution->uses, execution->use_count, failure) &&
-            launch(execution, prepared, operands, failure)) ||
+    bool launched =
+        prepared &&
+        coherence_acquire(execution->place, execution->uses, execution->use_count, failure) &&
+        launch(execution, prepared, operands, failure);
+    return (place_await_uploads(execution->place, failure) && launched) ||
            blame(execution, failure);
 }

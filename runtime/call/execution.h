@@ -18,7 +18,8 @@ typedef struct {
     bool is_unable; /* set if it failed for want of memory or of a variant, and changed nothing */
 } Execution;
 
-/* On a thread of the place. The first is optional, and does ahead of time all that only reads. */
+/* On a thread of the place. The first is optional, and does ahead of time all that only reads;
+ * if the second does not follow it, place_await_uploads must. */
 bool execution_fetch(Execution *execution, Failure *failure);
 bool execution_run(Execution *execution, Failure *failure);
 

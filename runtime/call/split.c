@@ -73,6 +73,8 @@ static bool add_partial_result(const Share *share, int index, Failure *failure)
 
 static void finish_share(Split *split, Share *share)
 {
+    if (split->has_failed) /* it may have fetched and not run */
+        place_await_uploads(share->execution.place, &(Failure){0});
     for (int i = 0; i < share->call.count; i++) {
         Storage *partial = share->arguments[i].storage;
         if (!partial || partial == split->call->arguments[i].storage)

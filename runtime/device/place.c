@@ -223,18 +223,28 @@ uint64_t places_named(whet_runtime *runtime, const char *names)
     return places;
 }
 
+static bool lose(Place *place, const Diagnostic *cause, Failure *failure)
+{
+    place->is_lost = true;
+    return failure_set(failure, WHET_FAILED, "%s has failed: %s", place->name, cause->text);
+}
+
 bool place_settle(Place *place, Failure *failure)
 {
     int64_t launched = place->launched;
     if (launched == place->settled)
         return true;
     Diagnostic diagnostic = {0};
-    bool settled = engine_wait(place->engine, &diagnostic);
+    bool settled = engine_wait(place->engine, &diagnostic) || lose(place, &diagnostic, failure);
     place->settled = launched;
-    if (!settled)
-        place->is_lost = true;
-    return settled ||
-           failure_set(failure, WHET_FAILED, "%s has failed: %s", place->name, diagnostic.text);
+    return settled;
+}
+
+bool place_await_uploads(Place *place, Failure *failure)
+{
+    Diagnostic diagnostic;
+    diagnostic.failed = false;
+    return engine_await_uploads(place->engine, &diagnostic) || lose(place, &diagnostic, failure);
 }
 
 bool place_check(const Place *place, Failure *failure)

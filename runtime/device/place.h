@@ -69,8 +69,10 @@ void place_open_spare(Place *place);
 /* The places that a list of names stands for; 0 after a failure. */
 uint64_t places_named(whet_runtime *runtime, const char *names);
 
-/* Waits for the engine's queue. */
+/* They wait for the engine's queue: for all of it, or until it has read what was sent from the
+ * host. If they fail, the device is lost. */
 bool place_settle(Place *place, Failure *failure);
+bool place_await_uploads(Place *place, Failure *failure);
 
 /* Fails if the device is lost. */
 bool place_check(const Place *place, Failure *failure);

@@ -126,6 +126,14 @@ bool engine_wait(Engine *engine, Diagnostic *diagnostic)
     return engine_leave(engine, engine->backend->wait(engine->context, &(double){0}), diagnostic);
 }
 
+bool engine_await_uploads(Engine *engine, Diagnostic *diagnostic)
+{
+    if (!engine->backend->await_uploads)
+        return true;
+    engine_enter(engine);
+    return engine_leave(engine, engine->backend->await_uploads(engine->context), diagnostic);
+}
+
 /* A box in bytes: a run, repeated along each axis. */
 typedef struct {
     size_t bytes;
@@ -176,7 +184,8 @@ bool engine_copy(Engine *engine, CopyEnd to, CopyEnd from, int rank, const int64
 {
     Runs runs = join_dimensions(&to, &from, rank, extents, (size_t)element_bytes);
     Rows target = {to.buffer, to.is_host, (size_t)(to.offset * element_bytes)};
-    Rows source = {from.buffer, from.is_host, (size_t)(from.offset * element_bytes)};
+    Rows source = {from.buffer, from.is_host, (size_t)(from.offset * element_bytes),
+                   .is_lent = from.is_lent};
     if (!runs.bytes)
         return true;
     if (engine->is_processor)

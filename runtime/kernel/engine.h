@@ -30,12 +30,15 @@ typedef struct {
     bool is_host;
     int64_t offset;         /* of the box's first element */
     const int64_t *strides; /* for each dimension; positive */
+    bool is_lent; /* a source on the host that stays as it is until engine_await_uploads */
 } CopyEnd;
 
 /* Copies a box of `rank` extents, in as few of the driver's copies as its shape allows. It follows
- * what is queued. With an end on the host, it is complete on return. */
+ * what is queued. With an end on the host that is not lent, it is complete on return. */
 bool engine_copy(Engine *engine, CopyEnd to, CopyEnd from, int rank, const int64_t *extents,
                  int element_bytes, Diagnostic *diagnostic);
+
+bool engine_await_uploads(Engine *engine, Diagnostic *diagnostic);
 
 /* Until the queue is empty. Launches and copies on one engine need no wait between them. */
 bool engine_wait(Engine *engine, Diagnostic *diagnostic);

@@ -78,12 +78,9 @@ typedef struct {
     Value value; /* a scalar, or an array's buffer */
 
     /* Element [i][j] of the argument lies origin + i * strides[0] + j * strides[1] elements into
-     * the buffer. Only the part's `held` box need be inside it, so `origin` may be negative. */
+     * the buffer. Only the part's `held` box need be inside it, so `origin` may be negative.
+     * A dimension in which that box sticks out is held whole. */
     int64_t origin, strides[LIMIT_RANK];
-
-    /* Where `held` sticks out: true if the buffer has those positions, filled with the elements
-     * that they stand for; false if it holds the dimension whole instead. */
-    bool has_ghosts;
 } Operand;
 
 /* How variants are chosen. A zeroed one takes what is recorded, or else a first guess. */

@@ -43,7 +43,7 @@ static void lay_array(Layout *layout, const KernelPart *part, const Engine *engi
     *box = part->footprints[index].held;
     int64_t start = operand->origin;
     for (int i = 0; i < box->rank; i++) {
-        if (!operand->has_ghosts && sticks_out(box->ranges[i], array->shape.ranges[i]))
+        if (sticks_out(box->ranges[i], array->shape.ranges[i]))
             box->ranges[i] = array->shape.ranges[i];
         passage->first[i] = layout->uses_source ? 0 : box->ranges[i].first;
         start += passage->first[i] * operand->strides[i];
@@ -87,7 +87,7 @@ static int lay_out(Layout *layout, const KernelPart *part, const Engine *engine,
             continue;
         lay_array(layout, part, engine, i, &operands[i]);
         const Passage *passage = &layout->passages[i];
-        key[count++] = 2 * passage->is_packed + operands[i].has_ghosts;
+        key[count++] = passage->is_packed;
         for (int j = 0; j < passage->window.box.rank - 1; j++)
             key[count++] = passage->window.strides[j];
     }

@@ -40,10 +40,10 @@ static LoadedKernel *shipped(const char *name)
     return kernel;
 }
 
-static void parts_with_ghosts_and_sums_equal_the_whole(void **target)
+static void parts_that_wrap_and_sum_equal_the_whole(void **target)
 {
     expect_same(trial_load("periodic", periodic), (int64_t[]){20, 11}, *target, (int64_t[]){7, 0},
-                (Lodging){1, true, {.skip_validation = !support_full()}});
+                (Lodging){1, {.skip_validation = !support_full()}});
 }
 
 static void a_schedule_applies_to_strided_parts(void **target)
@@ -85,7 +85,7 @@ static void every_shipped_kernel_that_can_be_split_is(void **target)
         VariantFacts facts = {sized->indivisible};
         if (!sized->indivisible) {
             Arrays whole = trial_arrays(sized), parts = trial_arrays(sized);
-            Lodging lodging = {i % 2 ? 4 : 1, i % 4 < 2, {.skip_validation = true}};
+            Lodging lodging = {i % 2 ? 4 : 1, {.skip_validation = true}};
             trial_run(&whole, processor, sized->range, &(Lodging){.policy = lodging.policy});
             facts = trial_run_parts(&parts, engine, (int64_t[]){sized->range.end / 2, 0}, &lodging);
             trial_expect_same(&whole, &parts);
@@ -105,7 +105,7 @@ int main(int count, char **arguments)
 {
     void *target = arguments[count - 1];
     const struct CMUnitTest on_one[] = {
-        cmocka_unit_test_prestate(parts_with_ghosts_and_sums_equal_the_whole, target),
+        cmocka_unit_test_prestate(parts_that_wrap_and_sum_equal_the_whole, target),
         cmocka_unit_test_prestate(a_schedule_applies_to_strided_parts, target),
         cmocka_unit_test_prestate(an_array_with_a_view_is_packed, target),
         cmocka_unit_test_prestate(every_shipped_kernel_that_can_be_split_is, target),
@@ -113,8 +113,8 @@ int main(int count, char **arguments)
     if (count > 1)
         return cmocka_run_group_tests(on_one, NULL, NULL);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(parts_with_ghosts_and_sums_equal_the_whole, "cpu"),
-        cmocka_unit_test_prestate(parts_with_ghosts_and_sums_equal_the_whole, "opencl"),
+        cmocka_unit_test_prestate(parts_that_wrap_and_sum_equal_the_whole, "cpu"),
+        cmocka_unit_test_prestate(parts_that_wrap_and_sum_equal_the_whole, "opencl"),
         cmocka_unit_test_prestate(a_schedule_applies_to_strided_parts, "cpu"),
         cmocka_unit_test_prestate(an_array_with_a_view_is_packed, "opencl"),
         cmocka_unit_test_prestate(every_shipped_kernel_that_can_be_split_is, "cpu"),

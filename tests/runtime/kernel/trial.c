@@ -130,8 +130,7 @@ static Room lodge(const Arrays *arrays, int index, const Footprint *footprint,
     Box held = footprint->held;
     Room room = {held};
     for (int i = 0; i < held.rank; i++) {
-        if (!lodging->has_ghosts &&
-            (held.ranges[i].first < 0 || held.ranges[i].end > shape->ranges[i].end))
+        if (held.ranges[i].first < 0 || held.ranges[i].end > shape->ranges[i].end)
             held.ranges[i] = shape->ranges[i];
         room.frame.ranges[i] =
             (Range){held.ranges[i].first - lodging->margin, held.ranges[i].end + lodging->margin};
@@ -143,8 +142,7 @@ static Room lodge(const Arrays *arrays, int index, const Footprint *footprint,
         memcpy(room.copy + (size_t)place * step,
                arrays->arrays[index] + (size_t)place_of(&footprint->read, i, shape) * step, step);
     }
-    *operand =
-        (Operand){.origin = box_offset(shape, &room.frame), .has_ghosts = lodging->has_ghosts};
+    *operand = (Operand){.origin = box_offset(shape, &room.frame)};
     box_strides(&room.frame, operand->strides);
     return room;
 }

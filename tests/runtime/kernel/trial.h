@@ -24,8 +24,7 @@ typedef struct {
 
 /* How each part's buffers lie. They hold poison but for what the part is said to read. */
 typedef struct {
-    int margin;      /* elements before and after the held box, in every dimension */
-    bool has_ghosts; /* or else dimensions that wrap are held whole */
+    int margin; /* elements before and after the held box, in every dimension */
     KernelPolicy policy;
 } Lodging;
 
