@@ -37,8 +37,9 @@ static Cluster *make_cluster(whet_runtime *runtime, Ranks *ranks)
     return cluster;
 }
 
-/* Ranks that the launcher has not bound to cores of their own would each take them all. */
-static bool share_cores(RuntimeOptions *options, Ranks *ranks, Diagnostic *diagnostic)
+/* Ranks that the launcher has not bound to cores of their own would each take them all. A quicker
+ * rank may have failed already, which the ranks remember and report later. */
+static void share_cores(RuntimeOptions *options, Ranks *ranks)
 {
     const RankFacts *facts = ranks_facts(ranks);
     struct {
@@ -47,7 +48,7 @@ static bool share_cores(RuntimeOptions *options, Ranks *ranks, Diagnostic *diagn
     } *all = HEAP_NEW(__typeof__(*all), facts->size), *ours = &all[facts->rank];
     ours->host = facts->host;
     sched_getaffinity(0, sizeof ours->cores, &ours->cores);
-    bool gathered = ranks_all_gather(ranks, all, sizeof *all, diagnostic);
+    ranks_all_gather(ranks, all, sizeof *all, &(Diagnostic){0});
     int sharers = 0, cores = CPU_COUNT(&ours->cores);
     for (int rank = 0; rank < facts->size; rank++) {
         cpu_set_t common;
@@ -57,7 +58,6 @@ static bool share_cores(RuntimeOptions *options, Ranks *ranks, Diagnostic *diagn
     if (!options->threads && sharers > 1)
         options->threads = cores > sharers ? cores / sharers : 1;
     free(all);
-    return gathered;
 }
 
 /* "run.json" becomes "run.3.json". */
@@ -86,16 +86,9 @@ bool cluster_open(whet_runtime *runtime, Failure *failure)
     Cluster *cluster = make_cluster(runtime, ranks);
     if (cluster->size > 1 && runtime->options.trace)
         name_trace(&runtime->options, cluster->rank);
-    bool shared = share_cores(&runtime->options, ranks, &diagnostic) ||
-                  failure_set(failure, WHET_FAILED, "%s", diagnostic.text);
-    if (!shared || !progress_open(cluster, failure)) {
-        ranks_fail(ranks, failure->diagnostic.text);
-        ranks_close(ranks, &diagnostic);
-        release(cluster);
-        return false;
-    }
-    runtime->cluster = cluster;
-    return true;
+    share_cores(&runtime->options, ranks);
+    runtime->cluster = cluster; /* even if it fails, as the others would not meet it again */
+    return progress_open(cluster, failure);
 }
 
 void cluster_close(whet_runtime *runtime)
