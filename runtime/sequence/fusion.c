@@ -2,6 +2,8 @@
 
 #include "core/base/text.h"
 #include "dsl/kernel_file.h"
+#include "runtime/array/replica.h"
+#include "runtime/call/execution.h"
 #include "runtime/cluster/cluster.h"
 #include "runtime/runtime.h"
 
@@ -109,8 +111,9 @@ static int measure_run(Arena *arena, const Call *calls, int count)
     for (; group.count < count && group.count < MOST_CALLS; group.count++) {
         const Call *call = &calls[group.count];
         if (!is_fusible(call) || call->places != calls->places ||
-            call->is_split != calls->is_split || (!add_members(&group, call) && group.count) ||
-            !members_are_apart(&group) || group.members.count > LIMIT_ARGUMENTS)
+            call->is_split != calls->is_split || call->is_named != calls->is_named ||
+            (!add_members(&group, call) && group.count) || !members_are_apart(&group) ||
+            group.members.count > LIMIT_ARGUMENTS)
             break;
     }
     return group.count;
@@ -185,8 +188,9 @@ static bool bind(const Group *group, LoadedKernel *loaded, Call *fused)
     CallArgument *arguments = ARENA_NEW(group->arena, CallArgument, group->members.count);
     int64_t extents[LIMIT_ARGUMENTS][LIMIT_RANK];
     const int64_t *shapes[LIMIT_ARGUMENTS];
-    *fused = (Call){
-        .places = group->calls->places, .is_split = group->calls->is_split, .arguments = arguments};
+    *fused = *group->calls;
+    fused->count = 0;
+    fused->arguments = arguments;
     for (int i = 0; i < group->members.count; i++) {
         const Member *member = &group->members.items[i];
         if (member->is_temporary)
@@ -201,6 +205,19 @@ static bool bind(const Group *group, LoadedKernel *loaded, Call *fused)
     if (fused->sized)
         fused->range = fused->sized->range;
     return fused->sized;
+}
+
+/* A split call is taken to be shared evenly. */
+static bool fits_its_devices(const whet_runtime *runtime, const Call *fused)
+{
+    Use held[fused->count + 1];
+    int count = call_holdings(fused, kernel_part(fused->sized, fused->range), held);
+    int64_t bytes = replicas_least_bytes(held, count) /
+                    (fused->is_split ? __builtin_popcountll(fused->places) : 1);
+    for (int i = 1; i < runtime->place_count; i++)
+        if (fused->places & PLACE_BIT(i) && bytes > runtime->places[i].capacity)
+            return false;
+    return true;
 }
 
 /* Calls that worked apart must not fail when they are replayed, as they would if the fused formula
@@ -238,7 +255,8 @@ static Attempt fuse(const Fuser *fuser, const Call *calls, int count, Call *fuse
     bool has_ranks = cluster_is_implicit(runtime);
     Attempt attempt = FUSED;
     if (!loaded || !bind(&group, loaded, fused) ||
-        ((fused->is_split || has_ranks) && fused->sized->indivisible))
+        ((fused->is_split || has_ranks) && fused->sized->indivisible) ||
+        (!has_ranks && !fits_its_devices(runtime, fused)))
         attempt = TOO_MANY;
     else if (!has_ranks && !can_be_prepared(runtime, fused, fuser->arena))
         attempt = UNFIT;

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { M = 12, N = 10, COUNT = M * N };
@@ -109,6 +110,26 @@ static void a_freed_intermediate_takes_no_memory(void **state)
     sample_apply(SAMPLE_ROLL, M, N, N, 0, scene.expected[0], rolled);
     for (int i = 0; i < 2; i++)
         sample_apply(SAMPLE_MIX, M, N, N, 5, rolled, scene.expected[1]);
+    close_scene(&scene);
+}
+
+static void calls_that_fit_their_device_only_apart_stay_there(void **state)
+{
+    (void)state;
+    Scene scene;
+    setenv("WHET_DEVICE_MEMORY", "1000", 1);
+    open_scene(&scene, "mock");
+    unsetenv("WHET_DEVICE_MEMORY");
+    whet_kernel *mix = sample_load(scene.runtime, SAMPLE_MIX);
+    whet_record(scene.runtime);
+    for (int i = 0; i < 2; i++)
+        WHET_CALL(mix, "mock", 1, scene.arrays[i], scene.arrays[i + 1]);
+    whet_sequence *sequence = whet_record_end(scene.runtime);
+    assert_done(whet_finalise(sequence));
+    assert_int_equal(count_replay(&scene, sequence, "calls"), 2);
+    assert_int_equal(whet_counter(scene.runtime, "calls", "cpu"), 0);
+    for (int i = 0; i < 4; i++)
+        expect(&scene, SAMPLE_MIX, 1, i % 2, i % 2 + 1);
     close_scene(&scene);
 }
 
@@ -244,6 +265,7 @@ int main(void)
         cmocka_unit_test_prestate(fused_equals_unfused_with_fewer_launches, "opencl"),
         cmocka_unit_test(a_split_sequence_fuses_only_what_can_still_be_split),
         cmocka_unit_test(a_freed_intermediate_takes_no_memory),
+        cmocka_unit_test(calls_that_fit_their_device_only_apart_stay_there),
         cmocka_unit_test(existing_source_and_overlapping_views_stay_apart),
         cmocka_unit_test(fused_kernels_keep_their_own_modules_and_every_bit_of_a_scalar),
         cmocka_unit_test(only_the_recording_thread_is_recorded),
