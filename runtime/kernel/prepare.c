@@ -97,23 +97,34 @@ static int lay_out(Layout *layout, const KernelPart *part, const Engine *engine,
     return count;
 }
 
-static bool load(PreparedKernel *prepared, Diagnostic *diagnostic)
+static bool load(PreparedKernel *prepared, const Cache *cache, Diagnostic *diagnostic)
 {
     Engine *engine = prepared->engine;
     const Code *code = prepared->code;
-    Cache cache;
-    if (!cache_open(&cache, diagnostic))
-        return false;
     prepared->temporaries = ARENA_NEW(&prepared->arena, Buffer, code->temporaries.count);
     engine_enter(engine);
     prepared->module =
-        engine->backend->load(engine->context, code, cache_path(&cache, &code->key).text);
+        engine->backend->load(engine->context, code, cache_path(cache, &code->key).text);
     char *remedy = prepared->module ? NULL : strstr(engine->diagnostic.text, "; list ");
     if (remedy && prepared->part->sized->kernel->pattern) /* which has no `args` to list them in */
         snprintf(remedy,
                  (size_t)(engine->diagnostic.text + sizeof engine->diagnostic.text - remedy),
                  "; mark each of its parameters, with its own type, as in \"size long n\"");
     return engine_leave(engine, prepared->module, diagnostic);
+}
+
+/* The cache's entries are not synced to the disk, so a power cut can leave one damaged. */
+static bool choose_and_load(PreparedKernel *prepared, const KernelPolicy *policy,
+                            Diagnostic *diagnostic)
+{
+    Cache cache;
+    if (!cache_open(&cache, diagnostic) || !variant_choose(prepared, policy, diagnostic))
+        return false;
+    if (load(prepared, &cache, &(Diagnostic){0}))
+        return true;
+    cache_forget(&cache, &prepared->code->key);
+    prepared->code = NULL;
+    return variant_choose(prepared, policy, diagnostic) && load(prepared, &cache, diagnostic);
 }
 
 static PreparedKernel *prepare_anew(const KernelPart *part, Engine *engine, const Layout *layout,
@@ -135,8 +146,7 @@ static PreparedKernel *prepare_anew(const KernelPart *part, Engine *engine, cons
                  kernel->has_algorithm || layout->uses_source
                      ? "it uses f64, which that device lacks"
                      : "it has no algorithm, and its source is for another kind of device");
-    if (diagnostic.failed || !variant_choose(prepared, policy, &diagnostic) ||
-        !load(prepared, &diagnostic))
+    if (diagnostic.failed || !choose_and_load(prepared, policy, &diagnostic))
         prepared->failure = arena_format(&prepared->arena, "%s", diagnostic.text);
     return prepared;
 }

@@ -1,6 +1,7 @@
 /* Which variant a call gets. */
 #include "tests/runtime/kernel/trial.h"
 
+#include <glob.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -47,6 +48,24 @@ static void a_winner_serves_other_sizes_only_where_it_is_right(void **state)
     expect_choice(8, policy, "recorded", "\"STEP\":4");
     expect_choice(12, policy, "nearest", "\"STEP\":4");
     expect_choice(13, policy, "guess", "\"STEP\":1");
+}
+
+static void a_damaged_build_is_made_again(void **state)
+{
+    (void)state;
+    Arena arena = {0};
+    KernelPolicy policy = {scratch_path("none.db"), .skip_validation = true};
+    const char *usual = arena_format(&arena, "%s", getenv("WHET_CACHE"));
+    setenv("WHET_CACHE", scratch_path("damaged"), 1);
+    expect_choice(8, policy, "guess", "\"STEP\":1");
+    glob_t entries;
+    assert_int_equal(glob(scratch_path("damaged/[0-9a-f]*"), 0, NULL, &entries), 0);
+    for (size_t i = 0; i < entries.gl_pathc; i++)
+        assert_int_equal(truncate(entries.gl_pathv[i], 0), 0);
+    globfree(&entries);
+    expect_choice(8, policy, "guess", "\"STEP\":1");
+    setenv("WHET_CACHE", usual, 1);
+    arena_release(&arena);
 }
 
 static const char *refusal_of(const char *text, const KernelPolicy *policy)
@@ -189,6 +208,7 @@ int main(void)
     mallopt(M_MMAP_THRESHOLD, 1 << 17);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_winner_serves_other_sizes_only_where_it_is_right),
+        cmocka_unit_test(a_damaged_build_is_made_again),
         cmocka_unit_test(what_cannot_run_is_refused_with_its_cause),
         cmocka_unit_test(a_schedule_that_refuses_a_part_gives_way),
         cmocka_unit_test(threads_share_a_variant_whose_temporaries_are_kept),
