@@ -157,23 +157,27 @@ static bool has_ended(const Process *process)
 
 bool process_poll(Process *processes, int count, int descriptor, double seconds)
 {
-    assert(count <= LIMIT_PROCESSES);
-    struct pollfd waits[LIMIT_PROCESSES + 1];
+    struct pollfd waits[LIMIT_PROCESSES + 1] = {{descriptor, POLLIN, 0}};
+    Process *running[LIMIT_PROCESSES];
+    int used = 0;
     seconds = fmin(fmax(seconds, 0), 1e-3 * WATCH_MILLISECONDS);
-    for (int i = 0; i < count; i++) {
-        waits[i] = (struct pollfd){processes[i].id ? processes[i].output : -1, POLLIN, 0};
-        if (processes[i].id && processes[i].output < 0) /* it is about to end */
+    for (Process *process = processes; process < processes + count; process++) {
+        if (!process->id)
+            continue;
+        assert(used < LIMIT_PROCESSES);
+        running[used++] = process;
+        waits[used] = (struct pollfd){process->output, POLLIN, 0};
+        if (process->output < 0) /* it is about to end */
             seconds = fmin(seconds, 5e-4);
     }
-    waits[count] = (struct pollfd){descriptor, POLLIN, 0};
-    ppoll(waits, (nfds_t)count + 1, &(struct timespec){.tv_nsec = (long)(1e9 * seconds)}, NULL);
-    for (int i = 0; i < count; i++) {
-        if (waits[i].revents)
-            read_output(&processes[i]);
-        if (processes[i].id && has_ended(&processes[i]))
-            process_stop(&processes[i]);
+    ppoll(waits, (nfds_t)used + 1, &(struct timespec){.tv_nsec = (long)(1e9 * seconds)}, NULL);
+    for (int i = 0; i < used; i++) {
+        if (waits[i + 1].revents)
+            read_output(running[i]);
+        if (has_ended(running[i]))
+            process_stop(running[i]);
     }
-    return waits[count].revents != 0;
+    return waits[0].revents != 0;
 }
 
 bool process_finish(Process *process, double seconds)

@@ -30,7 +30,8 @@ typedef struct {
 bool process_start(Process *process, const Command *command, Diagnostic *diagnostic);
 
 /* Waits, for `seconds` at most, for news: output, a process that ends, or something to read from
- * `descriptor` (-1 for none). Returns whether it was the last. */
+ * `descriptor` (-1 for none). Returns whether it was the last. Of the processes, up to
+ * LIMIT_PROCESSES may be running. */
 bool process_poll(Process *processes, int count, int descriptor, double seconds);
 
 /* Kills the group, if it still runs. */

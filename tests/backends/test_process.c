@@ -44,6 +44,19 @@ static void output_is_bounded_and_never_blocks(void **state)
     assert_int_equal(strlen(process.text), sizeof process.text - 1);
 }
 
+static void one_among_very_many_places_is_followed(void **state)
+{
+    (void)state;
+    static Process places[2 * LIMIT_PROCESSES];
+    Process *last = &places[2 * LIMIT_PROCESSES - 1];
+    const char *line[4];
+    Command command = script(line, "echo here");
+    assert_true(process_start(last, &command, &(Diagnostic){0}));
+    while (last->id)
+        process_poll(places, 2 * LIMIT_PROCESSES, -1, 1);
+    assert_string_equal(last->text, "here\n");
+}
+
 static void a_missing_program_is_named(void **state)
 {
     (void)state;
@@ -136,6 +149,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arguments_and_settings_arrive_as_they_are),
         cmocka_unit_test(output_is_bounded_and_never_blocks),
+        cmocka_unit_test(one_among_very_many_places_is_followed),
         cmocka_unit_test(a_missing_program_is_named),
         cmocka_unit_test(the_time_limit_ends_the_whole_group),
         cmocka_unit_test(children_die_with_a_killed_parent),
