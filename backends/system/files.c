@@ -2,9 +2,12 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,22 +34,34 @@ bool file_read(Arena *arena, const char *path, Bytes *contents, Diagnostic *diag
     return read;
 }
 
-bool file_write(const char *path, const Bytes *parts, int count, Diagnostic *diagnostic)
+/* If it fails, errno says why. */
+static bool write_parts(const char *path, const Bytes *parts, int count)
 {
-    char draft[PATH_MAX + 32];
-    snprintf(draft, sizeof draft, "%s.%ld.part", path, (long)gettid());
-    FILE *file = fopen(draft, "wbe");
-    if (!file)
-        return refuse(diagnostic, path, "write it");
-    bool written = true;
+    FILE *file = fopen(path, "wbe");
+    bool written = file;
     for (int i = 0; i < count && written; i++)
         written = !parts[i].size || fwrite(parts[i].data, parts[i].size, 1, file) == 1;
-    written = fclose(file) == 0 && written && rename(draft, path) == 0;
-    if (!written) {
-        refuse(diagnostic, path, "write it");
-        unlink(draft);
-    }
-    return written;
+    return file && fclose(file) == 0 && written;
+}
+
+bool file_write(const char *path, const Bytes *parts, int count, Diagnostic *diagnostic)
+{
+    struct stat facts;
+    bool exists = stat(path, &facts) == 0;
+    if (exists && !S_ISREG(facts.st_mode))
+        return write_parts(path, parts, count) || refuse(diagnostic, path, "write it");
+
+    /* Threads of other machines, or of other containers, may have this one's number. */
+    uint64_t mark = (uint64_t)gettid();
+    (void)!getrandom(&mark, sizeof mark, GRND_NONBLOCK);
+    char real[PATH_MAX], draft[PATH_MAX + 32];
+    const char *target = exists && realpath(path, real) ? real : path;
+    snprintf(draft, sizeof draft, "%s.%" PRIx64 ".part", target, mark);
+    if (write_parts(draft, parts, count) && rename(draft, target) == 0)
+        return true;
+    refuse(diagnostic, path, "write it");
+    unlink(draft);
+    return false;
 }
 
 bool file_write_text(const char *path, const char *text, Diagnostic *diagnostic)

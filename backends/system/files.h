@@ -13,7 +13,8 @@ typedef struct {
 /* The contents are followed by a zero byte. */
 bool file_read(Arena *arena, const char *path, Bytes *contents, Diagnostic *diagnostic);
 
-/* Readers see the old file or all of the new one, which holds the parts in order. */
+/* Readers see the old file or all of the new one, which holds the parts in order. A link is
+ * followed, and a pipe or a device is written to, not replaced. */
 bool file_write(const char *path, const Bytes *parts, int count, Diagnostic *diagnostic);
 bool file_write_text(const char *path, const char *text, Diagnostic *diagnostic);
 

@@ -184,6 +184,22 @@ static void a_file_is_adopted_with_or_without_hard_links(void **state)
     }
 }
 
+static void writing_keeps_a_link_or_a_pipe(void **state)
+{
+    (void)state;
+    const char *file = scratch_write("file", "old"), *link = scratch_path("link");
+    assert_int_equal(symlink(file, link), 0);
+    assert_true(file_write_text(link, "new", &(Diagnostic){0}));
+    assert_string_equal(support_read(file), "new");
+
+    const char *pipe = scratch_path("pipe");
+    assert_int_equal(mkfifo(pipe, 0600), 0);
+    int end = open(pipe, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    assert_true(file_write_text(pipe, "new", &(Diagnostic){0}));
+    assert_int_equal(read(end, block, sizeof block), 3);
+    close(end);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -193,6 +209,7 @@ int main(void)
         cmocka_unit_test(the_bound_holds_for_several_writers_of_small_entries),
         cmocka_unit_test(readers_never_see_part_of_an_entry),
         cmocka_unit_test(a_file_is_adopted_with_or_without_hard_links),
+        cmocka_unit_test(writing_keeps_a_link_or_a_pipe),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
