@@ -2,6 +2,7 @@
 
 #include "backends/fpga/fpga.h"
 #include "backends/fpga/host.h"
+#include "backends/host_memory.h"
 #include "backends/opencl/api.h"
 #include "backends/opencl/opencl.h"
 
@@ -105,9 +106,9 @@ static bool open_kernel(Host *host, Card *card)
         card->buffers[pin] = api->CreateBuffer(
             card->context, OPENCL_MEM_READ_WRITE | channel * FIRST_CHANNEL, bytes, NULL, &error);
 
-        /* The card's DMA wants 64-byte alignment. */
-        char *room = arena_allocate(&host->arena, bytes + 64);
-        host->memory[pin] = room + (-(uintptr_t)room & 63);
+        host->memory[pin] = host_memory_allocate(bytes, host->diagnostic); /* aligned for DMA */
+        if (!host->memory[pin])
+            return false;
     }
     return opencl_check(error, "open the kernel", host->diagnostic);
 }
@@ -125,9 +126,12 @@ static bool altera_open(Host *host)
 static void altera_close(Host *host)
 {
     Card *card = host->state;
-    for (int i = 0; i < host->wiring.pin_count; i++)
+    for (int i = 0; i < host->wiring.pin_count; i++) {
         if (card->buffers[i])
             card->api.ReleaseMemObject(card->buffers[i]);
+        free(host->memory[i]);
+        host->memory[i] = NULL;
+    }
     if (card->kernel)
         card->api.ReleaseKernel(card->kernel);
     if (card->queue)

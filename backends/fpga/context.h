@@ -26,7 +26,6 @@ struct Context {
     const HostKind *kind;
     Module *programmed; /* a card holds one design at a time */
     double seconds, transfer_seconds;
-    int64_t bytes_moved; /* to the card and from it */
     bool serves, is_running;
     bool has_lost; /* what a design wrote could not be fetched */
     Context *next; /* that serves */

@@ -149,11 +149,6 @@ static bool fpga_copy_rows(Context *context, Rows to, Rows from, size_t bytes, s
            host_memory_copy_rows(context, to, from, bytes, count);
 }
 
-int64_t fpga_bytes_moved(const Context *context)
-{
-    return context->bytes_moved;
-}
-
 bool fpga_program(Context *context, Module *module)
 {
     if (context->programmed == module)
@@ -210,7 +205,6 @@ bool fpga_move_pin(Context *context, int unit, int index, Direction direction, v
         return false;
     if (direction == FROM_DEVICE && pin->stripe == portion->stripes - 1)
         portion_unpack(portion, stripes, array);
-    context->bytes_moved += portion_bytes(portion);
     return true;
 }
 

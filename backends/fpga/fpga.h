@@ -23,9 +23,6 @@ void fpga_wire_source(Code *code, Unit *unit, const Device *device, const Kernel
 /* Of the file that the vendor's tool gets: "gemm.cpp" or "gemm_top.cl". */
 const char *fpga_source_name(Arena *arena, const Device *device, const Code *code);
 
-/* Between the host and the card's memory, since the context was opened. */
-int64_t fpga_bytes_moved(const Context *context);
-
 /* Which card to use: $WHET_CARD, or -1 if that is not set. False if it is no number. */
 bool fpga_card_number(int *number, Diagnostic *diagnostic);
 

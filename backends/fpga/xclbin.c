@@ -140,23 +140,16 @@ static const char *read_tables(Arena *arena, Xclbin *xclbin)
     return NULL;
 }
 
-bool xclbin_parse(Arena *arena, Bytes file, const char *path, Xclbin *xclbin,
-                  Diagnostic *diagnostic)
+bool xclbin_read(Arena *arena, const char *path, Xclbin *xclbin, Diagnostic *diagnostic)
 {
-    *xclbin = (Xclbin){.file = file};
+    *xclbin = (Xclbin){0};
+    if (!file_read(arena, path, &xclbin->file, diagnostic))
+        return false;
     const char *damage = find_damage(xclbin->file);
     if (!damage)
         damage = read_tables(arena, xclbin);
     return !damage || diagnose(diagnostic, (Position){path, 0},
                                "this is not a sound xclbin: %s; link the design again", damage);
-}
-
-bool xclbin_read(Arena *arena, const char *path, Xclbin *xclbin, Diagnostic *diagnostic)
-{
-    *xclbin = (Xclbin){0};
-    Bytes file;
-    return file_read(arena, path, &file, diagnostic) &&
-           xclbin_parse(arena, file, path, xclbin, diagnostic);
 }
 
 bool xclbin_check_units(const Xclbin *xclbin, const char *path, const char *entry, int units,

@@ -21,8 +21,6 @@ typedef struct {
 
 /* Checks every length and offset, as XRT's loader crashes on a file that was cut short. */
 bool xclbin_read(Arena *arena, const char *path, Xclbin *xclbin, Diagnostic *diagnostic);
-bool xclbin_parse(Arena *arena, Bytes file, const char *path, Xclbin *xclbin,
-                  Diagnostic *diagnostic);
 
 /* Empty if there is none. */
 Bytes xclbin_section(const Xclbin *xclbin, uint32_t kind);

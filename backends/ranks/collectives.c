@@ -25,16 +25,6 @@ bool ranks_broadcast(Ranks *ranks, int root, void *data, size_t bytes, Diagnosti
     return true;
 }
 
-bool ranks_broadcast_bytes(Ranks *ranks, int root, Arena *arena, Bytes *bytes,
-                           Diagnostic *diagnostic)
-{
-    if (!ranks_broadcast(ranks, root, &bytes->size, sizeof bytes->size, diagnostic))
-        return false;
-    if (ranks_facts(ranks)->rank != root)
-        bytes->data = arena_allocate(arena, bytes->size + 1);
-    return ranks_broadcast(ranks, root, (void *)bytes->data, bytes->size, diagnostic);
-}
-
 static size_t subtree_bytes(int rank, int size, size_t bytes)
 {
     int reach = ranks_tree_reach(rank, size);
@@ -70,11 +60,6 @@ static bool find_least(Ranks *ranks, int *value, Diagnostic *diagnostic)
     if (rank && !ranks_send(ranks, rank - reach, TAG_COLLECTIVE, value, sizeof *value, diagnostic))
         return false;
     return ranks_broadcast(ranks, 0, value, sizeof *value, diagnostic);
-}
-
-bool ranks_barrier(Ranks *ranks, Diagnostic *diagnostic)
-{
-    return find_least(ranks, &(int){0}, diagnostic);
 }
 
 bool ranks_agree(Ranks *ranks, Diagnostic *diagnostic)

@@ -110,12 +110,7 @@ int ranks_tree_reach(int place, int size);
 
 /* Collectives wait. All ranks call them in one order, and they work on one rank too. */
 
-bool ranks_barrier(Ranks *ranks, Diagnostic *diagnostic);
 bool ranks_broadcast(Ranks *ranks, int root, void *data, size_t bytes, Diagnostic *diagnostic);
-
-/* For a size that only the root knows. The others' copy is followed by a zero byte. */
-bool ranks_broadcast_bytes(Ranks *ranks, int root, Arena *arena, Bytes *bytes,
-                           Diagnostic *diagnostic);
 
 /* `all` has `bytes` for each rank, and ours are in their place already. */
 bool ranks_all_gather(Ranks *ranks, void *all, size_t bytes, Diagnostic *diagnostic);

@@ -25,11 +25,8 @@ static Ranks *join(void)
 static void collectives(Ranks *ranks)
 {
     for (int root = 0; root < size; root++) {
-        Arena arena = {0};
-        Bytes bytes = rank == root ? (Bytes){"abcdefgh", (size_t)root} : (Bytes){0};
-        require(ranks_broadcast_bytes(ranks, root, &arena, &bytes, &diagnostic));
-        require(bytes.size == (size_t)root && !memcmp(bytes.data, "abcdefgh", bytes.size));
-        arena_release(&arena);
+        int word = rank;
+        require(ranks_broadcast(ranks, root, &word, sizeof word, &diagnostic) && word == root);
     }
     int all[8] = {0};
     all[rank] = 10 + rank;
@@ -63,7 +60,7 @@ static void wait_asleep(Ranks *ranks)
     clock_t before = clock();
     if (rank == 0)
         nanosleep(&(struct timespec){.tv_nsec = 400000000}, NULL);
-    require(ranks_barrier(ranks, &diagnostic));
+    require(ranks_agree(ranks, &diagnostic));
     require(clock() - before < CLOCKS_PER_SEC / 10);
 }
 
@@ -75,7 +72,7 @@ static void failure_spreads(void)
         ranks_fail(ranks, "the disk is full");
     else if (rank == 2)
         require(!ranks_send(ranks, 1, 0, long_data, LONG_BYTES, &diagnostic) ||
-                !ranks_barrier(ranks, &diagnostic));
+                !ranks_agree(ranks, &diagnostic));
     else
         require(!ranks_receive(ranks, 1, 0, long_data, 8, &diagnostic));
     require(!ranks_close(ranks, &diagnostic));

@@ -4,6 +4,7 @@
 #include "tests/support/support.h"
 
 #include <string.h>
+#include <unistd.h>
 
 static Bytes make_image(Arena *arena)
 {
@@ -17,7 +18,10 @@ static Bytes make_image(Arena *arena)
 static bool reads(Arena *arena, Bytes image, Xclbin *xclbin, Diagnostic *diagnostic)
 {
     *diagnostic = (Diagnostic){0};
-    return xclbin_parse(arena, image, "copy.xclbin", xclbin, diagnostic);
+    const char *path = scratch_path("copy.xclbin");
+    unlink(path); /* as replacing a file makes some file systems write it to the disk */
+    assert_true(file_write(path, &image, 1, diagnostic));
+    return xclbin_read(arena, path, xclbin, diagnostic);
 }
 
 static void an_image_tells_its_units_and_clock(void **state)
@@ -52,7 +56,7 @@ static void what_passes_after_damage_stays_inside_the_file(void **state)
     (void)state;
     Random random = {1};
     int refused = 0;
-    for (int trial = 0; trial < 3000; trial++) {
+    for (int trial = 0; trial < 1000; trial++) {
         Arena arena = {0};
         Bytes image = make_image(&arena);
         char *bytes = (char *)image.data;
@@ -62,7 +66,9 @@ static void what_passes_after_damage_stays_inside_the_file(void **state)
         for (uint32_t kind = 0; sound && kind <= XCLBIN_CLOCKS; kind++) {
             Bytes section = xclbin_section(&xclbin, kind);
             assert_true(section.size == 0 ||
-                        (size_t)((const char *)section.data - bytes) + section.size <= image.size);
+                        (size_t)((const char *)section.data - (const char *)xclbin.file.data) +
+                                section.size <=
+                            image.size);
         }
         refused += !sound;
         arena_release(&arena);

@@ -15,7 +15,7 @@ static const Resources UNIT_CONTROL = {.of = {[RESOURCE_LUT] = 300, [RESOURCE_FF
 static const double CHOICE_LUTS = 5;
 
 /* A value that waits longer goes into a shift register, made of a LUT for each bit. */
-enum { MOST_DELAY_REGISTERS = 2, SHIFTER_DEPTH = 32 };
+enum { MOST_DELAY_REGISTERS = 2 };
 
 /* Values that wait for less than an interval share registers, which are then this busy. */
 static const double SHARED_REGISTER_LOAD = 0.25;

@@ -10,7 +10,6 @@ enum {
     RAM_PORTS = 2,
     MOST_READS = 16,     /* in a cycle, that the tool serves by making copies of a RAM */
     LUTRAM_BELOW = 1024, /* bits, in a bank */
-    SHIFTER_DEPTH = 32,  /* that one LUT holds, as a shift register */
 };
 
 static int64_t divide_up(int64_t dividend, int64_t divisor)

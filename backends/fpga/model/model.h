@@ -119,6 +119,9 @@ struct Model {
 /* No chip holds so many, and no tool would finish. */
 enum { LIMIT_OPERATIONS = 250000 };
 
+/* The bits that one LUT holds, as a shift register. */
+enum { SHIFTER_DEPTH = 32 };
+
 /* regions.c */
 Region *regions_plan(Model *model);
 bool loop_is_unrolled(const Model *model, const Stmt *loop); /* in full, so it is no pipeline */

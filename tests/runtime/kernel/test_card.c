@@ -1,5 +1,5 @@
 /* Arrays stay on a simulated FPGA between calls, and its units share it. */
-#include "backends/fpga/fpga.h"
+#include "backends/fpga/context.h"
 #include "backends/fpga/xrt_api.h"
 #include "runtime/kernel/queue.h"
 #include "tests/runtime/kernel/trial.h"
@@ -81,21 +81,44 @@ static void add(Station *unit, LoadedKernel *kernel, Buffer x, Buffer y)
         kernel_launch(prepared, operands, &unit->diagnostic);
 }
 
+/* Stands between a context and its card. */
+static struct {
+    const HostKind *card;
+    HostKind kind;
+    size_t bytes;
+} meter;
+
+static bool move_and_count(Host *host, int unit, int pin, Direction direction)
+{
+    meter.bytes += host_buffer_bytes(host, unit, pin);
+    return meter.card->move(host, unit, pin, direction);
+}
+
+static void start_meter(Context *context)
+{
+    meter.card = context->kind;
+    meter.kind = *context->kind;
+    meter.kind.move = move_and_count;
+    meter.bytes = 0;
+    context->kind = &meter.kind;
+}
+
 static void arrays_move_only_when_they_must(void **state)
 {
     (void)state;
     LoadedKernel *once = load_adder(1), *tenfold = load_adder(10);
     Station unit = open_unit("fpga:u280", once);
+    start_meter(unit.engine->context);
     for (int i = 0; i < 5; i++)
         add(&unit, once, unit.x, unit.y);
-    assert_int_equal(fpga_bytes_moved(unit.engine->context), 2 * BYTES);
+    assert_int_equal(meter.bytes, 2 * BYTES);
     assert_int_equal(last_of(&unit, unit.y), 5);
     assert_int_equal(last_of(&unit, unit.y), 5);
-    assert_int_equal(fpga_bytes_moved(unit.engine->context), 3 * BYTES);
+    assert_int_equal(meter.bytes, 3 * BYTES);
 
     copy_one(&unit, unit.x, N - 1, &(int32_t){2}, false);
     add(&unit, once, unit.x, unit.y);
-    assert_int_equal(fpga_bytes_moved(unit.engine->context), 4 * BYTES);
+    assert_int_equal(meter.bytes, 4 * BYTES);
     add(&unit, once, unit.y, unit.x);
     add(&unit, tenfold, unit.x, unit.y);
     kernel_release(tenfold);
