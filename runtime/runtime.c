@@ -85,7 +85,7 @@ whet_status runtime_start(whet_runtime *runtime)
     return started ? WHET_OK : runtime_fail(runtime, failure.status, "%s", failure.diagnostic.text);
 }
 
-static void wait_for_all(whet_runtime *runtime)
+void runtime_wait(whet_runtime *runtime)
 {
     if (!runtime->has_started)
         return;
@@ -112,7 +112,7 @@ whet_status whet_wait(whet_runtime *runtime)
     whet_status status = runtime_enter(runtime, "whet_wait");
     if (status)
         return status;
-    wait_for_all(runtime);
+    runtime_wait(runtime);
     return report_failure(runtime);
 }
 
@@ -121,7 +121,7 @@ whet_status whet_close(whet_runtime *runtime)
     whet_status status = runtime_enter(runtime, "whet_close");
     if (status)
         return status;
-    wait_for_all(runtime);
+    runtime_wait(runtime);
     sequences_close(runtime);
     if (runtime->has_started) {
         cluster_drop_parcels(runtime);

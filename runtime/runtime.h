@@ -58,6 +58,9 @@ whet_status runtime_start(whet_runtime *runtime);
 /* How a public function begins: it refuses a NULL runtime, and a call from inside a task. */
 whet_status runtime_enter(whet_runtime *runtime, const char *function);
 
+/* Until all tasks so far have finished, on the devices too. What fails is kept. */
+void runtime_wait(whet_runtime *runtime);
+
 /* Takes the defaults from the environment. */
 whet_status options_start(whet_runtime *runtime);
 void options_release(RuntimeOptions *options);

@@ -14,7 +14,12 @@
  * whet_close return the first failure since the last whet_wait, so one check at the end is enough.
  *
  * Any thread may call any function at any time, but nothing may be used while or after it is freed,
- * and a task may call only whet_error and the functions that describe an array. */
+ * and a task may call only whet_error and the functions that describe an array.
+ *
+ * The library never prints or exits, but it aborts if malloc refuses it memory for its bookkeeping.
+ *
+ * Later releases only add. Functions, constants and the layout of structures stay as they are.
+ * Enumerations may gain values, so take any status other than WHET_OK for a failure. */
 #ifndef WHET_H
 #define WHET_H
 
@@ -250,8 +255,8 @@ whet_status whet_checkpoint(whet_runtime *runtime, const char *path, int64_t ste
                             const whet_named *arrays);
 
 /* Sets the arrays and `*step`, on any devices and any number of ranks. A damaged file is refused
- * and changes nothing. If there is no file it returns WHET_UNAVAILABLE, which alone of all failures
- * whet_wait and whet_close do not repeat: a first run need not check. */
+ * and changes nothing. It returns WHET_UNAVAILABLE only if there is no file, which alone of all
+ * failures whet_wait and whet_close do not repeat: a first run need not check. */
 whet_status whet_restore(whet_runtime *runtime, const char *path, int64_t *step, int count,
                          const whet_named *arrays);
 

@@ -136,6 +136,12 @@ whet_status array_enter(const whet_array *array, const char *function)
                  : runtime_fail_null(NULL, function, "the array");
 }
 
+whet_status array_enter_unrecorded(const whet_array *array, const char *function)
+{
+    return array ? sequence_enter_unrecorded(array->storage->runtime, function)
+                 : array_enter(array, function);
+}
+
 whet_array *whet_view(whet_array *array, const int64_t *first, const int64_t *shape)
 {
     if (array_enter(array, "whet_view"))
@@ -218,8 +224,7 @@ void arrays_free_all(whet_runtime *runtime)
 
 void *whet_access(whet_array *array, whet_mode mode)
 {
-    if (array_enter(array, "whet_access") ||
-        sequence_forbid(array->storage->runtime, "whet_access"))
+    if (array_enter_unrecorded(array, "whet_access"))
         return NULL;
     if (mode < WHET_READ || mode > WHET_READ_WRITE) {
         runtime_fail(array->storage->runtime, WHET_INVALID,

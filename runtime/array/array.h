@@ -82,8 +82,9 @@ void storage_advise_pages(const Storage *storage);
 /* The host's address of the first element of a box. */
 void *storage_address(const Storage *storage, const Box *box);
 
-/* runtime_enter, for a function that takes an array. */
+/* runtime_enter and sequence_enter_unrecorded, for a function that takes an array. */
 whet_status array_enter(const whet_array *array, const char *function);
+whet_status array_enter_unrecorded(const whet_array *array, const char *function);
 
 /* whet_access within this process. It reports as the public functions do. */
 whet_status array_access(const Use *use);

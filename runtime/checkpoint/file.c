@@ -218,18 +218,6 @@ bool checkpoint_file_compare(const CheckpointFile *file, int array, uint64_t sum
     return damaged(file, cause, failure);
 }
 
-bool checkpoint_file_check(const char *path, Failure *failure)
-{
-    CheckpointFile file = {.descriptor = -1};
-    bool fine = checkpoint_file_open(&file, path, failure);
-    uint64_t sum = 0;
-    for (int i = 0; fine && i < file.count; i++)
-        fine = checkpoint_file_sum(&file, i, 0, 1, &sum, failure) &&
-               checkpoint_file_compare(&file, i, sum, failure);
-    checkpoint_file_close(&file);
-    return fine;
-}
-
 /* Moves each run of elements that lie together in both the file and the memory. It writes if there
  * is a `sum` to add to. */
 static bool transfer_part(const CheckpointFile *file, const SavedPart *part, uint64_t *sum,

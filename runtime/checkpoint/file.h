@@ -44,9 +44,6 @@ bool checkpoint_file_sum(const CheckpointFile *file, int array, int share, int s
                          uint64_t *sum, Failure *failure);
 bool checkpoint_file_compare(const CheckpointFile *file, int array, uint64_t sum, Failure *failure);
 
-/* Opens it, checks every byte, and closes it. */
-bool checkpoint_file_check(const char *path, Failure *failure);
-
 bool checkpoint_file_read(const CheckpointFile *file, const SavedPart *part, Failure *failure);
 
 /* For writing: makes room for a table, which the caller fills; then places the arrays. */

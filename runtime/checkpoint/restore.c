@@ -103,16 +103,23 @@ static bool restore(Checkpointing *work)
     return together_agree(work);
 }
 
+/* Only a missing file may give WHET_UNAVAILABLE, or a program would start afresh over its own
+ * checkpoint. */
+static whet_status as_fault(whet_status status)
+{
+    return status == WHET_UNAVAILABLE ? WHET_FAILED : status;
+}
+
 whet_status whet_restore(whet_runtime *runtime, const char *path, int64_t *step, int count,
                          const whet_named *arrays)
 {
-    whet_status status = runtime_enter(runtime, "whet_restore");
-    status = status ? status : sequence_forbid(runtime, "whet_restore");
-    status = status ? status : runtime_start(runtime);
+    whet_status status = sequence_enter_unrecorded(runtime, "whet_restore");
     if (status)
-        return status;
+        return as_fault(status);
     Checkpointing work = {runtime, .function = "whet_restore", path, count, arrays};
-    if (together_begin(&work, 0) && open_alike(&work) && restore(&work) && step)
+    if (!together_begin(&work, 0))
+        return as_fault(together_end(&work));
+    if (open_alike(&work) && restore(&work) && step)
         *step = work.file.step;
     return together_end(&work);
 }

@@ -154,9 +154,7 @@ static void save(Checkpointing *work)
 whet_status whet_checkpoint(whet_runtime *runtime, const char *path, int64_t step, int count,
                             const whet_named *arrays)
 {
-    whet_status status = runtime_enter(runtime, "whet_checkpoint");
-    status = status ? status : sequence_forbid(runtime, "whet_checkpoint");
-    status = status ? status : runtime_start(runtime);
+    whet_status status = sequence_enter_unrecorded(runtime, "whet_checkpoint");
     if (status)
         return status;
     Checkpointing work = {runtime, .function = "whet_checkpoint", path, count, arrays};

@@ -133,7 +133,7 @@ bool together_begin(Checkpointing *work, int64_t step)
         agreement_add(cluster, -1);
         cluster_end(cluster);
     }
-    tasks_wait(runtime);
+    runtime_wait(runtime);
     /* After a failure the arrays may not be what the program takes them for. */
     pthread_mutex_lock(&runtime->lock);
     work->failure = runtime->failure;

@@ -2,7 +2,6 @@
 #include "runtime/cluster/agreement.h"
 #include "runtime/cluster/transfer.h"
 #include "runtime/heap.h"
-#include "runtime/sequence/sequence.h"
 
 /* What a rank has sent to itself. */
 struct Parcel {
@@ -14,8 +13,7 @@ typedef enum { COLLECTIVE_BROADCAST = 1, COLLECTIVE_GATHER, COLLECTIVE_REDUCE } 
 
 static whet_status check_explicit(const whet_array *array, const char *function)
 {
-    whet_status status = array_enter(array, function);
-    status = status ? status : sequence_forbid(array->storage->runtime, function);
+    whet_status status = array_enter_unrecorded(array, function);
     if (status)
         return status;
     whet_runtime *runtime = array->storage->runtime;

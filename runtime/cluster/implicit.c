@@ -2,7 +2,6 @@
  */
 #include "runtime/cluster/directory.h"
 #include "runtime/cluster/transfer.h"
-#include "runtime/sequence/sequence.h"
 
 /* Edges are worth launches of their own only in a part that is large, and mostly interior. */
 enum { LEAST_ELEMENTS_WITH_EDGES = 1 << 16, INTERIOR_FOR_AN_EDGE = 8 };
@@ -149,8 +148,6 @@ static void submit_range(const Call *call, Range range)
 
 void cluster_call(Cluster *cluster, const Call *call)
 {
-    if (length_of(call->range) <= 0)
-        return;
     cluster_begin(cluster);
     Shares shares = share_out(cluster, call);
     cluster->arrival_count = 0;
@@ -205,8 +202,7 @@ whet_status whet_access_on(whet_array *array, whet_mode mode, int rank, void **a
 {
     if (address)
         *address = NULL;
-    whet_status status = array_enter(array, "whet_access_on");
-    status = status ? status : sequence_forbid(array->storage->runtime, "whet_access_on");
+    whet_status status = array_enter_unrecorded(array, "whet_access_on");
     if (status)
         return status;
     whet_runtime *runtime = array->storage->runtime;

@@ -105,7 +105,7 @@ static double count_flops(const Binder *binder)
     if (flops)
         flops = kernel_evaluate(binder->unit, binder->algorithm, binder->sizes,
                                 expr_cast(binder->unit, TYPE_F64, flops));
-    return flops && flops->kind == EXPR_REAL ? flops->real : 0;
+    return flops && flops->kind == EXPR_REAL && flops->real > 0 ? flops->real : 0;
 }
 
 static Sized *make_sized(const Binder *binder)

@@ -69,7 +69,7 @@ bool sequence_capture(const Call *call, whet_status status)
     return true;
 }
 
-whet_status sequence_forbid(whet_runtime *runtime, const char *function)
+static whet_status refuse_if_recording(whet_runtime *runtime, const char *function)
 {
     return own_recording(runtime)
                ? runtime_fail(runtime, WHET_INVALID,
@@ -79,10 +79,17 @@ whet_status sequence_forbid(whet_runtime *runtime, const char *function)
                : WHET_OK;
 }
 
+whet_status sequence_enter_unrecorded(whet_runtime *runtime, const char *function)
+{
+    whet_status status = runtime_enter(runtime, function);
+    status = status ? status : refuse_if_recording(runtime, function);
+    return status ? status : runtime_start(runtime);
+}
+
 whet_status whet_record(whet_runtime *runtime)
 {
     whet_status status = runtime_enter(runtime, "whet_record");
-    status = status ? status : sequence_forbid(runtime, "whet_record");
+    status = status ? status : refuse_if_recording(runtime, "whet_record");
     if (status)
         return status;
     whet_sequence *sequence = HEAP_NEW(whet_sequence, 1);

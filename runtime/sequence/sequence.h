@@ -8,8 +8,9 @@
  * refused, the sequence is spoiled. */
 bool sequence_capture(const Call *call, whet_status status);
 
-/* For a public function that cannot be recorded, and so would run out of its order. */
-whet_status sequence_forbid(whet_runtime *runtime, const char *function);
+/* runtime_enter and runtime_start, for a public function that cannot be recorded. It also refuses a
+ * thread that is recording, for which the function would run out of its order. */
+whet_status sequence_enter_unrecorded(whet_runtime *runtime, const char *function);
 
 /* For whet_close, before the arrays go. */
 void sequences_close(whet_runtime *runtime);

@@ -109,9 +109,8 @@ whet_status whet_task(whet_runtime *runtime, const char *name, whet_function fun
                       void *context, size_t context_bytes, int count, const whet_use *uses)
 {
     name = name ? name : "task";
-    whet_status status = runtime_enter(runtime, "whet_task");
-    status = status ? status : sequence_forbid(runtime, "whet_task");
-    if (status || (status = runtime_start(runtime), status))
+    whet_status status = sequence_enter_unrecorded(runtime, "whet_task");
+    if (status)
         return status;
     if (!function || (context_bytes && !context))
         return runtime_fail(runtime, WHET_INVALID, "the task '%s': its %s is NULL", name,

@@ -217,6 +217,18 @@ static void the_first_format_is_read_and_written(void **unused)
     assert_true(readlink(link, (char[1]){0}, 1) == 1);
 }
 
+static bool is_whole(const char *path, Failure *failure)
+{
+    CheckpointFile file = {.descriptor = -1};
+    bool fine = checkpoint_file_open(&file, path, failure);
+    uint64_t sum = 0;
+    for (int i = 0; fine && i < file.count; i++)
+        fine = checkpoint_file_sum(&file, i, 0, 1, &sum, failure) &&
+               checkpoint_file_compare(&file, i, sum, failure);
+    checkpoint_file_close(&file);
+    return fine;
+}
+
 static void every_damage_is_refused_by_name(void **unused)
 {
     (void)unused;
@@ -224,12 +236,12 @@ static void every_damage_is_refused_by_name(void **unused)
     assert_int_equal(stat(first_format, &facts), 0);
     size_t length = (size_t)facts.st_size;
     Failure failure;
-    assert_true(checkpoint_file_check(first_format, &failure));
+    assert_true(is_whole(first_format, &failure));
     for (size_t i = 0; i < 2 * length + 1; i++) {
         const char *path = i < length       ? copy_of_first_format(i, SIZE_MAX)
                            : i < 2 * length ? copy_of_first_format(length, i - length)
                                             : copy_of_first_format(length + 1, SIZE_MAX);
-        assert_false(checkpoint_file_check(path, &failure));
+        assert_false(is_whole(path, &failure));
         assert_int_equal(failure.status, WHET_INVALID);
         assert_contains(failure.diagnostic.text, path);
         assert_contains(failure.diagnostic.text, "damaged");
@@ -269,6 +281,18 @@ static void a_refusal_changes_nothing(void **unused)
     expect_refusal(NULL, field, true, "needs a path");
 }
 
+static void only_a_missing_file_looks_like_a_first_run(void **unused)
+{
+    (void)unused;
+    whet_runtime *runtime = scene_open("cpu", "implicit");
+    assert_int_equal(whet_restore(runtime, scratch_path("none"), NULL, 0, NULL), WHET_UNAVAILABLE);
+    assert_int_equal(whet_counter(runtime, "calls", "cuda:9"), -1);
+    assert_int_equal(whet_restore(runtime, first_format, NULL, 0, NULL), WHET_FAILED);
+    assert_contains(whet_error(), "'cuda:9' is not open");
+    assert_int_equal(whet_close(runtime), WHET_UNAVAILABLE);
+    assert_int_equal(whet_restore(whet_open("abacus"), first_format, NULL, 0, NULL), WHET_FAILED);
+}
+
 int main(int count, char **arguments)
 {
     launch_play_scene(count, arguments, (Scene[]){{"run", play_run}, {"parts", play_parts}}, 2);
@@ -279,6 +303,7 @@ int main(int count, char **arguments)
         cmocka_unit_test(the_first_format_is_read_and_written),
         cmocka_unit_test(every_damage_is_refused_by_name),
         cmocka_unit_test(a_refusal_changes_nothing),
+        cmocka_unit_test(only_a_missing_file_looks_like_a_first_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

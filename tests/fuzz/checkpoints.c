@@ -37,6 +37,9 @@ static void read_array(Arena *arena, const CheckpointFile *file, int array)
 {
     size_t bytes = (size_t)(file->offsets[array + 1] - file->offsets[array]);
     FUZZ_REQUIRE(bytes <= FUZZ_LARGEST_INPUT);
+    uint64_t sum;
+    FUZZ_REQUIRE(checkpoint_file_sum(file, array, 0, 1, &sum, &(Failure){0}));
+    checkpoint_file_compare(file, array, sum, &(Failure){0});
     SavedPart part = {array, saved_frame(&file->arrays[array]), arena_allocate(arena, bytes)};
     box_strides(&part.box, part.strides);
     FUZZ_REQUIRE(checkpoint_file_read(file, &part, &(Failure){0}));
@@ -45,10 +48,10 @@ static void read_array(Arena *arena, const CheckpointFile *file, int array)
 static bool read_checkpoint(Arena *arena, const char *path, Diagnostic *diagnostic)
 {
     Failure failure = {0};
-    checkpoint_file_check(path, &(Failure){0});
-    mend_table(arena, path);
-    checkpoint_file_check(path, &(Failure){0});
     CheckpointFile file = {.descriptor = -1};
+    checkpoint_file_open(&file, path, &failure);
+    checkpoint_file_close(&file);
+    mend_table(arena, path);
     bool opened = checkpoint_file_open(&file, path, &failure);
     for (int i = 0; opened && i < file.count; i++)
         read_array(arena, &file, i);

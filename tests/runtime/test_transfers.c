@@ -226,6 +226,28 @@ static void test_a_lost_device_gives_no_answer(void **state)
     close_pair(&pair);
 }
 
+/* The device is kept busy, so that an upload which nobody waited for would still be in its queue.
+ */
+static void test_an_input_may_change_once_its_call_has_finished(void **state)
+{
+    (void)state;
+    whet_runtime *whet = harness_open("opencl");
+    assert_done(whet_set(whet, "poison", "0"));
+    whet_kernel *add =
+        whet_load_opencl(whet,
+                         "kernel void add(global const int *x, global int *y)"
+                         "{ for (volatile int i = 0; i < 2000000; i++); y[0] += x[0]; }",
+                         "add", "in i32 x[1], inout i32 y[1]", "1", NULL, NULL);
+    whet_array *x = whet_new(whet, WHET_I32, 1, LONGS(1)),
+               *y = whet_new(whet, WHET_I32, 1, LONGS(1));
+    for (int32_t bit = 1; bit < 256; bit *= 2) {
+        *(int32_t *)whet_access(x, WHET_WRITE) = bit;
+        assert_done(WHET_CALL(add, WHET_ANY, x, y));
+    }
+    assert_int_equal(*(const int32_t *)whet_access(y, WHET_READ), 255);
+    assert_done(whet_close(whet));
+}
+
 static const char *text_at(const json_t *object, const char *key)
 {
     const char *text = json_string_value(json_object_get(object, key));
@@ -288,6 +310,7 @@ int main(void)
         cmocka_unit_test(test_any_device_means_one_that_can_build),
         cmocka_unit_test(test_eviction_takes_the_buffer_used_longest_ago),
         cmocka_unit_test(test_a_lost_device_gives_no_answer),
+        cmocka_unit_test(test_an_input_may_change_once_its_call_has_finished),
         cmocka_unit_test(test_the_trace_tells_all),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
