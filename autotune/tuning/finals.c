@@ -29,7 +29,7 @@ static EntryList rank_by_speed(const History *history, Arena *arena, int rank)
 
 /* A machine's speed drifts, and whatever was timed in a slow spell looks slow. So half of the
  * places go to the best of each period of the run, and the rest to the best of all. */
-EntryList finals_entrants(const History *history, Arena *arena, int most)
+static EntryList choose_by_time(const History *history, Arena *arena, int most)
 {
     EntryList ranking = rank_by_speed(history, arena, 0), entrants = {0};
     int periods = history->entries.count / SHORTEST_PERIOD < most / 2
@@ -55,6 +55,21 @@ EntryList finals_entrants(const History *history, Arena *arena, int most)
             (history_cost(history, ranking.items[i]) <= margin * least && open_places-- > 0))
             LIST_PUSH(arena, entrants, ranking.items[i]);
     }
+    return entrants;
+}
+
+/* Times from finals and from the search are of different moments, so a champion that has fallen
+ * behind may only have met a slower machine. It loses its place side by side or not at all. */
+EntryList finals_entrants(const History *history, Arena *arena, int most, const Entry *champion)
+{
+    EntryList entrants = choose_by_time(history, arena, most);
+    if (!champion || champion->status != STATUS_OK)
+        return entrants;
+    for (int i = 0; i < entrants.count; i++)
+        if (key_equal(&entrants.items[i]->code, &champion->code))
+            return entrants;
+    entrants.count -= entrants.count == most;
+    LIST_PUSH(arena, entrants, champion);
     return entrants;
 }
 
@@ -176,9 +191,23 @@ static bool record(Round *round, History *history, double budget)
     return history_select(history, &selection);
 }
 
-bool finals_hold(History *history, const Variants *variants, Tester *tester, const Pace *pace,
-                 double deadline)
+/* That of an earlier run, unless this one has left it far behind. */
+static const Entry *standing_champion(const History *history, const Key *code)
 {
+    const Entry *champion = history_find(history, code);
+    for (int i = 0; champion && i < history->entries.count; i++) {
+        const Entry *entry = &history->entries.items[i];
+        if (entry->status == STATUS_OK &&
+            brief_margin * history_cost(history, entry) < history_cost(history, champion))
+            return NULL;
+    }
+    return champion;
+}
+
+bool finals_hold(History *history, const Variants *variants, Tester *tester, const Pace *pace,
+                 double deadline, Key earlier_winner)
+{
+    const Entry *champion = standing_champion(history, &earlier_winner);
     bool held = true, decided = false;
     for (int number = 1; held && !decided; number++) {
         Round round = {0};
@@ -187,8 +216,9 @@ bool finals_hold(History *history, const Variants *variants, Tester *tester, con
             held = hold_heats(history, variants, tester, &qualifiers);
         FinalsPlan plan = pace_finals(pace, history->best_seconds);
         double start = clock_seconds();
-        held = held && play(&round, history, variants, tester,
-                            finals_entrants(history, &round.arena, plan.finalists), plan.timing);
+        EntryList entrants = finals_entrants(history, &round.arena, plan.finalists, champion);
+        held = held && play(&round, history, variants, tester, entrants, plan.timing);
+        champion = held && round.winner >= 0 ? entrants.items[round.winner] : NULL;
         double now = clock_seconds();
         if (round.winner < 0)
             decided = round.count == 0 && qualifiers == 0;

@@ -4,8 +4,8 @@
 #include "autotune/tuning/finals.h"
 #include "autotune/tuning/recall.h"
 #include "autotune/tuning/spread.h"
+#include "backends/cpu/cpu.h"
 
-#include <sched.h>
 #include <string.h>
 
 /* How far past its time, as a share of the budget, work in flight may go. */
@@ -300,12 +300,6 @@ static bool explore(Tuning *tuning)
     return true;
 }
 
-static int count_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 static bool run(Tuning *tuning, Database *database)
 {
     const TuneOptions *options = tuning->options;
@@ -325,17 +319,19 @@ static bool run(Tuning *tuning, Database *database)
     double budget = options->budget.seconds;
     if (budget > 0 && history->selected && history->budget >= budget)
         return true;
-    tuning->pace = (Pace){
-        .budget = budget, .cores = count_cores(), .largest = tester_batch_size(&setup->device)};
+    tuning->pace = (Pace){.budget = budget,
+                          .cores = cpu_usable_threads(),
+                          .largest = tester_batch_size(&setup->device)};
     tuning->charged = clock_seconds();
     tuning->end = budget > 0 ? tuning->charged + budget - history->spent : INFINITY;
+    Key earlier_winner = history->winner ? history->winner->code : (Key){0};
     if (!explore(tuning))
         return false;
     if (history->selected || options->untimed)
         return true;
     return (options->progress->valid == 0 || start_tester(tuning)) &&
            finals_hold(history, tuning->variants, tuning->workload.tester, &tuning->pace,
-                       tuning->end + grace * budget);
+                       tuning->end + grace * budget, earlier_winner);
 }
 
 bool tune(Variants *variants, Database *database, const TuneOptions *options, History *history)

@@ -152,10 +152,17 @@ static void the_best_of_a_slow_spell_reaches_the_finals(void **state)
     start(&history, database);
     for (int i = 0; i < 24; i++)
         add(&history, i, i, (i < 8 ? 1.6 : i < 16 ? 3 : 1) + 0.01 * abs(i % 8 - 2));
-    EntryList entrants = finals_entrants(&history, &history.arena, 6);
+    EntryList entrants = finals_entrants(&history, &history.arena, 6, NULL);
     assert_int_equal(entrants.count, 6);
     assert_ptr_equal(entrants.items[0], &history.entries.items[18]);
     assert_true(entrants.items[4]->seconds < 1.1);
+    assert_ptr_equal(entrants.items[5], &history.entries.items[2]);
+
+    /* So does a champion whose finals fell in one, and only once. */
+    entrants = finals_entrants(&history, &history.arena, 6, &history.entries.items[9]);
+    assert_int_equal(entrants.count, 6);
+    assert_ptr_equal(entrants.items[5], &history.entries.items[9]);
+    entrants = finals_entrants(&history, &history.arena, 6, &history.entries.items[18]);
     assert_ptr_equal(entrants.items[5], &history.entries.items[2]);
     history_release(&history);
     database_close(database);
