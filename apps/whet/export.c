@@ -1,5 +1,6 @@
 #include "apps/whet/tuning.h"
 
+#include "apps/whet/export_json.h"
 #include "apps/whet/export_native.h"
 #include "apps/whet/export_project.h"
 #include "autotune/export/export.h"
@@ -7,74 +8,6 @@
 #include "autotune/tuning/words.h"
 
 #include <stdio.h>
-
-static json_t *sizes_object(Call *call, const ExportPart *part, const int64_t *sizes)
-{
-    return sizes ? json_loads(sizes_json(&call->arena, part->setup.kernel, sizes), 0, NULL)
-                 : json_null();
-}
-
-/* Adds those that the array lacks. */
-static void add_sizes(Call *call, json_t *array, const ExportPart *part, SizesList list)
-{
-    for (int i = 0; i < list.count; i++) {
-        json_t *sizes = sizes_object(call, part, list.items[i]);
-        bool is_new = true;
-        for (size_t k = 0; k < json_array_size(array); k++)
-            is_new &= !json_equal(json_array_get(array, k), sizes);
-        if (is_new)
-            json_array_append(array, sizes);
-        json_decref(sizes);
-    }
-}
-
-static json_t *version_object(Call *call, const ExportPart *part, const Version *version)
-{
-    return json_pack("{so so? sb so ss? sb}", "sizes", sizes_object(call, part, version->sizes),
-                     "knobs", version->knobs ? json_loads(version->knobs, 0, NULL) : NULL, "tuned",
-                     version->tuned, "seconds",
-                     version->seconds > 0 ? json_real(version->seconds) : json_null(), "isa",
-                     part->set ? part->set->name : NULL, "validated", !part->only_built);
-}
-
-static json_t *kernel_object(Call *call, const ExportKernel *kernel)
-{
-    json_t *versions = json_array(), *validated = json_array(), *skipped = json_array();
-    for (int i = 0; i < kernel->parts.count; i++) {
-        const ExportPart *part = &kernel->parts.items[i];
-        for (int k = 0; k < part->versions.count; k++)
-            json_array_append_new(versions, version_object(call, part, &part->versions.items[k]));
-        add_sizes(call, validated, part, part->validated);
-        add_sizes(call, skipped, part, part->skipped);
-    }
-    return json_pack("{ss ss so so so}", "kernel", kernel->setup->kernel->name, "function",
-                     kernel->function, "versions", versions, "validated", validated, "skipped",
-                     skipped);
-}
-
-static const char *path_of(Call *call, const ExportFile *file)
-{
-    return arena_format(&call->arena, "%s/%s", call->arguments.out, file->name);
-}
-
-static void print_json(Call *call, const Export *export)
-{
-    json_t *files = json_array(), *kernels = json_array();
-    for (int i = 0; i < export->files.count; i++)
-        json_array_append_new(files, json_from_text(path_of(call, &export->files.items[i])));
-    for (int i = 0; i < export->kernels.count; i++)
-        json_array_append_new(kernels, kernel_object(call, &export->kernels.items[i]));
-    json_t *object =
-        json_pack("{ss ss so so so}", "library", export->name, "target", call->arguments.target,
-                  "device", json_from_text(export->kernels.items[0].setup->device.model), "files",
-                  files, "build", json_from_text(export->build));
-    if (export->kernels.count == 1)
-        json_object_update(object, json_array_get(kernels, 0));
-    else
-        json_object_set(object, "kernels", kernels);
-    json_decref(kernels);
-    command_print_json(object);
-}
 
 static void print_part(Call *call, const ExportPart *part)
 {
@@ -97,7 +30,7 @@ static void print_summary(Call *call, const Export *export)
         for (int k = 0; k < export->kernels.items[i].parts.count; k++)
             print_part(call, &export->kernels.items[i].parts.items[k]);
     for (int i = 0; i < export->files.count; i++)
-        printf("wrote %s\n", path_of(call, &export->files.items[i]));
+        printf("wrote %s/%s\n", call->arguments.out, export->files.items[i].name);
     printf("build it with CMake, or with: %s\n", export->build);
     printf("a Fortran program also builds %s, and uses its module\n", export->module);
 }
@@ -136,7 +69,7 @@ static ExitStatus export_setups(Call *call, const Setup *setups, int count)
     if (status == EXPORT_DONE) {
         for (int i = 0; i < count && !export.options.plain; i++)
             note_untuned(call, &export.kernels.items[i]);
-        (call->json ? print_json : print_summary)(call, &export);
+        (call->json ? export_print_json : print_summary)(call, &export);
     }
     export_release(&export);
     if (status == EXPORT_DONE)

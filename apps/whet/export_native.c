@@ -1,5 +1,6 @@
 #include "apps/whet/export_native.h"
 
+#include "apps/whet/export_json.h"
 #include "autotune/native/export.h"
 #include "autotune/tuning/words.h"
 
@@ -18,21 +19,16 @@ bool export_is_native(const Call *call, const Setup *setups, int count)
 static void print_export(Call *call, const Setup *setup, const NativeExport *export)
 {
     Arena *arena = &call->arena;
-    json_t *files = json_array();
+    NameList files = {0};
     for (int i = 0; i < export->files.count; i++)
-        json_array_append_new(files,
-                              json_from_text(arena_format(arena, "%s/%s", call->arguments.out,
-                                                          export->files.items[i].name)));
+        LIST_PUSH(arena, files, export->files.items[i].name);
     if (call->json) {
-        json_t *sizes = json_loads(sizes_json(arena, setup->kernel, setup->sizes), 0, NULL);
-        command_print_json(
-            json_pack("{ss ss ss so so so s[{sO so sb}] s[o] ss}", "kernel", setup->kernel->name,
-                      "function", export->function, "target", call->arguments.target, "device",
-                      json_from_text(setup->device.model), "files", files, "build",
-                      json_from_text(export->build), "versions", "sizes",
-                      export->fixes_sizes ? sizes : json_null(), "knobs",
-                      json_loads(export->knobs, 0, NULL), "tuned", export->tuned, "validated",
-                      sizes, "reference", reference_name(export->reference)));
+        Version version = {export->fixes_sizes ? setup->sizes : NULL, .knobs = export->knobs,
+                           .tuned = export->tuned};
+        json_t *object =
+            export_json_of_version(call, setup, export->function, version, files, export->build);
+        json_object_set_new(object, "reference", json_string(reference_name(export->reference)));
+        command_print_json(object);
         return;
     }
     const char *sizes = sizes_words(arena, setup->kernel, setup->sizes);
@@ -41,10 +37,9 @@ static void print_export(Call *call, const Setup *setup, const NativeExport *exp
     printf("  validated%s%s%s against %s\n", *sizes ? " at " : "", sizes,
            *sizes && export->fixes_sizes ? ", which alone it serves," : "",
            words_reference(export->reference));
-    for (size_t i = 0; i < json_array_size(files); i++)
-        printf("wrote %s\n", json_string_value(json_array_get(files, i)));
+    for (int i = 0; i < files.count; i++)
+        printf("wrote %s/%s\n", call->arguments.out, files.items[i]);
     printf("build it with: %s\n", export->build);
-    json_decref(files);
 }
 
 ExitStatus export_native(Call *call, const Setup *setups, int count, const TuneOptions *tuning)

@@ -1,10 +1,10 @@
 #include "apps/whet/export_project.h"
 
+#include "apps/whet/export_json.h"
 #include "apps/whet/tuning.h"
 #include "autotune/fpga/project.h"
 #include "autotune/fpga/run.h"
 #include "autotune/tuning/recall.h"
-#include "autotune/tuning/sizes.h"
 #include "autotune/tuning/words.h"
 #include "core/base/library.h"
 
@@ -58,16 +58,11 @@ static void print_result(Call *call, const Choice *choice, const DesignRun *run,
         puts("test it with `make csim`; the Makefile lists the vendor's steps");
         return;
     }
-    json_t *paths = json_array();
+    NameList names = {0};
     for (int i = 0; i < files.count; i++)
-        json_array_append_new(
-            paths, json_from_text(arena_format(arena, "%s/%s", folder, files.items[i].name)));
-    command_print_json(json_pack(
-        "{ss ss so so so so sb sb so ss}", "kernel", name, "function", name, "target",
-        json_from_text(call->arguments.target), "device", json_from_text(setup->device.model),
-        "sizes", json_loads(sizes_json(arena, setup->kernel, setup->sizes), 0, NULL), "knobs",
-        json_loads(knobs, 0, NULL), "tuned", choice->tuned, "validated", true, "files", paths,
-        "build", "make"));
+        LIST_PUSH(arena, names, files.items[i].name);
+    Version version = {setup->sizes, .knobs = knobs, .tuned = choice->tuned};
+    command_print_json(export_json_of_version(call, setup, name, version, names, "make"));
 }
 
 static ExitStatus export_choice(Call *call, const Choice *choice, Workload *workload)

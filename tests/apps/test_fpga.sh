@@ -81,7 +81,7 @@ for mistake in '--size m=3' '--size n=many' '--knob lanes=3' '--strategy luck' m
 done
 
 expect 0 whet export "${design[@]}" --out 'a project' --json
-holds '.tuned and (.files | index("a project/link.cfg"))'
+holds '.versions[0].tuned and .validated == [.versions[0].sizes] and (.files | index("a project/link.cfg"))'
 cd 'a project'
 strict='CFLAGS=-std=c11 -Wall -Wextra -Werror'
 expect 0 make "$strict" csim
