@@ -1,6 +1,7 @@
 #include "apps/whet/filter.h"
 
 #include "autotune/measure/targets.h"
+#include "core/base/letters.h"
 #include "core/base/text.h"
 
 #include <string.h>
@@ -18,12 +19,13 @@ static bool parse_allowed(Call *call, const char *option, NameList texts, const 
             char *value = strchr(item, '=');
             if (value) {
                 *value++ = '\0';
-                item += strspn(item, " ");
+                item = letters_trim(item);
                 if (!json_object_get(allowed, item))
                     json_object_set_new(allowed, item, json_array());
                 values = json_object_get(allowed, item);
             }
-            if (json_array_append_new(values, json_from_text(value ? value : item)) != 0)
+            if (json_array_append_new(values, json_from_text(letters_trim(value ? value : item))) !=
+                0)
                 diagnose(&call->diagnostic, NO_POSITION,
                          "%s: '%s' does not start with a name; write %s NAME=VALUE", option,
                          texts.items[i], option);
@@ -78,7 +80,8 @@ static const char *list_names(Call *call, NameList typed, const char *separators
         char *rest, *text = arena_format(&call->arena, "%s", typed.items[i]);
         for (char *item = strtok_r(text, separators, &rest); item;
              item = strtok_r(NULL, separators, &rest))
-            json_array_append_new(names, json_from_text(recorded(call, item)));
+            json_array_append_new(
+                names, json_from_text(recorded(call, *separators ? letters_trim(item) : item)));
     }
     return json_to_text(&call->arena, names);
 }

@@ -83,10 +83,11 @@ static void print_outcome(Call *call, const Choice *choice, const DesignRun *run
     ProblemRecord problem = workload_outline(&call->setup, arena, call->setup.sizes);
     progress_clear(&call->progress);
     if (call->json) {
-        json_t *object = json_pack("{ss ss so so so sb}", "kernel", problem.kernel, "target",
-                                   call->arguments.target, "device", json_from_text(problem.device),
-                                   "sizes", json_loads(problem.sizes, 0, NULL), "knobs",
-                                   json_loads(knobs, 0, NULL), "tuned", choice->tuned);
+        json_t *object =
+            json_pack("{ss so so so so sb}", "kernel", problem.kernel, "target",
+                      json_from_text(call->arguments.target), "device",
+                      json_from_text(problem.device), "sizes", json_loads(problem.sizes, 0, NULL),
+                      "knobs", json_loads(knobs, 0, NULL), "tuned", choice->tuned);
         json_object_update_new(object, describe_run(run));
         command_print_json(object);
     } else if (ok) {

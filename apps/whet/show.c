@@ -102,8 +102,8 @@ static void print_text(Call *call, const char *knobs, const char *text)
     const char *stage = call->arguments.stage;
     progress_clear(&call->progress);
     if (call->json)
-        command_print_json(json_pack("{ss ss so? ss so}", "kernel", call->setup.kernel->name,
-                                     "target", call->arguments.target, "knobs",
+        command_print_json(json_pack("{ss so so? ss so}", "kernel", call->setup.kernel->name,
+                                     "target", json_from_text(call->arguments.target), "knobs",
                                      knobs ? json_loads(knobs, 0, NULL) : NULL, "stage",
                                      stage ? stage : "source", "text", json_from_text(text)));
     else

@@ -6,6 +6,7 @@
 #include "autotune/tuning/settings.h"
 #include "autotune/tuning/sizes.h"
 #include "autotune/tuning/words.h"
+#include "core/base/letters.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -40,10 +41,7 @@ static NameList list_targets(Arena *arena, NameList options)
     NameList targets = {0};
     for (int i = 0; i < options.count; i++)
         for (char *rest = arena_format(arena, "%s", options.items[i]); rest;) {
-            char *name = strsep(&rest, ",");
-            name += strspn(name, " ");
-            for (size_t end = strlen(name); end > 0 && name[end - 1] == ' '; end--)
-                name[end - 1] = '\0';
+            const char *name = letters_trim(strsep(&rest, ","));
             if (*name)
                 add_name(arena, &targets, name);
         }
@@ -70,7 +68,7 @@ static void add_combination(Sweep *sweep, SetupOptions options, const char *size
     Call *call = sweep->call;
     Combination combination = {options.kernel, options.target, sizes};
     if (strcmp(options.target, "cpu") != 0)
-        options.instruction_set = NULL;
+        options.instruction_set = options.language = NULL;
     Setup *setup = &combination.setup;
     if (settings_open_setup(&sweep->settings, setup, &options, &call->diagnostic))
         combination.sizes = sizes_json(&call->arena, setup->kernel, setup->sizes);

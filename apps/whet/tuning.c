@@ -6,6 +6,7 @@
 #include "autotune/report/roofline.h"
 #include "autotune/report/winner.h"
 #include "autotune/tuning/words.h"
+#include "backends/cpu/cpu.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -82,11 +83,11 @@ bool tuning_print_json(Call *call, const History *history)
     for (int i = 0; i < history->entries.count; i++)
         ties += history->entries.items[i].tied;
     json_t *head = json_pack(
-        "{ss ss so so so so ss so si}", "kernel", problem->kernel, "target", call->arguments.target,
-        "device", json_from_text(problem->device), "sizes", json_loads(problem->sizes, 0, NULL),
-        "flops", known_figure(problem->flops), "bytes", known_figure((double)problem->bytes),
-        "reference", reference_name(problem->reference), "reference_seconds",
-        known_figure(problem->reference_seconds), "ties", ties);
+        "{ss so so so so so ss so si}", "kernel", problem->kernel, "target",
+        json_from_text(call->arguments.target), "device", json_from_text(problem->device), "sizes",
+        json_loads(problem->sizes, 0, NULL), "flops", known_figure(problem->flops), "bytes",
+        known_figure((double)problem->bytes), "reference", reference_name(problem->reference),
+        "reference_seconds", known_figure(problem->reference_seconds), "ties", ties);
     const char *message = call->diagnostic.failed ? call->diagnostic.text : history->shortfall;
     if (message)
         json_object_set_new(head, "message", json_from_text(message));
@@ -138,6 +139,13 @@ TuneOptions tuning_options(Call *call, TuneOptions options)
 
 bool tuning_run(Call *call, const TuneOptions *options, History *history)
 {
+    const Target *target = &call->variants.setup->device.target;
+    int cores = cpu_usable_threads();
+    if (!options->untimed && target->family == FAMILY_CPU && target->threads > cores)
+        call_note(call,
+                  "%d threads must share %d core%s here, and their times would pass for those of "
+                  "%d cores; lower --threads, or keep these results apart with --db",
+                  target->threads, cores, words_plural(cores), target->threads);
     Diagnostic failure = {0};
     if (!tune(&call->variants, call->database, options, history) ||
         !(options->untimed ||

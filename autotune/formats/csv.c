@@ -1,9 +1,9 @@
 /* A recorded space as a table: a column for each knob, one for the time and one for the status. */
 #include "autotune/formats/columns.h"
 #include "autotune/formats/recording.h"
+#include "core/base/letters.h"
 #include "dsl/t1/input.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -31,14 +31,6 @@ typedef struct {
     char decimal_mark;              /* the first that was seen */
 } Table;
 
-static char *trim(char *start, char *end)
-{
-    while (end > start && isspace((unsigned char)end[-1]))
-        end--;
-    *end = '\0';
-    return start + strspn(start, " \t");
-}
-
 /* Splits the next row, leaving off empty cells at its end. False at the end of the file. */
 static bool read_row(Table *table)
 {
@@ -58,7 +50,8 @@ static bool read_row(Table *table)
         } else if (*in && (quoted || (!line_ends && *in != table->separator))) {
             *out++ = *in;
         } else {
-            LIST_PUSH(table->recording->arena, table->cells, trim(start, out));
+            *out = '\0';
+            LIST_PUSH(table->recording->arena, table->cells, letters_trim(start));
             start = ++out;
             if (*in != table->separator)
                 break;

@@ -1,22 +1,13 @@
 #include "autotune/space/restrict.h"
 
+#include "core/base/letters.h"
 #include "core/base/text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef LIST(KnobValue) ValueList;
-
-static char *trim(char *text)
-{
-    while (isspace((unsigned char)*text))
-        text++;
-    for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
-        *--end = '\0';
-    return text;
-}
 
 static bool diagnose_name(Arena *arena, KnobList knobs, const char *name, Diagnostic *diagnostic)
 {
@@ -66,9 +57,9 @@ static bool parse_option(Arena *arena, KnobList knobs, const char *option, Value
     int k = -1;
     char *rest = arena_format(arena, "%s", option);
     while (rest) {
-        char *item = trim(strsep(&rest, ","));
+        char *item = letters_trim(strsep(&rest, ","));
         if (strchr(item, '=') && !(k >= 0 && is_string_value(&knobs.items[k], item))) {
-            const char *name = trim(strsep(&item, "="));
+            const char *name = letters_trim(strsep(&item, "="));
             k = knob_find(knobs, name);
             if (k < 0)
                 return diagnose_name(arena, knobs, name, diagnostic);
@@ -77,7 +68,7 @@ static bool parse_option(Arena *arena, KnobList knobs, const char *option, Value
             return diagnose(diagnostic, NO_POSITION,
                             "--knob: '%s' gives no knob a value; write NAME=VALUE,VALUE", option);
         KnobValue value;
-        if (!parse_value(arena, &knobs.items[k], trim(item), &value, diagnostic))
+        if (!parse_value(arena, &knobs.items[k], letters_trim(item), &value, diagnostic))
             return false;
         LIST_PUSH(arena, chosen[k], value);
     }

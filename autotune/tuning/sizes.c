@@ -1,6 +1,7 @@
 #include "autotune/tuning/sizes.h"
 
 #include "autotune/tuning/words.h"
+#include "core/base/letters.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>
@@ -73,14 +74,6 @@ static bool parse_one(Parser *parser, const char *name, const char *text)
     return true;
 }
 
-static char *trim(char *text)
-{
-    text += strspn(text, " ");
-    for (size_t length = strlen(text); length && text[length - 1] == ' '; length--)
-        text[length - 1] = '\0';
-    return text;
-}
-
 static bool parse_option(Parser *parser, const char *option)
 {
     char *rest;
@@ -91,7 +84,7 @@ static bool parse_option(Parser *parser, const char *option)
             return diagnose(parser->diagnostic, NO_POSITION,
                             "--size: '%s' is not NAME=VALUE; write, say, --size n=124,m=960", item);
         *value++ = '\0';
-        if (!parse_one(parser, trim(item), trim(value)))
+        if (!parse_one(parser, letters_trim(item), letters_trim(value)))
             return false;
     }
     return true;

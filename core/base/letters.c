@@ -15,6 +15,15 @@ bool letter_is_in_name(char letter)
            is_among(letter, '0', 10) || letter == '_';
 }
 
+char *letters_trim(char *text)
+{
+    static const char blanks[] = " \t\r\n";
+    text += strspn(text, blanks);
+    for (size_t length = strlen(text); length && strchr(blanks, text[length - 1]); length--)
+        text[length - 1] = '\0';
+    return text;
+}
+
 static char *change_case(Arena *arena, const char *text, char from, char to)
 {
     char *copy = arena_copy(arena, text, strlen(text) + 1);

@@ -9,6 +9,9 @@
 /* A letter, a digit or an underscore. */
 bool letter_is_in_name(char letter);
 
+/* Cuts the blanks and line ends from both ends, in place. */
+char *letters_trim(char *text);
+
 /* These make a copy. */
 char *letters_lower(Arena *arena, const char *text);
 char *letters_upper(Arena *arena, const char *text);
