@@ -112,14 +112,19 @@ static int64_t copied_elements(Unit *unit, StmtList loops)
     return elements;
 }
 
+/* The nest with another loop at `index`. */
+static const Stmt *with_loop(Unit *unit, StmtList loops, int index, const Stmt *loop)
+{
+    while (index--)
+        loop = stmt_with_body(unit, loops.items[index], loop);
+    return loop;
+}
+
 static const Stmt *with_range(Unit *unit, StmtList loops, int index, const Expr *first,
                               const Expr *end)
 {
-    const Stmt *nest =
-        stmt_with_range(unit, loops.items[index], first, end, loops.items[index]->body);
-    while (index--)
-        nest = stmt_with_body(unit, loops.items[index], nest);
-    return nest;
+    const Stmt *loop = loops.items[index];
+    return with_loop(unit, loops, index, stmt_with_range(unit, loop, first, end, loop->body));
 }
 
 /* Two nests, of which the first has `count` iterations of one loop. */
@@ -132,8 +137,8 @@ static const Stmt *cut(Unit *unit, const Facts *facts, StmtList loops, int index
                                    with_range(unit, loops, index, middle, loop->end)));
 }
 
-/* At a seam, or else before the rows that would not fill a square tile. NULL if there is no need.
- */
+/* At a seam, into laps, or else before the rows that would not fill a square tile. NULL if there is
+ * no need. */
 static const Stmt *cut_for_vectors(Unit *unit, const Facts *facts, StmtList loops, int width)
 {
     for (int i = 0; i < loops.count; i++) {
@@ -142,9 +147,57 @@ static const Stmt *cut_for_vectors(Unit *unit, const Facts *facts, StmtList loop
             return cut(unit, facts, loops, i, seam);
     }
     int crossing = crossing_loop(unit, loops);
+    /* Square tiles would be left unfilled at the end of each lap. */
+    for (int i = 0; i < loops.count && crossing < 0; i++) {
+        const Stmt *laps = copy_in_laps(unit, loops.items[i]);
+        if (laps)
+            return stmt_with_body(unit, laps, with_loop(unit, loops, i, laps->body));
+    }
     int64_t rows = crossing < 0 ? 0 : constant_extent(unit, loops.items[crossing]);
     return rows > width && rows % width ? cut(unit, facts, loops, crossing, rows - rows % width)
                                         : NULL;
+}
+
+/* How many of the innermost loops walk one unbroken run of elements on both sides. */
+static int unbroken_loops(Unit *unit, const Facts *facts, StmtList loops, const Stmt *store)
+{
+    if (store->kind != STMT_STORE || store->value->kind != EXPR_LOAD)
+        return 0;
+    const Expr *sides[] = {flat_offset(unit, facts, store->array, store->subscripts),
+                           flat_offset(unit, facts, store->value->array, store->value->operands)};
+    int count = 0;
+    for (int64_t run = 1; count < loops.count; count++) {
+        const Stmt *loop = loops.items[loops.count - 1 - count];
+        for (int i = 0; i < COUNT_OF(sides); i++) {
+            int64_t step = 0;
+            if (sides[i]->has_load || !index_step(unit, sides[i], loop->symbol, &step) ||
+                step != run)
+                return count;
+        }
+        if (!expr_is_constant(loop->first) || constant_extent(unit, loop) < 1 ||
+            __builtin_mul_overflow(run, constant_extent(unit, loop), &run))
+            break;
+    }
+    return count;
+}
+
+/* Such loops as one vector loop, within the others. */
+static const Stmt *join_rows(Unit *unit, StmtList loops, int count, const Stmt *body)
+{
+    const Symbol *counter = nest_counter(unit, loops.items[loops.count - 1]->symbol->stem);
+    const Expr *rest = expr_symbol(unit, counter), *length = expr_index(unit, 1);
+    while (count--) {
+        const Stmt *loop = loops.items[--loops.count];
+        const Expr *extent = expr_index(unit, constant_extent(unit, loop));
+        const Expr *digit = count ? expr_binary(unit, EXPR_MODULO, rest, extent) : rest;
+        body = stmt_substitute(unit, body, loop->symbol, index_add(unit, loop->first, digit));
+        rest = expr_binary(unit, EXPR_FLOOR_DIVIDE, rest, extent);
+        length = index_multiply(unit, length, extent);
+    }
+    body = nest_loops(unit, 1, &counter, &length, (LoopPlan){.mode = LOOP_VECTOR}, body);
+    while (loops.count--)
+        body = plain_loop(unit, loops.items[loops.count], LOOP_SERIAL, body);
+    return body;
 }
 
 typedef struct {
@@ -174,6 +227,17 @@ static const Stmt *schedule_within(Unit *unit, const Facts *facts, const Stmt *s
     const Stmt *pieces = vectors ? cut_for_vectors(unit, facts, loops, width) : NULL;
     if (pieces)
         return schedule_within(unit, facts, pieces, &(Copier){lowering, !fits});
+
+    /* Short rows leave lanes idle, but those that could each have a register stay apart. Fortran
+     * keeps every subscript, in which the divisions would not cancel. */
+    StmtList rows = {loops.items, loops.count - 1, 0};
+    if (vectors && lowering->target->language != LANGUAGE_FORTRAN &&
+        constant_extent(unit, inner) % width > 0 &&
+        (!fits || copied_elements(unit, rows) > lowering->target->registers)) {
+        int unbroken = unbroken_loops(unit, facts, loops, body);
+        if (unbroken > 1)
+            return join_rows(unit, loops, unbroken, body);
+    }
 
     follow_the_array(unit, loops, body);
     int crossing = vectors && expr_is_constant(inner->first) ? crossing_loop(unit, loops) : -1;

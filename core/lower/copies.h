@@ -16,4 +16,8 @@ bool copy_runs_along(Unit *unit, const Access *access, const Symbol *counter);
  * starts or stops being padding; 0 unless there are a few such places, all at constant counts. */
 int64_t copy_first_seam(Unit *unit, const Stmt *loop);
 
+/* A copy loop whose source wraps at a size that is not known, as a loop over the laps around it,
+ * in each of which nothing wraps; or NULL. The bounds of the laps depend on the sizes alone. */
+const Stmt *copy_in_laps(Unit *unit, const Stmt *loop);
+
 #endif
