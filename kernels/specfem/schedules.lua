@@ -30,6 +30,8 @@ end
 -- Lanes are neighbouring points of one plane, so the sums along i and j become shuffles.
 local function vectorize_element(s, knob, forces, elements)
   if knob.ahead > 0 then prefetch_element(s, knob, forces, elements) end
+  -- Large arrays start alike in a page, and a dozen of them outnumber the ways of the first cache.
+  for number = 2, knob.copies + 1 do s:stage(forces.mesh.per_point[number], elements) end
   -- Stores that follow one another into one cache line retire together.
   if forces.field.rank > 1 then s:reorder("gather.c", "gather.i") end
   for _, name in ipairs(MOVES) do
@@ -51,7 +53,7 @@ end
 
 local function processor_knobs(target, methods)
   return {
-    shared = methods, lanes = widths(target), ahead = {1, 2, 0},
+    shared = methods, lanes = widths(target), ahead = {1, 2, 0}, copies = {4, 0},
     follow = {"planes", "rows", "none"}, -- of the next element, whose nodes are asked for
   }, {function(ahead, follow) return ahead > 0 or follow == "none" end}
 end
@@ -60,7 +62,10 @@ local function processor_guesses(target)
   local guesses = {}
   for _, follow in ipairs {"planes", "rows"} do
     for _, lanes in ipairs(widths(target)) do
-      table.insert(guesses, {shared = "owner", lanes = lanes, ahead = 1, follow = follow})
+      for _, copies in ipairs {4, 0} do
+        table.insert(guesses,
+          {shared = "owner", lanes = lanes, ahead = 1, follow = follow, copies = copies})
+      end
     end
   end
   return guesses
