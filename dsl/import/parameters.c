@@ -208,8 +208,15 @@ static void declare_globals(Importer *importer, const Node *node, Map *seen)
     map_put(seen, node, node);
     const Node *target = node->target;
     if (node->kind == NODE_REFERENCE && target->is_static && !map_get(seen, target) &&
-        !(target->type->is_constant && target->children.count))
+        !node_is_fixed(target)) {
+        map_put(seen, target, target);
         parameter_add(importer, target);
+        if (target->children.count)
+            importer_note(importer,
+                          "'%s' becomes an argument, and loses the value that the file gives it; "
+                          "declare it const to keep that",
+                          target->text);
+    }
     if (node->kind == NODE_CALL)
         declare_globals(importer, target, seen);
     for (int i = 0; i < node->children.count; i++)

@@ -1,5 +1,6 @@
 #include "dsl/trace/shape.h"
 
+#include "core/analysis/facts.h"
 #include "core/analysis/polynomial.h"
 #include "core/base/text.h"
 #include "core/ir/dump.h"
@@ -153,43 +154,25 @@ Shape shape_read(lua_State *lua, int index)
     return shape;
 }
 
-enum { SAMPLE_DEFAULTS, SAMPLE_SMALLEST, SAMPLE_COUNT = 10 };
-
-static const int64_t *sample_sizes(Unit *unit, const Kernel *kernel, int sample)
+static bool holds_by_default(Unit *unit, const Kernel *kernel, const Expr *condition)
 {
     int64_t *sizes = UNIT_NEW(unit, int64_t, kernel->arguments.count), *next = sizes;
-    for (int i = 0; i < kernel->arguments.count; i++) {
-        const Argument *size = &kernel->arguments.items[i];
-        if (size->kind != ARGUMENT_SIZE)
-            continue;
-        int64_t scattered = sample == SAMPLE_SMALLEST ? 0 : (sample + 3) * (i + 5) * 7919 % 211;
-        int64_t choices = size->symbol->maximum - size->symbol->minimum + 1;
-        *next++ = sample == SAMPLE_DEFAULTS ? size->default_value->integer
-                                            : size->symbol->minimum + scattered % choices;
-    }
-    return sizes;
+    for (int i = 0; i < kernel->arguments.count; i++)
+        if (kernel->arguments.items[i].kind == ARGUMENT_SIZE)
+            *next++ = kernel->arguments.items[i].default_value->integer;
+    return expr_is_integer(kernel_evaluate(unit, kernel, sizes, condition), true);
 }
 
-/* Shapes are polynomials but for a rare division, so agreement at scattered points is identity.
- * And they grow with the sizes, so a constant is below one if it is so at the smallest. */
 bool shape_require(lua_State *lua, ExprKind relation, const Expr *left, const Expr *right)
 {
     Unit *unit = unit_of(lua);
     Tracer *tracer = tracer_of(lua);
     const Expr *condition = expr_binary(unit, relation, left, right);
-    const Expr *sure =
-        expr_is_constant(left) ? condition : expr_binary(unit, EXPR_EQUAL, left, right);
-    for (int sample = 0; left != right && sample < SAMPLE_COUNT; sample++) {
-        const int64_t *sizes = sample_sizes(unit, tracer->kernel, sample);
-        if (sample == SAMPLE_DEFAULTS &&
-            !expr_is_integer(kernel_evaluate(unit, tracer->kernel, sizes, condition), true))
-            return false;
-        if (!expr_is_constant(condition) &&
-            !expr_is_integer(kernel_evaluate(unit, tracer->kernel, sizes, sure), true)) {
-            UNIT_PUSH(unit, tracer->assumptions, condition);
-            break;
-        }
-    }
+    if (left == right || facts_prove(unit, NULL, condition))
+        return true;
+    if (!holds_by_default(unit, tracer->kernel, condition))
+        return false;
+    expr_list_add(unit, &tracer->assumptions, condition);
     return true;
 }
 

@@ -195,6 +195,10 @@ void value_read_pair(lua_State *lua, int first, int second, ExprKind operation,
     for (int i = 0; i < 2; i++)
         if (!operands[i])
             type = widen_for_literal(lua, indices[i], type, operation);
+    /* A count does not take the sign from the value that it shifts. */
+    if ((operation == EXPR_SHIFT_LEFT || operation == EXPR_SHIFT_RIGHT) && operands[0] &&
+        !type_is_unsigned(type_common(operands[0]->type, operands[0]->type)))
+        type -= type_is_unsigned(type);
     for (int i = 0; i < 2; i++)
         operands[i] = operands[i] ? value_convert(unit_of(lua), type, operands[i])
                                   : read_literal(lua, indices[i], type);

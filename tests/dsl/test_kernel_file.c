@@ -92,15 +92,17 @@ static void a_view_that_may_not_fit_restricts_the_sizes(void **state)
     char source[4096];
     snprintf(source, sizeof source,
              "%s local part, flat = whet.view(x, {m}), whet.view(z, {n * m}) "
-             "k:algorithm(function() flat[0] = part[0] end) return k",
+             "local tile = whet.view(whet.constant('t', f64, {1, 2}), {(n + 499) // 500 + 1}) "
+             "k:algorithm(function() flat[0] = part[0] local _ = tile[0] end) return k",
              fixture_declarations);
     KernelFile *file = open_text(source);
     Unit unit = {0};
     Schedule *schedule = NULL;
     assert_int_equal(kernel_file_trace_reference(file, &unit, &fixture_cpu, &schedule), TRACE_OK);
     assert_string_equal(dump_stmt(&unit, schedule->kernel->body), "z_view[0] = x_view[0]\n");
-    assert_int_equal(schedule->assumptions.count, 1);
+    assert_int_equal(schedule->assumptions.count, 2);
     assert_string_equal(dump_expr(&unit, schedule->assumptions.items[0]), "m <= n");
+    assert_contains(dump_expr(&unit, schedule->assumptions.items[1]), "// 500 + 1 <= 2");
     unit_release(&unit);
     kernel_file_close(file);
 }

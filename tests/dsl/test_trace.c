@@ -45,6 +45,8 @@ static void types(void **state)
          "y[0] = x[0] * x[0] * x[0] + 1.0 + pow(2.0, x[2])\n"},
         {"q[0] = (p[0] << 3 | ~b[0]) & 15 ~ p[1] >> 1",
          "q[0] = (p[0] << 3 | ~i32(b[0])) & 15 ~ p[1] >> 1\n"},
+        {"q[0] = p[0] >> whet.cast(whet.u32, p[1])", "q[0] = p[0] >> i32(u32(p[1]))\n"},
+        {"y[0] = whet.cast(whet.u32, p[0]) >> p[1]", "y[0] = f64(u32(p[0]) >> u32(p[1]))\n"},
         {"h[0] = g[0] * whet.select(whet.eq(n, 1), 0.1, 2)",
          "h[0] = g[0] * select(n == 1, 0.1, 2.0)\n"},
         {"y[0] = whet.select(whet.all(whet.ge(n, 2), whet.none(whet.ne(c, 1))) | whet.le(m, 3), c, "

@@ -30,6 +30,11 @@ refused a.c "pointing 'p' into a second array" 'void f(int *a, int *b) { int *p 
 refused a.c "the static variable 'calls'" 'void f(int *a) {' 'static int calls;' 'a[0] = calls++; }'
 refused a.c "the type 'Both \*'" 'typedef union { int i; float x; } Both;' \
   'void f(Both *a) { a->i = 1; }'
+refused a.c "the static variable 'far'" 'void f(int *a) {' 'extern const int far;' 'a[0] = far; }'
+refused a.c 'a cast that changes rows' 'void f(int n, int m, int a[n][m]) {' \
+  '((int (*)[n])a)[1][0] = 1; }'
+refused a.cl "a call of 'length_of', whose body" 'float length_of(float x);' \
+  'kernel void f(global float *a) { a[0] = length_of(a[1]); }'
 refused a.c "use of undeclared identifier 'SCALE'.*-D" 'void f(int *a) {' 'a[0] = SCALE; }'
 refused a.cl 'a barrier in a loop whose length may differ' 'kernel void f(global int *a) {' \
   'for (int i = 0; i < get_local_id(0); i++) barrier(CLK_LOCAL_MEM_FENCE);' 'a[0] = 1; }'

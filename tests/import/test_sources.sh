@@ -33,6 +33,12 @@ has filter.lua 'output\("filtered", whet.f32, \{count - taps \+ 1\}\)'
 expect 0 whet import nests.inc --entry scaled_block --out block.lua --json
 holds '.kernel == "scaled_block" and .checked and .notes == ["the shapes assume columns <= stride"]'
 
+matches corners.inc corners --size n=8000 --scalar seed=4000000007 --shape in=n --shape out=n,12
+has err "'lookup' becomes an argument, and loses the value"
+has corners.lua 'loop\("term", 0, 3\)'
+expect 0 whet import corners.inc --entry diagonal --out diagonal.lua --unchecked
+has diagonal.lua 'whet.f32, \{order, order\}'
+
 expect 0 whet targets --json
 jq -e 'any(.target == "opencl:0")' out >/dev/null || skip "there is no OpenCL device"
 
@@ -50,6 +56,10 @@ has escape.lua 'repeat_while'
 imports plain.cl sparse
 has err "the extent of 'x' does not follow"
 has sparse.lua 'input\("starts", whet.i32, \{rows \+ 1\}\)'
+
+imports plain.cl corners
+has corners.lua 'size\("count"'
+has err 'groups are taken to have 16'
 
 imports groups.cl tiled -D TILE=4 --local 4,4
 has tiled.lua 'whet.array\("sum", whet.f32, \{4, 4\}\)'

@@ -30,13 +30,6 @@ FirstUse first_use(Unit *unit, const Stmt *stmt, const Array *array)
     return body == otherwise ? body : FIRST_MAY_WRITE;
 }
 
-static const Array *exchange(Unit *unit, const Array *array, void *context)
-{
-    (void)unit;
-    const Array *const *pair = context;
-    return array == pair[0] ? pair[1] : array;
-}
-
 static const Stmt *place(Unit *unit, const Stmt *stmt, void *context);
 
 /* The part starts with its first use of the array, and no value enters or leaves it. */
@@ -48,9 +41,8 @@ static const Stmt *place_in_part(Unit *unit, const Stmt *part, const Array *arra
                    (!array->rank && first_use(unit, first->body, array) != FIRST_MAY_READ));
     if (enters)
         return stmt_pair(unit, stmt_map_children(unit, first, place, (void *)array), rest);
-    const Array *pair[] = {array, arena_copy(&unit->arena, array, sizeof *array)};
-    return stmt_pair(unit, stmt_declare(unit, pair[1]),
-                     stmt_rewrite_arrays(unit, part, exchange, pair));
+    const Array *own = arena_copy(&unit->arena, array, sizeof *array);
+    return stmt_pair(unit, stmt_declare(unit, own), uses_exchange(unit, part, array, own));
 }
 
 static const Stmt *place(Unit *unit, const Stmt *stmt, void *context)

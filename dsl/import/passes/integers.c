@@ -4,12 +4,11 @@
 #include "core/analysis/simplify.h"
 #include "dsl/import/passes/passes.h"
 
-#include <stdlib.h>
-
 /* Larger factors belong to hashes, which rely on wrapping, and not to subscripts. */
 enum { LARGEST_SIGNED_FACTOR = 1 << 24, LARGEST_UNSIGNED_FACTOR = 1 << 10 };
 
 typedef struct {
+    const Importer *importer;
     Unit *unit;
     const Facts *facts;
 } Lifter;
@@ -38,22 +37,58 @@ static bool is_at_least(const Lifter *lifter, const Expr *index, int64_t least)
                        condition_at_most(unit, expr_index(unit, least), index));
 }
 
-static bool is_tame(Unit *unit, const Expr *index, bool is_unsigned)
+/* What tells the arithmetic of a hash from that of a subscript: the most that any term has. */
+typedef struct {
+    uint64_t factor, odd_factor, constant;
+    int counters;
+    int unknowns; /* counters and parameters, but not the items of a group or of the launch */
+    bool has_scalar;
+} Growth;
+
+static uint64_t larger_size(uint64_t size, int64_t number)
 {
-    int64_t largest = is_unsigned ? LARGEST_UNSIGNED_FACTOR : LARGEST_SIGNED_FACTOR;
-    Polynomial polynomial = polynomial_of(unit, index);
-    for (int i = 0; i < polynomial.count; i++) {
-        const Term *term = &polynomial.terms[i];
-        ExprList factors = atom_factors(unit, term->atom);
-        int counters = 0;
-        for (int j = 0; j < factors.count; j++)
-            counters += !expr_is_of_parameters(factors.items[j]);
-        if (term->coefficient > largest || term->coefficient < -largest ||
-            (is_unsigned && counters > 1))
-            return false;
+    uint64_t other = number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+    return other > size ? other : size;
+}
+
+static void add_growth(const Lifter *lifter, const Expr *index, Growth *growth)
+{
+    Polynomial polynomial = polynomial_of(lifter->unit, index);
+    growth->constant = larger_size(growth->constant, polynomial.constant);
+    for (const Term *term = polynomial.terms; term < polynomial.terms + polynomial.count; term++) {
+        growth->factor = larger_size(growth->factor, term->coefficient);
+        if (term->coefficient % 2)
+            growth->odd_factor = larger_size(growth->odd_factor, term->coefficient);
+        ExprList factors = atom_factors(lifter->unit, term->atom);
+        int counters = 0, unknowns = 0;
+        for (int i = 0; i < factors.count; i++) {
+            const Expr *factor = factors.items[i];
+            const Symbol *symbol = factor->kind == EXPR_SYMBOL ? factor->symbol : NULL;
+            counters += !expr_is_of_parameters(factor);
+            unknowns +=
+                !symbol || symbol->kind != SYMBOL_SIZE || parameter_of(lifter->importer, symbol);
+            growth->has_scalar |= symbol && symbol->kind == SYMBOL_SCALAR;
+            for (int j = 1; factor->kind == EXPR_SELECT && j < factor->count; j++)
+                add_growth(lifter, factor->operands[j], growth);
+        }
+        growth->counters = counters > growth->counters ? counters : growth->counters;
+        growth->unknowns = unknowns > growth->unknowns ? unknowns : growth->unknowns;
     }
-    return polynomial.constant < LARGEST_SIGNED_FACTOR &&
-           polynomial.constant > -LARGEST_SIGNED_FACTOR;
+}
+
+static Growth growth_of(const Lifter *lifter, const Expr *index)
+{
+    Growth growth = {0};
+    add_growth(lifter, index, &growth);
+    return growth;
+}
+
+static bool is_tame(const Lifter *lifter, const Expr *index, bool is_unsigned)
+{
+    Growth growth = growth_of(lifter, index);
+    return growth.constant < LARGEST_SIGNED_FACTOR &&
+           (is_unsigned ? growth.factor <= LARGEST_UNSIGNED_FACTOR && growth.counters <= 1
+                        : growth.factor <= LARGEST_SIGNED_FACTOR);
 }
 
 /* The index that a value of C's equals, or NULL. */
@@ -67,10 +102,24 @@ static const Expr *exact_index(const Lifter *lifter, const Expr *expr)
     if (range.low >= type_lowest(expr->type) && range.high <= highest)
         return index;
     bool is_unsigned = type_is_unsigned(expr->type);
-    return is_tame(lifter->unit, index, expr->type == TYPE_U32) &&
-                   (!is_unsigned || is_at_least(lifter, index, 0))
+    /* The survey has yet to find that the `int n` beside an unsigned counter is a size. */
+    bool may_be_size = lifter->importer->is_survey && expr_is_of_parameters(index);
+    return is_tame(lifter, index, expr->type == TYPE_U32) &&
+                   (!is_unsigned || may_be_size || is_at_least(lifter, index, 0))
                ? index
                : NULL;
+}
+
+/* As exact_index, for what is divided or becomes a real. There an unsigned product, or a sum with a
+ * scalar, may well wrap, as in `i * seed >> 24`. In the survey, sizes are still scalars. */
+static const Expr *exact_dividend(const Lifter *lifter, const Expr *expr)
+{
+    const Expr *index = exact_index(lifter, expr);
+    if (!index || !type_is_unsigned(expr->type) || index->kind == EXPR_SYMBOL)
+        return index;
+    Growth growth = growth_of(lifter, index);
+    return growth.unknowns > 1 || (growth.has_scalar && !lifter->importer->is_survey) ? NULL
+                                                                                      : index;
 }
 
 static bool is_ring_operation(const Expr *expr)
@@ -95,7 +144,7 @@ static const Expr *widen(const Lifter *lifter, const Expr *expr)
                     ? expr_unary(unit, EXPR_NEGATE, left)
                     : expr_binary(unit, expr->kind, left, widen(lifter, expr->operands[1]));
     }
-    return index && is_tame(unit, index, false) ? index : expr_cast(unit, TYPE_INDEX, expr);
+    return index && is_tame(lifter, index, false) ? index : expr_cast(unit, TYPE_INDEX, expr);
 }
 
 static const Expr *lift_cast(const Lifter *lifter, const Expr *cast)
@@ -105,7 +154,13 @@ static const Expr *lift_cast(const Lifter *lifter, const Expr *cast)
     if (cast->type == TYPE_INDEX && type_is_integer(value->type))
         return widen(lifter, value);
     bool narrows = type_is_integer(cast->type) && type_bytes(cast->type) <= type_bytes(value->type);
-    const Expr *index = narrows ? inner_index(unit, value) : exact_index(lifter, value);
+    const Expr *index = narrows                    ? inner_index(unit, value)
+                        : type_is_real(cast->type) ? exact_dividend(lifter, value)
+                                                   : exact_index(lifter, value);
+    /* Unlike arithmetic in `int`, a conversion to it may wrap. A hash's factor is large and odd. */
+    if (index && cast->type == TYPE_I32 &&
+        growth_of(lifter, index).odd_factor > LARGEST_UNSIGNED_FACTOR)
+        return cast;
     if (index)
         return expr_cast(unit, cast->type, index);
     const Expr *source = value->kind == EXPR_CAST ? value->operands[0] : NULL;
@@ -119,7 +174,7 @@ static const Expr *lift_division(const Lifter *lifter, const Expr *expr)
 {
     Unit *unit = lifter->unit;
     ExprKind rounding_down = expr->kind == EXPR_DIVIDE ? EXPR_FLOOR_DIVIDE : EXPR_MODULO;
-    const Expr *dividend = exact_index(lifter, expr->operands[0]);
+    const Expr *dividend = exact_dividend(lifter, expr->operands[0]);
     const Expr *divisor = exact_index(lifter, expr->operands[1]);
     if (expr_is_integer(expr->operands[1], 0))
         return expr;
@@ -140,8 +195,9 @@ static const Expr *lift_bits(const Lifter *lifter, const Expr *expr)
 {
     Unit *unit = lifter->unit;
     const Expr *left = expr->operands[0], *right = expr->operands[1];
-    const Expr *index =
-        expr->kind == EXPR_SHIFT_LEFT ? inner_index(unit, left) : exact_index(lifter, left);
+    const Expr *index = expr->kind == EXPR_SHIFT_LEFT ? inner_index(unit, left)
+                        : expr->kind == EXPR_BIT_AND  ? exact_index(lifter, left)
+                                                      : exact_dividend(lifter, left);
     if (!index || right->kind != EXPR_INTEGER || right->integer < 0)
         return expr;
     bool masks = expr->kind == EXPR_BIT_AND;
@@ -215,16 +271,24 @@ static const Expr *lift_choice(const Lifter *lifter, const Expr *expr)
                      extreme ? extreme : expr_select(unit, condition, chosen, otherwise));
 }
 
-const Expr *integers_subscript(Unit *unit, const Facts *facts, const Expr *index)
+const Expr *integers_subscript(const Importer *importer, const Facts *facts, const Expr *index)
 {
+    Unit *unit = importer->unit;
     /* Had it wrapped, the original would reach gigabytes past its array. */
-    const Expr *inner = index->kind == EXPR_CAST ? inner_index(unit, index->operands[0]) : NULL;
-    return simplify_expr(unit, facts, inner && is_tame(unit, inner, false) ? inner : index);
+    const Expr *inner = index;
+    while (inner->kind == EXPR_CAST && is_wide(inner->operands[0]->type))
+        inner = inner->operands[0];
+    inner = inner_index(unit, inner);
+    return simplify_expr(unit, facts,
+                         inner && is_tame(&(Lifter){importer, unit, facts}, inner, false) ? inner
+                                                                                          : index);
 }
 
 static const Expr *lift_subscript(Unit *unit, const Expr *index, void *context)
 {
-    return integers_subscript(unit, ((const Lifter *)context)->facts, index);
+    (void)unit;
+    const Lifter *lifter = context;
+    return integers_subscript(lifter->importer, lifter->facts, index);
 }
 
 static const Expr *lift_integer(const Lifter *lifter, const Expr *expr)
@@ -271,7 +335,8 @@ static const Expr *lift(Unit *unit, const Expr *expr, void *context)
     return first && is_wide(first->type) ? lift_integer(lifter, expr) : expr;
 }
 
-const Expr *integers_lift(Unit *unit, const Facts *facts, const Expr *expr)
+const Expr *integers_lift(const Importer *importer, const Facts *facts, const Expr *expr)
 {
-    return simplify_expr(unit, facts, expr_rewrite(unit, expr, lift, &(Lifter){unit, facts}));
+    Lifter lifter = {importer, importer->unit, facts};
+    return simplify_expr(lifter.unit, facts, expr_rewrite(lifter.unit, expr, lift, &lifter));
 }

@@ -81,7 +81,8 @@ static bool only_numbers_items(Importer *importer, const Dimension *dimension)
     const Expr *item = index_subtract(unit, expr_symbol(unit, dimension->item), start);
     const Stmt *body =
         simplify_stmt(unit, NULL, stmt_substitute(unit, importer->body, dimension->item, item));
-    return !stmt_uses(body, dimension->group) && !stmt_uses(body, dimension->items->symbol);
+    return !stmt_uses(body, dimension->group) && !stmt_uses(body, dimension->items->symbol) &&
+           !stmt_uses(body, dimension->open);
 }
 
 /* The extent of a local array that the item's number subscripts, or else a guess. */
@@ -187,9 +188,14 @@ static bool is_open(const Expr *expr, void *unused)
     return expr->kind == EXPR_SYMBOL && expr->symbol->is_derived;
 }
 
+bool launch_is_open(const Expr *expr)
+{
+    return expr_find(expr, is_open, NULL);
+}
+
 static bool is_settled(const Expr *limit)
 {
-    return expr_is_of_parameters(limit) && !expr_find(limit, is_open, NULL);
+    return expr_is_of_parameters(limit) && !launch_is_open(limit);
 }
 
 /* Whether the user's number of groups is so many, or with `may_exceed` more. The sizes that have no

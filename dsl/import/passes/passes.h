@@ -23,13 +23,14 @@ void launch_choose_groups(Importer *importer);
 const Facts *launch_facts(Importer *importer); /* in one work-item */
 const Stmt *launch_over_items(Importer *importer, const Stmt *body);
 const Stmt *launch_over_groups(Importer *importer, const Stmt *body);
+bool launch_is_open(const Expr *expr); /* whether it uses a number of groups yet to be settled */
 void launch_settle_by_guards(Importer *importer);
 void launch_settle_rest(Importer *importer);
 void launch_name_counters(Importer *importer);
 
 /* integers.c: moves C's arithmetic on counters and sizes into indices, which can be analysed. */
-const Expr *integers_lift(Unit *unit, const Facts *facts, const Expr *expr);
-const Expr *integers_subscript(Unit *unit, const Facts *facts, const Expr *index);
+const Expr *integers_lift(const Importer *importer, const Facts *facts, const Expr *expr);
+const Expr *integers_subscript(const Importer *importer, const Facts *facts, const Expr *index);
 
 /* variables.c */
 bool is_private_variable(const Array *array);
@@ -57,7 +58,8 @@ const Stmt *uses_rewrite(Unit *unit, const Facts *facts, const Stmt *stmt, UseRe
                          void *context);
 UseList uses_collect(Importer *importer, const Array *array); /* NULL: of all arrays */
 
-/* Gives a parameter another array, which has the same subscripts. */
+/* These put an array in the place of another, with the same subscripts. */
+const Stmt *uses_exchange(Unit *unit, const Stmt *stmt, const Array *old, const Array *array);
 void uses_replace_array(Importer *importer, Parameter *parameter, const Array *array);
 
 /* limits.c: an inclusive bound that passes the test, from loops and conditions alike; or NULL. */

@@ -50,8 +50,8 @@ static const Expr *look_up(Unit *unit, const Expr *expr, void *context)
 
 static const Expr *evaluate(Propagator *propagator, const Facts *facts, const Expr *expr)
 {
-    Unit *unit = propagator->unit;
-    return integers_lift(unit, facts, expr_rewrite(unit, expr, look_up, propagator));
+    return integers_lift(propagator->importer, facts,
+                         expr_rewrite(propagator->unit, expr, look_up, propagator));
 }
 
 static void add_hint(Propagator *propagator, Position position, const Array *variable,
@@ -79,7 +79,7 @@ static const Stmt *propagate_store(Propagator *propagator, const Facts *facts, c
     const Expr *subscripts[LIMIT_RANK];
     for (int i = 0; i < stmt->rank; i++)
         subscripts[i] =
-            integers_subscript(unit, facts, evaluate(propagator, facts, stmt->subscripts[i]));
+            integers_subscript(importer, facts, evaluate(propagator, facts, stmt->subscripts[i]));
     Stmt store = *stmt;
     store.subscripts = subscripts;
     store.value = evaluate(propagator, facts, stmt->value);
@@ -118,15 +118,16 @@ static bool is_newer(const Expr *expr, void *first_id)
     return expr->kind == EXPR_SYMBOL && expr->symbol->id >= *(const int *)first_id;
 }
 
-static const Expr *merge(Unit *unit, const Facts *facts, const Expr *condition, const Expr *chosen,
-                         const Expr *otherwise, int first_inner_id)
+static const Expr *merge(const Importer *importer, const Facts *facts, const Expr *condition,
+                         const Expr *chosen, const Expr *otherwise, int first_inner_id)
 {
     if (!chosen || !otherwise || expr_find(chosen, is_newer, &first_inner_id) ||
         expr_find(otherwise, is_newer, &first_inner_id))
         return NULL;
     if (chosen->has_load || otherwise->has_load)
         return chosen == otherwise ? chosen : NULL;
-    const Expr *value = integers_lift(unit, facts, expr_select(unit, condition, chosen, otherwise));
+    const Expr *value =
+        integers_lift(importer, facts, expr_select(importer->unit, condition, chosen, otherwise));
     return is_copied(value) ? value : NULL;
 }
 
@@ -148,8 +149,9 @@ static const Stmt *propagate_if(Propagator *propagator, const Facts *facts, cons
     ArrayList written = shared_arrays_written(unit, stmt);
     for (int i = 0; i < written.count; i++) {
         const Array *variable = written.items[i];
-        const Expr *value = merge(unit, facts, condition, map_get(&after_body, variable),
-                                  map_get(&propagator->values, variable), first_inner_id);
+        const Expr *value =
+            merge(propagator->importer, facts, condition, map_get(&after_body, variable),
+                  map_get(&propagator->values, variable), first_inner_id);
         map_put(&propagator->values, variable, value);
         if (value && !value->has_load)
             add_hint(propagator, stmt->position, variable, value);
@@ -179,11 +181,13 @@ static const Expr *find_step(Propagator *propagator, const Facts *facts, const S
     return step->has_load || expr_uses(step, loop->symbol) ? NULL : step;
 }
 
-static const Expr *advanced(Unit *unit, const Facts *facts, const Expr *start, const Expr *step,
-                            const Expr *rounds)
+static const Expr *advanced(const Importer *importer, const Facts *facts, const Expr *start,
+                            const Expr *step, const Expr *rounds)
 {
+    Unit *unit = importer->unit;
     const Expr *distance = expr_cast(unit, start->type, index_multiply(unit, step, rounds));
-    const Expr *value = integers_lift(unit, facts, expr_binary(unit, EXPR_ADD, start, distance));
+    const Expr *value =
+        integers_lift(importer, facts, expr_binary(unit, EXPR_ADD, start, distance));
     return is_copied(value) ? value : NULL;
 }
 
@@ -228,8 +232,8 @@ static const Stmt *propagate_loop(Propagator *propagator, const Facts *facts, co
         const Expr *done = index_subtract(unit, expr_symbol(unit, loop.symbol), loop.first);
         const Expr *all =
             expr_binary(unit, EXPR_MAX, loop_extent(unit, &loop), expr_index(unit, 0));
-        map_put(&within, variable, advanced(unit, inside, start, step, done));
-        map_put(&after, variable, advanced(unit, facts, start, step, all));
+        map_put(&within, variable, advanced(propagator->importer, inside, start, step, done));
+        map_put(&after, variable, advanced(propagator->importer, facts, start, step, all));
     }
     propagator->values = within;
     loop.body = propagate(propagator, inside, stmt->body);

@@ -83,12 +83,6 @@ static const Expr *typical_value(Unit *unit, const Expr *expr, void *context)
                                                               : (is_small ? 1 : TYPICAL_POSITION));
 }
 
-static bool is_open(const Expr *expr, void *unused)
-{
-    (void)unused;
-    return expr->kind == EXPR_SYMBOL && expr->symbol->is_derived;
-}
-
 static Certainty judge_margin(const Cutter *cutter, const Facts *facts, const Expr *margin,
                               Cut *cut)
 {
@@ -97,7 +91,7 @@ static Certainty judge_margin(const Cutter *cutter, const Facts *facts, const Ex
         return CUT_PROVED;
     const Expr *typical = expr_rewrite(unit, margin, typical_value, (void *)cutter);
     if (!expr_is_constant(typical) || typical->integer < 0 ||
-        (expr_is_constant(cutter->length) && !expr_find(margin, is_open, NULL)))
+        (expr_is_constant(cutter->length) && !launch_is_open(margin)))
         return CUT_IMPOSSIBLE;
     UNIT_PUSH(unit, cut->assumptions, margin);
     return CUT_ASSUMED;

@@ -81,9 +81,13 @@ static const Array *exchange(Unit *unit, const Array *array, void *context)
     return array == pair[0] ? pair[1] : array;
 }
 
+const Stmt *uses_exchange(Unit *unit, const Stmt *stmt, const Array *old, const Array *array)
+{
+    return stmt_rewrite_arrays(unit, stmt, exchange, (void *)(const Array *[]){old, array});
+}
+
 void uses_replace_array(Importer *importer, Parameter *parameter, const Array *array)
 {
-    const Array *pair[] = {parameter->array, array};
-    importer->body = stmt_rewrite_arrays(importer->unit, importer->body, exchange, pair);
+    importer->body = uses_exchange(importer->unit, importer->body, parameter->array, array);
     parameter->array = array;
 }

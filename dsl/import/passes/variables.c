@@ -163,8 +163,7 @@ static int find_only_use(Unit *unit, const Stmt *let, const Stmt *const *after, 
 {
     int place = 1, uses = 0;
     for (; place < count && !stmt_uses(after[place], let->symbol); place++)
-        if (after[place]->kind == STMT_BARRIER || stmt_find_kind(after[place], STMT_BARRIER) ||
-            stmt_changes(after[place], let->value))
+        if (stmt_find_kind(after[place], STMT_BARRIER) || stmt_changes(after[place], let->value))
             return 0;
     for (int later = place + 1; later < count; later++)
         if (stmt_uses(after[later], let->symbol))

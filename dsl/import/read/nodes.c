@@ -8,6 +8,11 @@ enum { DEEPEST_NODE = 600 };
 
 static const Node *read_node(Reader *reader, ClangCursor cursor);
 
+bool node_is_fixed(const Node *variable)
+{
+    return variable->type->is_constant && variable->children.count;
+}
+
 static Node *new_node(Reader *reader, NodeKind kind, ClangCursor cursor)
 {
     Node *node = ARENA_NEW(reader->arena, Node, 1);
@@ -17,7 +22,7 @@ static Node *new_node(Reader *reader, NodeKind kind, ClangCursor cursor)
     return node;
 }
 
-static const Node *unsupported(Node *node, const char *construct)
+static Node *unsupported(Node *node, const char *construct)
 {
     node->kind = NODE_UNSUPPORTED;
     node->text = construct;
@@ -39,13 +44,26 @@ static Node *read_all(Reader *reader, NodeKind kind, ClangCursor cursor)
 }
 
 /* The children before the last only spell a type, a label or an attribute. */
-static const Node *read_last(Reader *reader, NodeKind kind, ClangCursor cursor)
+static Node *read_last(Reader *reader, NodeKind kind, ClangCursor cursor)
 {
     Node *node = new_node(reader, kind, cursor);
     CursorList children = reader_children(reader, cursor);
     if (!children.count)
         return unsupported(node, "this construct");
     add_child(reader, node, read_node(reader, children.items[children.count - 1]));
+    return node;
+}
+
+/* A call must keep the length of an array's rows, under whatever name, but a cast need not. */
+static const Node *read_cast(Reader *reader, ClangCursor cursor)
+{
+    Node *node = read_last(reader, NODE_CONVERT, cursor);
+    const CType *to = node->type->element;
+    const CType *from = node->children.count ? node->children.items[0]->type->element : NULL;
+    for (; to && from && to->extent && from->extent; to = to->element, from = from->element)
+        if ((to->has_variable_length || from->has_variable_length) &&
+            strcmp(to->extent, from->extent) != 0)
+            return unsupported(node, "a cast that changes rows of variable length");
     return node;
 }
 
@@ -111,6 +129,14 @@ static const Node *read_reference(Reader *reader, ClangCursor cursor)
     return node;
 }
 
+/* Clang declares a function of OpenCL C at its first use, where nothing precedes the name. */
+static bool is_provided(const Libclang *clang, ClangCursor function)
+{
+    ClangLocation name = clang->getCursorLocation(function);
+    return clang->Location_isInSystemHeader(name) ||
+           clang->equalLocations(name, clang->getRangeStart(clang->getCursorExtent(function)));
+}
+
 static const Node *read_call(Reader *reader, ClangCursor cursor)
 {
     const Libclang *clang = &reader->clang;
@@ -130,8 +156,7 @@ static const Node *read_call(Reader *reader, ClangCursor cursor)
     }
     if (!clang->Cursor_isNull(clang->getCursorDefinition(callee)))
         node->target = reader_declaration(reader, callee);
-    else if (!reader->is_opencl &&
-             !clang->Location_isInSystemHeader(clang->getCursorLocation(callee)))
+    else if (!is_provided(clang, callee))
         return unsupported(node, arena_format(reader->arena,
                                               "a call of '%s', whose body is not in this file,",
                                               node->text));
@@ -223,6 +248,7 @@ static const Node *read_known(Reader *reader, ClangCursor cursor)
     case CURSOR_PARENTHESES:
         return read_node(reader, reader_children(reader, cursor).items[0]);
     case CURSOR_CAST:
+        return read_cast(reader, cursor);
     case CURSOR_COMPOUND_LITERAL:
         return read_last(reader, NODE_CONVERT, cursor);
     case CURSOR_UNEXPOSED_STATEMENT:

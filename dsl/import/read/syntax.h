@@ -14,7 +14,7 @@ typedef enum { CTYPE_OTHER, CTYPE_VOID, CTYPE_NUMBER, CTYPE_POINTER, CTYPE_ARRAY
 typedef struct CType {
     CTypeKind kind;
     const char *spelling;
-    bool is_constant, is_local;
+    bool is_constant, is_local, has_variable_length;
     Type number;
     int lanes, width; /* a vector of three takes the room of four */
     NameList fields;  /* of a struct */
@@ -64,6 +64,9 @@ struct Node {
     const Node *target;
     LIST(const Node *) children;
 };
+
+/* Whether a variable is constant, with a value that the file gives. */
+bool node_is_fixed(const Node *variable);
 
 typedef struct {
     const char *path;

@@ -90,9 +90,10 @@ const CType *reader_type(Reader *reader, ClangType written)
     case CLANG_INCOMPLETE_ARRAY:
         result->kind = CTYPE_ARRAY;
         result->element = reader_type(reader, clang->getElementType(type));
+        result->has_variable_length = type.kind == CLANG_VARIABLE_ARRAY;
         if (type.kind == CLANG_CONSTANT_ARRAY)
             result->extent = arena_format(reader->arena, "%lld", clang->getNumElements(type));
-        else if (type.kind == CLANG_VARIABLE_ARRAY)
+        else if (result->has_variable_length)
             result->extent =
                 first_extent(reader->arena, reader_text(reader, clang->getTypeSpelling(type)));
         return result;

@@ -69,13 +69,14 @@ static bool translate_barrier(Builtin *call)
 {
     Stmt barrier = {.kind = STMT_BARRIER, .position = call->translator->position};
     translate_emit(call->translator, stmt_new(call->unit, &barrier));
-    return !*call->rest;
+    return true;
 }
 
 /* Work-items run in turn, so memory is always in order. */
 static bool translate_hint(Builtin *call)
 {
-    return !*call->rest;
+    (void)call;
+    return true;
 }
 
 static const Expr *atomic_result(Builtin *call, const Expr *old)
@@ -154,6 +155,12 @@ static const Expr *saturate(Builtin *call, const Expr *value, Type type)
         wide = type_common(value->type, value->type);
     const Expr *lowest = expr_cast(unit, wide, expr_index(unit, type_lowest(type)));
     const Expr *highest = expr_cast(unit, wide, expr_index(unit, type_highest(type)));
+    /* NaN becomes 0, and `max` would make it the lowest value. */
+    if (type_is_real(value->type) && !type_is_unsigned(type)) {
+        value = value_hold(call->translator, value);
+        value = expr_select(unit, expr_binary(unit, EXPR_EQUAL, value, value), value,
+                            expr_zero(unit, value->type));
+    }
     if (!type_is_unsigned(value->type))
         value = expr_binary(unit, EXPR_MAX, expr_cast(unit, wide, value), lowest);
     return expr_binary(unit, EXPR_MIN, expr_cast(unit, wide, value), highest);
@@ -182,20 +189,18 @@ static bool translate_convert(Builtin *call)
 static bool translate_select(Builtin *call)
 {
     Unit *unit = call->unit;
-    for (int i = 0; call->count == 3 && i < call->result.type->lanes; i++) {
+    for (int i = 0; i < call->result.type->lanes; i++) {
         const Expr *mask = lane_of(&call->arguments[2], i);
         mask = call->result.type->lanes > 1 ? lane_is_set(unit, mask)
                                             : number_convert(unit, TYPE_BOOL, mask);
         give(call, i,
              expr_select(unit, mask, call->arguments[1].lanes[i], call->arguments[0].lanes[i]));
     }
-    return call->count == 3 && !*call->rest;
+    return true;
 }
 
 static bool translate_vote(Builtin *call)
 {
-    if (*call->rest)
-        return false;
     bool needs_all = is(call->name, "all");
     const Expr *vote = expr_bool(call->unit, needs_all);
     for (int i = 0; i < call->arguments[0].type->lanes; i++)
@@ -215,7 +220,7 @@ static const Expr *dot(Unit *unit, const Operand *left, const Operand *right)
 
 static bool translate_dot(Builtin *call)
 {
-    return !*call->rest && give(call, 0, dot(call->unit, &call->arguments[0], &call->arguments[1]));
+    return give(call, 0, dot(call->unit, &call->arguments[0], &call->arguments[1]));
 }
 
 static bool translate_cross(Builtin *call)

@@ -2,12 +2,15 @@
  * stays, set from the loop's counter, so its value afterwards is C's. */
 #include "dsl/import/translate/translator.h"
 
+enum { FARTHEST_IDLE_END = 1 << 24 };
+
 typedef struct {
     const Array *variable;
     const Expr *step; /* how far it moves, as an index */
     bool falls;
     const Expr *compared; /* the variable, perhaps widened or with something added */
     const Expr *end;      /* the first value of `compared` that stops the loop, as an index */
+    bool may_miss_end;    /* so the loop counts only if it has no other way out */
 } Count;
 
 static bool is_wide_integer(Type type)
@@ -84,6 +87,10 @@ static bool read_comparison(Unit *unit, const Expr *part, int side, const Stmt *
     int beyond = part->kind != EXPR_LESS_EQUAL ? 0 : count->falls ? -1 : 1;
     count->end =
         expr_binary(unit, EXPR_ADD, expr_cast(unit, TYPE_INDEX, bound), expr_index(unit, beyond));
+    /* `!= -1` and `< SIZE_MAX` are ways to say that there is no limit. */
+    count->may_miss_end = part->kind == EXPR_NOT_EQUAL ||
+                          (expr_is_constant(bound) && (bound->integer > FARTHEST_IDLE_END ||
+                                                       (may_wrap && bound->integer < 0)));
     return true;
 }
 
@@ -104,7 +111,8 @@ static bool read_condition(Unit *unit, const Expr *condition, const Stmt *body, 
         Count found;
         bool counts = (read_comparison(unit, parts.items[i], 0, body, &found) ||
                        read_comparison(unit, parts.items[i], 1, body, &found)) &&
-                      (!count->compared || found.compared == count->compared);
+                      (!count->compared || (found.compared == count->compared &&
+                                            !found.may_miss_end && !count->may_miss_end));
         /* A later bound is evaluated only where the parts before it hold. */
         if (!counts || (i && expr_find(parts.items[i], may_fault, NULL)))
             UNIT_PUSH(unit, *others, parts.items[i]);
@@ -190,7 +198,8 @@ const Stmt *counting_loop(Translator *translator, const Expr *condition, const S
     }
     bool breaks = stmt_writes(body, stopped);
     /* With another way out, a step that is not known may well be negative. */
-    if (!expr_is_constant(count.step) && (breaks || stmt_writes(body, translator->frame->returned)))
+    if ((count.may_miss_end || !expr_is_constant(count.step)) &&
+        (breaks || stmt_writes(body, translator->frame->returned)))
         return NULL;
     return breaks && !pays_despite_break(body, count.variable)
                ? NULL

@@ -154,6 +154,7 @@ const Expr *mathematics_apply(Translator *translator, const char *name, const Ex
 {
     Unit *unit = translator->unit;
     Type original = arguments[0]->type;
+    const Expr *swapped[] = {arguments[count - 1], arguments[0]};
     Application application = {translator, NULL,      type_common(original, original),
                                original,   arguments, count};
     if (type_is_real(original)) {
@@ -162,6 +163,13 @@ const Expr *mathematics_apply(Translator *translator, const char *name, const Ex
         if (!application.formula && name[length - 1] == 'f')
             application.formula =
                 real_formula(unit, arena_format(&unit->arena, "%.*s", (int)length - 1, name));
+        /* Doubles hold the quotient and the product of floats well enough for an exact rest. */
+        if (strncmp(name, "fmod", 4) == 0)
+            application.type = TYPE_F64;
+        /* whet's min and max pass over a NaN in their first place only. */
+        if ((strncmp(name, "fmin", 4) == 0 || strncmp(name, "fmax", 4) == 0) &&
+            expr_is_constant(arguments[0]))
+            arguments = application.arguments = swapped;
     } else if (strcmp(name, "popcount") == 0 || strcmp(name, "clz") == 0) {
         return count_bits(translator, arguments[0], *name == 'c');
     } else if (strcmp(name, "rotate") == 0 && type_bytes(original) >= 4) {

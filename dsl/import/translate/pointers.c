@@ -14,11 +14,9 @@ static int64_t numbers_in(Translator *translator, const CType *type)
 {
     if (type->kind != CTYPE_ARRAY)
         return type->width;
-    char *end = NULL;
-    int64_t extent = type->extent ? strtoll(type->extent, &end, 10) : 0;
-    if (!end || *end)
+    if (!type->extent || type->has_variable_length)
         translate_refuse(translator, "a cast to rows of variable length");
-    return extent * numbers_in(translator, type->element);
+    return strtoll(type->extent, NULL, 10) * numbers_in(translator, type->element);
 }
 
 static void advance(Unit *unit, Address *address, int dimension, const Expr *steps)
@@ -85,8 +83,8 @@ static bool same_layout(const CType *first, const CType *second)
 {
     if (first->kind != CTYPE_ARRAY || second->kind != CTYPE_ARRAY)
         return first->kind == second->kind && first->width == second->width;
-    bool are_constant = first->extent && second->extent && strtol(first->extent, NULL, 10) &&
-                        strtol(second->extent, NULL, 10);
+    bool are_constant = first->extent && second->extent && !first->has_variable_length &&
+                        !second->has_variable_length;
     return !(are_constant && strcmp(first->extent, second->extent) != 0) &&
            same_layout(first->element, second->element);
 }

@@ -80,7 +80,7 @@ static const Expr *look_up_size(void *context, const char *name)
         return NULL;
     size->role = ROLE_SIZE;
     size->is_declared = true;
-    return expr_symbol(translator->unit, size->symbol);
+    return expr_cast(translator->unit, TYPE_INDEX, expr_symbol(translator->unit, size->symbol));
 }
 
 static const Expr *read_extent(Translator *translator, const char *text)
@@ -276,7 +276,7 @@ static Variable *define_array(Translator *translator, const Node *declaration)
 void variable_define(Translator *translator, const Node *declaration)
 {
     const CType *type = declaration->type;
-    if (declaration->is_static && !type->is_constant && !type->is_local)
+    if (declaration->is_static && !node_is_fixed(declaration) && !type->is_local)
         translate_refuse(translator, "the static variable '%s'", declaration->text);
     Variable *variable = type->kind == CTYPE_ARRAY
                              ? define_array(translator, declaration)
@@ -338,7 +338,7 @@ static Variable *bind_global(Translator *translator, const Node *declaration)
     Operand value = parameter_value(translator, parameter);
     Variable *variable =
         new_variable(translator, declaration->text, declaration->type, value.address.array);
-    variable->address.subscripts[0] = value.lanes[0] ? value.lanes[0] : value.address.subscripts[0];
+    variable->number = value.lanes[0];
     if (parameter->array && !parameter->has_first_extent)
         translate_refuse(translator, "the global array '%s', of no stated extent,", variable->name);
     return variable;
@@ -349,17 +349,25 @@ Variable *variable_find(Translator *translator, const Node *declaration)
     Variable *variable = (Variable *)map_get(&translator->variables, declaration);
     if (variable)
         return variable;
-    if (!declaration->type->is_constant || !declaration->children.count) {
+    if (!node_is_fixed(declaration)) {
         variable = bind_global(translator, declaration);
         map_put(&translator->variables, declaration, variable);
         return variable;
     }
-    /* A constant number is defined anew at each use, as it must be in scope there. */
+    /* An integer needs no statement, which would keep a loop that it bounds from counting. */
+    const CType *type = declaration->type;
+    if (type->kind == CTYPE_NUMBER && type->lanes == 1 && type_is_integer(type->number)) {
+        Operand value = translate_value(translator, declaration->children.items[0]);
+        variable = new_variable(translator, declaration->text, type, NULL);
+        variable->number = operand_convert(translator, value, type).lanes[0];
+        return variable;
+    }
+    /* Another number is defined anew at each use, as it must be in scope there. */
     Position use = translator->position;
     variable_define(translator, declaration);
     translator->position = use;
     variable = (Variable *)map_get(&translator->variables, declaration);
-    if (declaration->type->kind != CTYPE_ARRAY)
+    if (type->kind != CTYPE_ARRAY)
         map_put(&translator->variables, declaration, NULL);
     return variable;
 }
@@ -370,8 +378,8 @@ Operand variable_value(Translator *translator, const Variable *variable)
     Operand value = {variable->type, .address = variable->address};
     if (variable->type->kind == CTYPE_NUMBER) {
         for (int i = 0; i < variable->type->lanes; i++)
-            value.lanes[i] = variable->cells[i] ? expr_load(unit, variable->cells[i], NULL)
-                                                : variable->address.subscripts[0];
+            value.lanes[i] =
+                variable->cells[i] ? expr_load(unit, variable->cells[i], NULL) : variable->number;
         return value;
     }
     const Array *array = variable->address.array;

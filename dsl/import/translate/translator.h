@@ -27,6 +27,7 @@ struct Variable {
     const CType *type;
     const Array *cells[MOST_LANES]; /* one for each lane, or for each subscript of a pointer */
     Address address;                /* of an array; for a pointer, what it points into */
+    const Expr *number;             /* in place of a cell, for one of the file's own */
 };
 
 /* A jump is a store to its target's flag, until jumps_settle has seen it. */

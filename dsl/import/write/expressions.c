@@ -145,6 +145,8 @@ static Piece binary_piece(Writer *writer, const Expr *expr)
     if (!operation.precedence)
         return call_piece(writer, operation.text, pair);
     write_pair(writer, pair, pieces);
+    if (operation.precedence == SHIFT) /* a count does not make its partner unsigned */
+        pieces[0] = typed_piece(writer, pair[0]);
     /* Few know the order of the bit operators by heart. */
     int left = operation.precedence < SUM ? UNARY : operation.precedence;
     return (Piece){FORMAT(writer, "%s %s %s", within(writer, pieces[0], left), operation.text,

@@ -11,8 +11,8 @@ enum { LONGEST_STEM = 56 };
 static const char division_helpers[] =
     "\n-- C rounds a quotient towards zero, and `//` rounds it down.\n"
     "local function quotient(a, b)\n"
-    "  local size = whet.abs(a) // whet.abs(b)\n"
-    "  return whet.select(whet.lt(a ~ b, 0), -size, size)\n"
+    "  local down = a // b\n"
+    "  return whet.select(whet.all(whet.lt(down, 0), whet.ne(down * b, a)), down + 1, down)\n"
     "end\n\n"
     "local function remainder(a, b)\n"
     "  return a - quotient(a, b) * b\n"

@@ -106,3 +106,10 @@ __kernel void sparse(__global const int *starts, __global const int *columns,
         y[row] = sqrt(fabs(sum)) + exp(-sum * sum);
     }
 }
+
+__kernel void corners(__global const float *from, __global int *to, int count)
+{
+    size_t i = get_global_id(0);
+    if (i < count)
+        to[i] = convert_int_sat(100 * sqrt(from[i])) + get_num_groups(0);
+}
