@@ -75,6 +75,33 @@ AccessList accesses_collect(Unit *unit, const Facts *facts, const Stmt *stmt, co
     return collector.found;
 }
 
+const AccessList *accesses_of_each(Unit *unit, const Facts *facts, const Stmt *stmt,
+                                   ArrayList arrays)
+{
+    AccessList *lists = UNIT_NEW(unit, AccessList, arrays.count), all = {0};
+    if (arrays.count)
+        all = accesses_collect(unit, facts, stmt, arrays.count == 1 ? arrays.items[0] : NULL);
+    Map by_array = {.arena = &unit->arena};
+    for (int i = 0; i < arrays.count; i++)
+        map_put(&by_array, arrays.items[i], &lists[i]);
+    for (int i = 0; i < all.count; i++) {
+        AccessList *list = (AccessList *)map_get(&by_array, array_storage(all.items[i].array));
+        if (list)
+            UNIT_PUSH(unit, *list, all.items[i]);
+    }
+    return lists;
+}
+
+const Expr *element_key(Unit *unit, const Array *array, const Expr *const *subscripts)
+{
+    return expr_intern(unit, &(Expr){.kind = EXPR_LOAD,
+                                     .type = array->type,
+                                     .lanes = 1,
+                                     .array = array,
+                                     .count = array->rank,
+                                     .operands = subscripts});
+}
+
 Update access_update(const Access *access)
 {
     return access->load ? UPDATE_NONE : access->stmt->update;

@@ -23,6 +23,13 @@ typedef LIST(Access) AccessList;
  * its memory; NULL chooses all. */
 AccessList accesses_collect(Unit *unit, const Facts *facts, const Stmt *stmt, const Array *array);
 
+/* A list for each of several arrays that own their memory, in one walk. */
+const AccessList *accesses_of_each(Unit *unit, const Facts *facts, const Stmt *stmt,
+                                   ArrayList arrays);
+
+/* An unfolded load, as a key: it is one pointer for accesses that are of the same element. */
+const Expr *element_key(Unit *unit, const Array *array, const Expr *const *subscripts);
+
 /* UPDATE_NONE for a load or a plain store. */
 Update access_update(const Access *access);
 bool access_same_element(const Access *first, const Access *second);

@@ -36,13 +36,17 @@ static bool is_fixed_in(Unit *unit, const Stmt *scope, const Access *access, Stm
     return true;
 }
 
-bool reduce_has_fixed_targets(Unit *unit, const Stmt *loop, const Array *array)
+static bool are_fixed_updates(Unit *unit, const Stmt *loop, AccessList accesses)
 {
-    AccessList accesses = accesses_collect(unit, NULL, loop, array);
     for (int i = 0; i < accesses.count; i++)
         if (!is_fixed_in(unit, loop, &accesses.items[i], (StmtList){0}))
             return false;
     return accesses_common_update(accesses) != UPDATE_NONE;
+}
+
+bool reduce_has_fixed_targets(Unit *unit, const Stmt *loop, const Array *array)
+{
+    return are_fixed_updates(unit, loop, accesses_collect(unit, NULL, loop, array));
 }
 
 typedef struct {
@@ -60,15 +64,45 @@ static const Expr **slot_at(Unit *unit, const Slot *slot, const Expr *lane)
     return subscripts;
 }
 
+/* The first update of each element. */
+static AccessList distinct_elements(Unit *unit, AccessList updates)
+{
+    Map seen = {.arena = &unit->arena};
+    AccessList firsts = {0};
+    for (int i = 0; i < updates.count; i++) {
+        const Expr *element =
+            element_key(unit, updates.items[i].array, updates.items[i].subscripts);
+        if (!map_get(&seen, element))
+            UNIT_PUSH(unit, firsts, updates.items[i]);
+        map_put(&seen, element, element);
+    }
+    return firsts;
+}
+
+/* Where updates go instead. */
+typedef struct {
+    Map slots;         /* by element */
+    const Expr *lane;  /* NULL where partial results are single values */
+    LIST(Slot) firsts; /* one slot of each array that lanes update */
+} Diversion;
+
+static void add_slot(Unit *unit, Diversion *diversion, Slot slot)
+{
+    map_put(&diversion->slots, element_key(unit, slot.model->array, slot.model->subscripts),
+            arena_copy(&unit->arena, &slot, sizeof slot));
+}
+
 static const Stmt *update_slot(Unit *unit, const Stmt *store, void *context)
 {
-    const Slot *slot = context;
-    if (!access_same_element(
-            &(Access){.array = store->array, .subscripts = store->subscripts},
-            &(Access){.array = slot->model->array, .subscripts = slot->model->subscripts}))
+    const Diversion *diversion = context;
+    const Slot *slot =
+        store->kind == STMT_STORE
+            ? map_get(&diversion->slots, element_key(unit, store->array, store->subscripts))
+            : NULL;
+    if (!slot)
         return store;
-    Stmt moved = *stmt_store(unit, store->position, slot->partial, slot->subscripts, store->update,
-                             store->value);
+    Stmt moved = *stmt_store(unit, store->position, slot->partial,
+                             slot_at(unit, slot, diversion->lane), store->update, store->value);
     moved.atomic = store->atomic;
     return stmt_new(unit, &moved);
 }
@@ -152,30 +186,41 @@ static const Stmt *lanes_around(Unit *unit, const Access *access)
 }
 
 /* Methods go by name, and the loops further in now update the partial results. */
-static const Stmt *hand_on_method(Unit *unit, const Stmt *loop, void *context)
+static const Stmt *hand_on_methods(Unit *unit, const Stmt *loop, void *context)
 {
-    const Slot *slot = context;
-    ReduceMethod method = concurrency_method(loop, array_storage(slot->model->array));
-    if (method == concurrency_method(loop, slot->partial))
+    const Diversion *diversion = context;
+    if (!loop->plan.reduce.count)
         return loop;
+    LIST(ReduceChoice) choices = {0};
+    for (int i = 0; i < diversion->firsts.count; i++) {
+        const Slot *slot = &diversion->firsts.items[i];
+        ReduceMethod method = concurrency_method(loop, array_storage(slot->model->array));
+        if (method != concurrency_method(loop, slot->partial))
+            UNIT_PUSH(unit, choices, (ReduceChoice){slot->partial->name, method});
+    }
+    for (int i = 0; i < loop->plan.reduce.count; i++)
+        UNIT_PUSH(unit, choices, loop->plan.reduce.items[i]);
     Stmt changed = *loop;
-    ReduceChoice *choices = UNIT_NEW(unit, ReduceChoice, ++changed.plan.reduce.count);
-    for (int i = 0; i < changed.plan.reduce.count; i++)
-        choices[i] =
-            i ? loop->plan.reduce.items[i - 1] : (ReduceChoice){slot->partial->name, method};
-    changed.plan.reduce.items = choices;
+    changed.plan.reduce = (ReduceChoices){choices.items, choices.count};
     return stmt_new(unit, &changed);
 }
 
 static const Stmt *redirect_to_lanes(Unit *unit, const Stmt *stmt, void *context)
 {
-    const Slot *slot = context;
+    Diversion *diversion = context;
     if (stmt->plan.mode < LOOP_VECTOR)
         return stmt_map_children(unit, stmt, redirect_to_lanes, context);
-    const Expr *lane = index_subtract(unit, expr_symbol(unit, stmt->symbol), stmt->first);
-    Slot own = {slot->model, slot->partial, slot_at(unit, slot, lane)};
-    stmt = stmt_with_body(unit, stmt, stmt_rewrite(unit, stmt->body, hand_on_method, &own));
-    return reduce_map_updates(unit, stmt, array_storage(slot->model->array), update_slot, &own);
+    diversion->lane = index_subtract(unit, expr_symbol(unit, stmt->symbol), stmt->first);
+    stmt = stmt_with_body(unit, stmt, stmt_rewrite(unit, stmt->body, hand_on_methods, diversion));
+    return stmt_rewrite(unit, stmt, update_slot, diversion);
+}
+
+static const Stmt *between(Unit *unit, StmtList before, const Stmt *middle, StmtList after)
+{
+    return stmt_block(unit,
+                      (const Stmt *[]){stmt_block(unit, before.items, before.count), middle,
+                                       stmt_block(unit, after.items, after.count)},
+                      3);
 }
 
 static const Stmt *for_each_row(Unit *unit, StmtList rows, const Stmt *body)
@@ -207,10 +252,10 @@ static bool has_fixed_rows(Unit *unit, const Stmt *scope, AccessList updates)
            is_fixed_in(unit, scope, &updates.items[0], unrolled_rows(unit, &updates.items[0]));
 }
 
-/* Makes the first update's element private, if all updates of the array allow it. Else NULL. */
-static const Stmt *privatise_lanes(Unit *unit, const Stmt *scope, const Array *array)
+/* The longest loop of lanes around an array's updates, if they all allow partial results; or NULL.
+ */
+static const Stmt *widest_lanes(Unit *unit, const Stmt *scope, AccessList accesses)
 {
-    AccessList accesses = accesses_collect(unit, NULL, scope, array);
     const Stmt *widest = NULL;
     for (int i = 0; i < accesses.count; i++) {
         const Stmt *lanes = lanes_around(unit, &accesses.items[i]);
@@ -220,42 +265,57 @@ static const Stmt *privatise_lanes(Unit *unit, const Stmt *scope, const Array *a
         widest = !widest || constant_extent(unit, lanes) > constant_extent(unit, widest) ? lanes
                                                                                          : widest;
     }
-    if (!widest ||
-        !(reduce_has_fixed_targets(unit, scope, array) || has_fixed_rows(unit, scope, accesses)))
-        return NULL;
+    return are_fixed_updates(unit, scope, accesses) || has_fixed_rows(unit, scope, accesses)
+               ? widest
+               : NULL;
+}
 
+/* Gives each updated element a slot. Adds what clears them to `before`, and returns what merges
+ * them. */
+static const Stmt *make_slots(Unit *unit, Diversion *diversion, AccessList updates,
+                              const Stmt *widest, StmtList *before)
+{
     const Expr *extent = loop_extent(unit, widest);
     LoopPlan plan = {
         .mode = widest->plan.mode, .axis = widest->plan.axis, .request = widest->plan.request};
     const Symbol *counter = nest_counter(unit, "part");
     const Expr *part = expr_symbol(unit, counter);
-    const Stmt *before = stmt_empty(unit), *after = before;
-    while (accesses.count) {
-        StmtList rows = unrolled_rows(unit, &accesses.items[0]);
-        Slot slot = new_slot(unit, &accesses.items[0], rows, extent);
+    StmtList merges = {0};
+    updates = distinct_elements(unit, updates);
+    for (int i = 0; i < updates.count; i++) {
+        StmtList rows = unrolled_rows(unit, &updates.items[i]);
+        Slot slot = new_slot(unit, &updates.items[i], rows, extent);
+        add_slot(unit, diversion, slot);
+        if (!i)
+            UNIT_PUSH(unit, diversion->firsts, slot);
         const Stmt *clear = reset(unit, slot.model, slot.partial, slot_at(unit, &slot, part));
-        const Stmt *start[] = {
-            before, stmt_declare(unit, slot.partial),
-            for_each_row(unit, rows, one_loop(unit, counter, extent, plan, clear))};
-        before = stmt_block(unit, start, COUNT_OF(start));
-        scope = redirect_to_lanes(unit, scope, &slot);
+        UNIT_PUSH(unit, *before, stmt_declare(unit, slot.partial));
+        UNIT_PUSH(unit, *before,
+                  for_each_row(unit, rows, one_loop(unit, counter, extent, plan, clear)));
         const Stmt *total =
             (plan.mode == LOOP_VECTOR ? merge_in_loop : merge_in_tree)(unit, &slot, plan);
-        after = stmt_pair(unit, after, for_each_row(unit, rows, total));
-        accesses = accesses_collect(unit, NULL, scope, array);
+        UNIT_PUSH(unit, merges, for_each_row(unit, rows, total));
     }
-    return stmt_block(unit, (const Stmt *[]){before, scope, after}, 3);
+    return stmt_block(unit, merges.items, merges.count);
 }
 
 static const Stmt *privatise_within(Unit *unit, const Stmt *stmt, void *unused)
 {
-    ArrayList arrays = stmt->kind == STMT_LOOP ? shared_arrays_written(unit, stmt) : (ArrayList){0};
+    if (stmt->kind != STMT_LOOP)
+        return stmt_map_children(unit, stmt, privatise_within, unused);
+    ArrayList arrays = shared_arrays_written(unit, stmt);
+    const AccessList *accesses = accesses_of_each(unit, NULL, stmt, arrays);
+    Diversion diversion = {.slots = {.arena = &unit->arena}};
+    StmtList before = {0}, after = {UNIT_NEW(unit, const Stmt *, arrays.count), arrays.count};
     for (int i = 0; i < arrays.count; i++) {
-        const Stmt *privatised = privatise_lanes(unit, stmt, arrays.items[i]);
-        if (privatised)
-            return privatise_within(unit, privatised, unused);
+        const Stmt *widest = widest_lanes(unit, stmt, accesses[i]);
+        after.items[arrays.count - 1 - i] =
+            widest ? make_slots(unit, &diversion, accesses[i], widest, &before) : stmt_empty(unit);
     }
-    return stmt_map_children(unit, stmt, privatise_within, unused);
+    if (!before.count)
+        return stmt_map_children(unit, stmt, privatise_within, unused);
+    return privatise_within(
+        unit, between(unit, before, redirect_to_lanes(unit, stmt, &diversion), after), unused);
 }
 
 const Stmt *reduce_by_lanes(Lowering *lowering, const Stmt *body)
@@ -269,6 +329,7 @@ typedef struct {
     const Expr *part, *parts;
     StmtList before, start, finish, after; /* around the whole loop, and around one part */
     const Stmt *work;
+    Diversion diversion;
 } Parts;
 
 static const Stmt *merge_groups(Parts *parts, const Stmt *model, const Array *partial,
@@ -292,17 +353,16 @@ static const Stmt *merge_groups(Parts *parts, const Stmt *model, const Array *pa
                     reduce_by_lanes(parts->lowering, sum));
 }
 
-static void privatise_elements(Parts *parts, const Array *array)
+static void privatise_elements(Parts *parts, const Array *array, AccessList updates)
 {
     Unit *unit = parts->lowering->unit;
-    for (AccessList left = accesses_collect(unit, NULL, parts->work, array); left.count;
-         left = accesses_collect(unit, NULL, parts->work, array)) {
-        const Stmt *model = left.items[0].stmt;
+    AccessList firsts = distinct_elements(unit, updates);
+    for (int i = 0; i < firsts.count; i++) {
+        const Stmt *model = firsts.items[i].stmt;
         const Array *own = reduce_temporary(unit, array, "own", array->type, 0, NULL);
         const Array *partial =
             reduce_temporary(unit, array, "parts", array->type, 1, &parts->parts);
-        parts->work =
-            reduce_map_updates(unit, parts->work, array, update_slot, &(Slot){model, own, NULL});
+        add_slot(unit, &parts->diversion, (Slot){model, own, NULL});
         UNIT_PUSH(unit, parts->before, stmt_declare(unit, partial));
         UNIT_PUSH(unit, parts->start,
                   stmt_pair(unit, stmt_declare(unit, own), reset(unit, model, own, NULL)));
@@ -322,10 +382,10 @@ static void move_into_part(Unit *unit, const Array *accessed, const Expr **subsc
     subscripts[0] = ((Parts *)parts)->part;
 }
 
-static void privatise_array(Parts *parts, const Array *array)
+static void privatise_array(Parts *parts, const Array *array, AccessList updates)
 {
     Unit *unit = parts->lowering->unit;
-    const Stmt *model = accesses_collect(unit, NULL, parts->work, array).items[0].stmt;
+    const Stmt *model = updates.items[0].stmt;
     const Expr *elements = index_normal(unit, array_elements(unit, array));
     const Array *partial = reduce_temporary(unit, array, "parts", array->type, 2,
                                             (const Expr *[]){parts->parts, elements});
@@ -352,14 +412,6 @@ static void privatise_array(Parts *parts, const Array *array)
               one_loop(unit, counter, elements, (LoopPlan){.mode = LOOP_PARALLEL}, sum));
 }
 
-static const Stmt *between(Unit *unit, StmtList before, const Stmt *middle, StmtList after)
-{
-    return stmt_block(unit,
-                      (const Stmt *[]){stmt_block(unit, before.items, before.count), middle,
-                                       stmt_block(unit, after.items, after.count)},
-                      3);
-}
-
 const Stmt *reduce_by_parts(Lowering *lowering, const Facts *facts, const Stmt *loop,
                             ArrayList arrays)
 {
@@ -371,11 +423,13 @@ const Stmt *reduce_by_parts(Lowering *lowering, const Facts *facts, const Stmt *
                    .loop = loop,
                    .part = division.part,
                    .parts = division.parts,
-                   .work = division.work};
+                   .work = division.work,
+                   .diversion = {.slots = {.arena = &unit->arena}}};
+    const AccessList *updates = accesses_of_each(unit, NULL, loop, arrays);
     for (int i = 0; i < arrays.count; i++)
-        (reduce_has_fixed_targets(unit, loop, arrays.items[i])
-             ? privatise_elements
-             : privatise_array)(&parts, arrays.items[i]);
+        (are_fixed_updates(unit, loop, updates[i]) ? privatise_elements : privatise_array)(
+            &parts, arrays.items[i], updates[i]);
+    parts.work = stmt_rewrite(unit, parts.work, update_slot, &parts.diversion);
     return between(
         unit, parts.before,
         stmt_with_body(unit, division.outer, between(unit, parts.start, parts.work, parts.finish)),

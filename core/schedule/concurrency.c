@@ -16,22 +16,51 @@ ReduceMethod concurrency_method(const Stmt *loop, const Array *array)
     return method;
 }
 
+/* The arrays that a loop's iterations share and write, ready for questions about each. */
+typedef struct {
+    ArrayList arrays;
+    const AccessList *accesses;
+    Pairing pairing;
+    const Symbol *counter;
+} Sharing;
+
+static Sharing sharing_of(Unit *unit, const Facts *facts, const Stmt *loop)
+{
+    ArrayList arrays = shared_arrays_written(unit, loop->body);
+    Pairing pairing = pairing_new(unit, facts, loop);
+    return (Sharing){arrays,
+                     accesses_of_each(unit, facts_in_body(unit, facts, loop), loop->body, arrays),
+                     pairing, loop->symbol};
+}
+
+static Conflict carried(Sharing *sharing, int index)
+{
+    return pairing_conflict(&sharing->pairing, sharing->accesses[index], sharing->accesses[index],
+                            pairing_later(&sharing->pairing, sharing->counter), false);
+}
+
 ArrayList concurrency_reductions(const Schedule *schedule, const Facts *facts, const Stmt *loop)
 {
-    Unit *unit = schedule->unit;
-    ArrayList written =
-        loop->plan.reduce.count ? shared_arrays_written(unit, loop->body) : (ArrayList){0};
+    Sharing sharing = sharing_of(schedule->unit, facts, loop);
     ArrayList reduced = {0};
-    for (int i = 0; i < written.count; i++) {
-        const Array *array = written.items[i];
+    for (int i = 0; i < sharing.arrays.count; i++) {
+        const Array *array = sharing.arrays.items[i];
         if (concurrency_method(loop, array) != REDUCE_NONE &&
             !edit_is_trusted(schedule, loop->symbol, array) &&
-            accesses_common_update(accesses_collect(unit, facts, loop->body, array)) !=
-                UPDATE_NONE &&
-            loop_carries(unit, facts, loop, array, false).first)
-            UNIT_PUSH(unit, reduced, array);
+            accesses_common_update(sharing.accesses[i]) != UPDATE_NONE &&
+            carried(&sharing, i).first)
+            UNIT_PUSH(schedule->unit, reduced, array);
     }
     return reduced;
+}
+
+bool concurrency_is_possible(Unit *unit, const Facts *facts, const Stmt *loop)
+{
+    Sharing sharing = sharing_of(unit, facts, loop);
+    for (int i = 0; i < sharing.arrays.count; i++)
+        if (carried(&sharing, i).first)
+            return false;
+    return !stmt_changes(loop->body, loop->first) && !stmt_changes(loop->body, loop->end);
 }
 
 static const char *describe(Unit *unit, const Stmt *loop)
@@ -49,15 +78,14 @@ static const char *describe(Unit *unit, const Stmt *loop)
 static bool check_independent(Schedule *schedule, const Facts *facts, const Stmt *loop)
 {
     Unit *unit = schedule->unit;
-    ArrayList arrays = shared_arrays_written(unit, loop->body);
-    for (int i = 0; i < arrays.count; i++) {
-        const Array *array = arrays.items[i];
-        bool is_reduction =
-            accesses_common_update(accesses_collect(unit, facts, loop->body, array)) != UPDATE_NONE;
+    Sharing sharing = sharing_of(unit, facts, loop);
+    for (int i = 0; i < sharing.arrays.count; i++) {
+        const Array *array = sharing.arrays.items[i];
+        bool is_reduction = accesses_common_update(sharing.accesses[i]) != UPDATE_NONE;
         if (edit_is_trusted(schedule, loop->symbol, array) ||
             (is_reduction && concurrency_method(loop, array) != REDUCE_NONE))
             continue;
-        Conflict conflict = loop_carries(unit, facts, loop, array, false);
+        Conflict conflict = carried(&sharing, i);
         if (!conflict.first)
             continue;
         REFUSE(schedule, "cannot %s", describe(unit, loop));
@@ -141,7 +169,7 @@ static const Stmt *groups_outside(Schedule *schedule, const Stmt *body)
     for (int i = 0; i < loops.count; i++)
         if (loops.items[i]->plan.mode == LOOP_BOUND)
             UNIT_PUSH(unit, levels[stmt_is_item_loop(loops.items[i])], loops.items[i]->symbol);
-    return reorder_by_levels(schedule, body, (Levels){levels, 2, 2});
+    return reorder_by_levels(schedule, edit_facts(schedule), body, (Levels){levels, 2, 2});
 }
 
 static bool mark(Schedule *schedule, const char *name, LoopPlan plan, const char *action)

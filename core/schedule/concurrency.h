@@ -7,6 +7,9 @@
 /* Checks every such loop in `body`, and refuses at the first that may not. */
 bool concurrency_check(Schedule *schedule, const Stmt *body);
 
+/* Whether the loop's iterations could run together with no method, and with nothing assumed. */
+bool concurrency_is_possible(Unit *unit, const Facts *facts, const Stmt *loop);
+
 /* The method that the loop's plan gives for updates of `array`, or REDUCE_NONE. */
 ReduceMethod concurrency_method(const Stmt *loop, const Array *array);
 

@@ -175,61 +175,6 @@ const Stmt *nest_expand(Unit *unit, const Stmt *stmt, const Array **array, const
     return nest_expand_all(unit, stmt, (ArrayList){array, 1}, index, extent, last);
 }
 
-/* The only run that touches the array; -1 for none and -2 for several. */
-static int run_that_uses(StmtList runs, const Array *array)
-{
-    int user = -1;
-    for (int i = 0; i < runs.count; i++)
-        if (stmt_touches(runs.items[i], array))
-            user = user == -1 ? i : -2;
-    return user;
-}
-
-const Stmt *nest_distribute(Unit *unit, const Facts *facts, const Stmt *loop, const bool *cuts,
-                            bool expand_last, const Array **stuck)
-{
-    StmtList runs = {0}, run = {0}, result = {0};
-    ArrayList privates = {0};
-    int length = stmt_length(loop->body);
-    for (int i = 0; i <= length; i++) {
-        if (run.count && (i == length || cuts[i])) {
-            UNIT_PUSH(unit, runs, stmt_block(unit, run.items, run.count));
-            run = (StmtList){0};
-        }
-        const Stmt *child = i < length ? stmt_at(loop->body, i) : NULL;
-        if (child && child->kind == STMT_DECLARE)
-            UNIT_PUSH(unit, privates, child->array);
-        else if (child)
-            UNIT_PUSH(unit, run, child);
-    }
-
-    const Expr *index = index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first);
-    const Expr *extent = bound_by_sizes(unit, facts, loop_extent(unit, loop));
-    for (int i = 0; i < privates.count; i++) {
-        const Array *array = privates.items[i];
-        int user = run_that_uses(runs, array);
-        if (user >= 0)
-            runs.items[user] = stmt_pair(unit, stmt_declare(unit, array), runs.items[user]);
-        if (user != -2)
-            continue;
-        *stuck = array;
-        if (!extent)
-            return NULL;
-        /* The runs travel as the bodies of loops, which keep them apart. */
-        const Stmt **twins = UNIT_NEW(unit, const Stmt *, runs.count);
-        for (int j = 0; j < runs.count; j++)
-            twins[j] = stmt_with_body(unit, loop, runs.items[j]);
-        const Stmt *all = nest_expand(unit, stmt_block(unit, twins, runs.count), &array, index,
-                                      extent, expand_last);
-        for (int j = 0; j < runs.count; j++)
-            runs.items[j] = stmt_at(all, j)->body;
-        UNIT_PUSH(unit, result, stmt_declare(unit, array));
-    }
-    for (int i = 0; i < runs.count; i++)
-        UNIT_PUSH(unit, result, stmt_with_body(unit, loop, runs.items[i]));
-    return stmt_block(unit, result.items, result.count);
-}
-
 typedef struct {
     const Array *old;
     Memory memory;
@@ -288,8 +233,8 @@ static bool note_storer(const Stmt *stmt, void *census)
 static Map find_users(Unit *unit, const Stmt *block)
 {
     Census census = {unit, {.arena = &unit->arena}};
-    for (; census.place < block->count; census.place++) {
-        const Stmt *child = block->children[census.place];
+    for (; census.place < stmt_length(block); census.place++) {
+        const Stmt *child = stmt_at(block, census.place);
         if (child->kind == STMT_DECLARE && !map_get(&census.users, child->array))
             map_put(&census.users, child->array, UNIT_NEW(unit, Places, 1));
         if (child->kind != STMT_DECLARE && census.users.count) {
@@ -300,11 +245,84 @@ static Map find_users(Unit *unit, const Stmt *block)
     return census.users;
 }
 
+static const Stmt *declarations_of(Unit *unit, ArrayList arrays)
+{
+    const Stmt **declarations = UNIT_NEW(unit, const Stmt *, arrays.count);
+    for (int i = 0; i < arrays.count; i++)
+        declarations[i] = stmt_declare(unit, arrays.items[i]);
+    return stmt_block(unit, declarations, arrays.count);
+}
+
+/* Declares the arrays before `twins` of `loop`, with a copy for each iteration; NULL if they have
+ * no bound. */
+static const Stmt *share_privates(Unit *unit, const Facts *facts, const Stmt *loop,
+                                  const Stmt *twins, ArrayList arrays)
+{
+    const Expr *index = index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first);
+    const Expr *extent = bound_by_sizes(unit, facts, loop_extent(unit, loop));
+    if (arrays.count && !extent)
+        return NULL;
+    twins = nest_expand_all(unit, twins, arrays, index, extent, false);
+    return stmt_pair(unit, declarations_of(unit, arrays), twins);
+}
+
+/* The loop around each run of its body, without the declarations, which go to `privates`. */
+static StmtList cut_into_twins(Unit *unit, const Stmt *loop, const bool *cuts, ArrayList *privates)
+{
+    StmtList twins = {0}, run = {0};
+    for (int i = 0, length = stmt_length(loop->body); i <= length; i++) {
+        if (run.count && (i == length || (cuts && cuts[i]))) {
+            UNIT_PUSH(unit, twins,
+                      stmt_with_body(unit, loop, stmt_block(unit, run.items, run.count)));
+            run = (StmtList){0};
+        }
+        const Stmt *child = i < length ? stmt_at(loop->body, i) : NULL;
+        if (child && child->kind == STMT_DECLARE)
+            UNIT_PUSH(unit, *privates, child->array);
+        else if (child)
+            UNIT_PUSH(unit, run, child);
+    }
+    return twins;
+}
+
+const Stmt *nest_lift_declarations(Unit *unit, const Facts *facts, const Stmt *loop)
+{
+    ArrayList privates = {0};
+    StmtList whole = cut_into_twins(unit, loop, NULL, &privates);
+    return share_privates(unit, facts, loop, stmt_block(unit, whole.items, whole.count), privates);
+}
+
+const Stmt *nest_distribute(Unit *unit, const Facts *facts, const Stmt *loop, const bool *cuts,
+                            const Array **stuck)
+{
+    ArrayList privates = {0}, crossing = {0};
+    StmtList twins = cut_into_twins(unit, loop, cuts, &privates);
+    Map users = find_users(unit, stmt_pair(unit, declarations_of(unit, privates),
+                                           stmt_block(unit, twins.items, twins.count)));
+    ArrayList *own = UNIT_NEW(unit, ArrayList, twins.count);
+    for (int i = privates.count - 1; i >= 0; i--) {
+        const Places *places = map_get(&users, privates.items[i]);
+        if (places->count == 1)
+            UNIT_PUSH(unit, own[places->items[0] - privates.count], privates.items[i]);
+    }
+    for (int i = 0; i < privates.count; i++) {
+        Places *places = (Places *)map_get(&users, privates.items[i]);
+        if (places->count > 1)
+            UNIT_PUSH(unit, crossing, privates.items[i]);
+        places->count = 0; /* twins of a declaration share one expanded array */
+    }
+    for (int i = 0; i < twins.count; i++)
+        twins.items[i] = stmt_with_body(
+            unit, loop, stmt_pair(unit, declarations_of(unit, own[i]), twins.items[i]->body));
+    *stuck = crossing.count ? crossing.items[0] : NULL;
+    return share_privates(unit, facts, loop, stmt_block(unit, twins.items, twins.count), crossing);
+}
+
 const Stmt *nest_edit_declarations(Unit *unit, const Facts *facts, const Stmt *block,
                                    DeclarationEdit *edit, void *context)
 {
     Map users = find_users(unit, block);
-    if (!users.count)
+    if (!users.count || block->kind != STMT_BLOCK)
         return block;
     const Stmt **children =
         arena_copy(&unit->arena, block->children, (size_t)block->count * sizeof(const Stmt *));

@@ -48,6 +48,9 @@ const Stmt *nest_edit_declarations(Unit *unit, const Facts *facts, const Stmt *b
  * i. Private arrays that cross a cut are expanded and declared first. NULL, with that array in
  * `stuck`, if the loop's extent has no bound. */
 const Stmt *nest_distribute(Unit *unit, const Facts *facts, const Stmt *loop, const bool *cuts,
-                            bool expand_last, const Array **stuck);
+                            const Array **stuck);
+
+/* The loop, after the declarations of its body, which are expanded likewise; or NULL. */
+const Stmt *nest_lift_declarations(Unit *unit, const Facts *facts, const Stmt *loop);
 
 #endif

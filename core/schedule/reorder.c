@@ -9,14 +9,15 @@ bool reorder_check_cut(Schedule *schedule, const Facts *facts, const Stmt *loop,
     ArrayList arrays = shared_arrays_written(unit, loop->body);
     Pairing pairing = pairing_new(unit, facts, loop);
     const Facts *inside = facts_in_body(unit, facts, loop);
+    const AccessList *after = accesses_of_each(unit, inside, later, arrays),
+                     *before = accesses_of_each(unit, inside, earlier, arrays);
     for (int i = 0; i < arrays.count; i++) {
         const Array *array = arrays.items[i];
         if (edit_is_trusted(schedule, loop->symbol, array))
             continue;
         Conflict conflict =
-            pairing_conflict(&pairing, accesses_collect(unit, inside, later, array),
-                             accesses_collect(unit, inside, earlier, array),
-                             pairing_later(&pairing, loop->symbol), !schedule->keep_sum_order);
+            pairing_conflict(&pairing, after[i], before[i], pairing_later(&pairing, loop->symbol),
+                             !schedule->keep_sum_order);
         if (conflict.first) {
             REFUSE(schedule, "cannot %s", action);
             return edit_note_conflict(
@@ -39,7 +40,7 @@ const Stmt *reorder_distribute(Schedule *schedule, const Facts *facts, const Stm
                                           stmt_slice(unit, body, i, length), action))
             return loop;
     const Array *stuck = NULL;
-    const Stmt *twins = nest_distribute(unit, facts, loop, cuts, false, &stuck);
+    const Stmt *twins = nest_distribute(unit, facts, loop, cuts, &stuck);
     if (!twins)
         REFUSE(schedule,
                "cannot %s: '%s' would need a copy for each iteration of loop '%s', whose "
@@ -89,14 +90,14 @@ static bool check_interchange(Schedule *schedule, const Facts *facts, const Stmt
         condition_and(unit, pairing_later(&pairing, outer->symbol),
                       condition_less(unit, pairing_second(&pairing, counter), counter));
     ArrayList arrays = shared_arrays_written(unit, inner->body);
+    const AccessList *accesses = accesses_of_each(unit, facts, outer, arrays);
     for (int i = 0; i < arrays.count; i++) {
         const Array *array = arrays.items[i];
         if (edit_is_trusted(schedule, outer->symbol, array) ||
             edit_is_trusted(schedule, inner->symbol, array))
             continue;
-        AccessList accesses = accesses_collect(unit, facts, outer, array);
         Conflict conflict =
-            pairing_conflict(&pairing, accesses, accesses, order, !schedule->keep_sum_order);
+            pairing_conflict(&pairing, accesses[i], accesses[i], order, !schedule->keep_sum_order);
         if (conflict.first) {
             REFUSE(schedule, "cannot %s", action);
             return edit_note_conflict(
@@ -162,22 +163,18 @@ static const Stmt *sink_through_block(Unit *unit, const Facts *facts, const Stmt
     StmtList result = {0};
     for (int i = 0; i < stmt_length(twins); i++) {
         const Stmt *twin = stmt_at(twins, i);
-        while (twin->kind == STMT_LOOP && twin->body->count &&
-               stmt_find(twin->body, belongs_outside, arrangement)) {
-            const Array *array = twin->body->children[0]->array;
-            const Expr *extent = bound_by_sizes(unit, facts, loop_extent(unit, twin));
-            if (!extent) {
+        if (twin->kind == STMT_LOOP && twin->body->count &&
+            stmt_find(twin->body, belongs_outside, arrangement)) {
+            const Stmt *lifted = nest_lift_declarations(unit, facts, twin);
+            if (!lifted) {
                 REFUSE(arrangement->schedule,
                        "cannot %s: '%s' would need a copy for each iteration of a "
                        "loop whose extent depends on data; split that loop first",
-                       action, array->name);
+                       action, twin->body->children[0]->array->name);
                 return loop;
             }
-            const Stmt *rest = nest_expand(
-                unit, stmt_slice(unit, twin->body, 1, twin->body->count), &array,
-                index_subtract(unit, expr_symbol(unit, twin->symbol), twin->first), extent, false);
-            UNIT_PUSH(unit, result, stmt_declare(unit, array));
-            twin = stmt_with_body(unit, twin, rest);
+            UNIT_PUSH(unit, result, stmt_slice(unit, lifted, 0, lifted->count - 1));
+            twin = lifted->children[lifted->count - 1];
         }
         UNIT_PUSH(unit, result, sink_twins(unit, facts, twin, arrangement));
     }
@@ -223,9 +220,10 @@ static const Stmt *arrange(Unit *unit, const Facts *facts, const Stmt *stmt, voi
     return arrangement->level > 0 ? sink(unit, facts, stmt, context) : stmt;
 }
 
-const Stmt *reorder_by_levels(Schedule *schedule, const Stmt *body, Levels levels)
+const Stmt *reorder_by_levels(Schedule *schedule, const Facts *facts, const Stmt *body,
+                              Levels levels)
 {
-    return arrange(schedule->unit, edit_facts(schedule), body, &(Arrangement){schedule, levels, 0});
+    return arrange(schedule->unit, facts, body, &(Arrangement){schedule, levels, 0});
 }
 
 static bool is_listed(SymbolList counters, const Symbol *counter)
@@ -271,5 +269,6 @@ bool schedule_reorder(Schedule *schedule, NameList loops)
             is_listed(counters, path.items[i]) ? &counters.items[next++] : &path.items[i];
         UNIT_PUSH(unit, levels, (SymbolList){counter, 1, 1});
     }
-    return edit_commit(schedule, reorder_by_levels(schedule, schedule->kernel->body, levels));
+    return edit_commit(schedule, reorder_by_levels(schedule, edit_facts(schedule),
+                                                   schedule->kernel->body, levels));
 }

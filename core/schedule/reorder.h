@@ -8,7 +8,8 @@
 typedef LIST(SymbolList) Levels;
 
 /* The body so arranged, unless it refuses by setting the diagnostic. */
-const Stmt *reorder_by_levels(Schedule *schedule, const Stmt *body, Levels levels);
+const Stmt *reorder_by_levels(Schedule *schedule, const Facts *facts, const Stmt *body,
+                              Levels levels);
 
 /* Whether the part `earlier` of the loop's body may run for all iterations before `later` runs for
  * any. If not, refuses with "cannot ACTION". */

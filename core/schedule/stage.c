@@ -275,7 +275,8 @@ static const Stmt *items_inside(Schedule *schedule, const Symbol *counter)
     for (int i = 0; i < loops.count; i++)
         if (stmt_find_loop(loops.items[i], counter))
             UNIT_PUSH(unit, levels[stmt_is_item_loop(loops.items[i])], loops.items[i]->symbol);
-    return reorder_by_levels(schedule, schedule->kernel->body, (Levels){levels, 2, 2});
+    return reorder_by_levels(schedule, edit_facts(schedule), schedule->kernel->body,
+                             (Levels){levels, 2, 2});
 }
 
 static bool check_options(Schedule *schedule, const StageOptions *options)

@@ -103,13 +103,7 @@ static bool check_access(Layout *layout, const Access *access)
 static Plane *plane_of(Layout *layout, const Expr *const *subscripts)
 {
     Unit *unit = layout->staging->schedule->unit;
-    const Array *array = layout->staging->array;
-    const Expr *element = expr_intern(unit, &(Expr){.kind = EXPR_LOAD,
-                                                    .type = array->type,
-                                                    .lanes = 1,
-                                                    .array = array,
-                                                    .count = array->rank,
-                                                    .operands = subscripts});
+    const Expr *element = element_key(unit, layout->staging->array, subscripts);
     Plane *plane = (Plane *)map_get(&layout->by_element, element);
     if (!plane) {
         plane = UNIT_NEW(unit, Plane, 1);

@@ -190,28 +190,15 @@ static const Stmt *sink_groups(Unit *unit, const Facts *facts, const Stmt *loop)
     }
     if (!stmt_find(body, is_group_loop, NULL))
         return loop;
-    if (body->kind == STMT_BLOCK) {
-        bool *cuts = UNIT_NEW(unit, bool, body->count + 1);
-        const Stmt *shared = stmt_empty(unit), *rest = shared;
-        for (int i = 0; i < body->count; i++)
-            if (body->children[i]->kind != STMT_DECLARE)
-                rest = stmt_pair(unit, rest, body->children[i]);
-        const Expr *extent = bound_by_sizes(unit, facts, loop_extent(unit, loop));
-        for (int i = 0; extent && i < body->count; i++) {
-            const Array *array = body->children[i]->array;
-            if (body->children[i]->kind != STMT_DECLARE)
-                continue;
-            rest = nest_expand(unit, rest, &array,
-                               index_subtract(unit, expr_symbol(unit, loop->symbol), loop->first),
-                               extent, false);
-            shared = stmt_pair(unit, shared, stmt_declare(unit, array));
-        }
-        for (int i = 0; i < stmt_length(rest); i++)
-            cuts[i] |= cuts[i + 1] = stmt_find(stmt_at(rest, i), is_group_loop, NULL);
-        if (extent)
-            return stmt_pair(unit, shared,
-                             nest_distribute(unit, facts, stmt_with_body(unit, loop, rest), cuts,
-                                             false, &(const Array *){NULL}));
+    if (body->kind == STMT_BLOCK && bound_by_sizes(unit, facts, loop_extent(unit, loop))) {
+        const Stmt *lifted = nest_lift_declarations(unit, facts, loop);
+        int last = stmt_length(lifted) - 1;
+        loop = stmt_at(lifted, last);
+        bool *cuts = UNIT_NEW(unit, bool, stmt_length(loop->body) + 1);
+        for (int i = 0; i < stmt_length(loop->body); i++)
+            cuts[i] |= cuts[i + 1] = stmt_find(stmt_at(loop->body, i), is_group_loop, NULL);
+        return stmt_pair(unit, stmt_slice(unit, lifted, 0, last),
+                         nest_distribute(unit, facts, loop, cuts, &(const Array *){NULL}));
     }
     ExprList exprs = stmt_own_exprs(unit, body);
     bool same_for_all = body->kind != STMT_BLOCK;
