@@ -38,15 +38,11 @@ SetupOptions call_setup_options(Call *call)
     };
 }
 
-bool call_open_setup(Call *call)
-{
-    SetupOptions options = call_setup_options(call);
-    return setup_open(&call->setup, &options, &call->diagnostic);
-}
-
 bool call_open_variants(Call *call)
 {
-    return call_open_setup(call) && variants_open(&call->variants, &call->setup, call->setup.sizes);
+    SetupOptions options = call_setup_options(call);
+    return setup_open(&call->setup, &options, &call->diagnostic) &&
+           variants_open(&call->variants, &call->setup, call->setup.sizes);
 }
 
 bool call_open_database(Call *call, DatabaseUse use)

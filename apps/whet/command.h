@@ -62,8 +62,7 @@ const char *command_usage(Arena *arena, const Command *command);
 Watch call_watch(Call *call);
 
 SetupOptions call_setup_options(Call *call); /* for the first kernel */
-bool call_open_setup(Call *call);
-bool call_open_variants(Call *call); /* and the setup */
+bool call_open_variants(Call *call);         /* and the setup */
 bool call_open_database(Call *call, DatabaseUse use);
 void call_close(Call *call);
 

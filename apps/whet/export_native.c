@@ -2,10 +2,10 @@
 
 #include "apps/whet/export_json.h"
 #include "autotune/native/export.h"
+#include "autotune/native/lines.h"
 #include "autotune/tuning/words.h"
 
 #include <stdio.h>
-#include <string.h>
 
 bool export_is_native(const Call *call, const Setup *setups, int count)
 {
@@ -53,7 +53,7 @@ ExitStatus export_native(Call *call, const Setup *setups, int count, const TuneO
                  "without --lang, --name, --isa or --plain");
         return EXIT_MISTAKE;
     }
-    if (suffix[strspn(suffix, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789")]) {
+    if (suffix[line_name_length(suffix)]) {
         diagnose(&call->diagnostic, NO_POSITION,
                  "--suffix cannot be '%s'; use letters, digits and underscores", suffix);
         return EXIT_MISTAKE;

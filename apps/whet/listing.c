@@ -26,16 +26,6 @@ static const char *counts_cell(Arena *arena, json_t *row)
     return text_string(&text);
 }
 
-static bool starts_group(const Listing *listing, json_t *row)
-{
-    static const char *const shared[] = {"kernel", "sizes",   "target", "device",
-                                         "driver", "threads", "basis"};
-    for (int i = 0; i < COUNT_OF(shared); i++)
-        if (!json_equal(json_object_get(row, shared[i]), json_object_get(listing->last, shared[i])))
-            return true;
-    return false;
-}
-
 /* What --isa and --lang have added to a processor's driver. */
 static const char *narrowing_cell(Arena *arena, json_t *row)
 {
@@ -46,20 +36,22 @@ static const char *narrowing_cell(Arena *arena, json_t *row)
 
 static void table_row(Listing *listing, Arena *arena, json_t *row)
 {
-    static const char layout[] = "  %-12s  %9s  %-8s  %s%s\n";
-    if (starts_group(listing, row)) {
-        fprintf(listing->file, "%s%s %s on %s: %s%s, threads=%s\n", listing->last ? "\n" : "",
+    static const char layout[] = "  %-12s  %9s  %-8s  %s%s%s\n";
+    if (!json_equal(json_object_get(row, "problem"), json_object_get(listing->last, "problem"))) {
+        const char *data = cell(arena, row, "data");
+        fprintf(listing->file, "%s%s %s on %s: %s%s, threads=%s%s%s\n", listing->last ? "\n" : "",
                 cell(arena, row, "kernel"), cell(arena, row, "sizes"), cell(arena, row, "target"),
-                cell(arena, row, "device"), narrowing_cell(arena, row),
-                cell(arena, row, "threads"));
-        fprintf(listing->file, layout, "status", "time", "basis", "knobs", "");
+                cell(arena, row, "device"), narrowing_cell(arena, row), cell(arena, row, "threads"),
+                *data ? ", data from " : "", data);
+        fprintf(listing->file, layout, "status", "time", "basis", "knobs", "", "");
     }
     json_t *seconds = json_object_get(row, "seconds");
     bool timed = json_is_number(seconds);
     fprintf(listing->file, layout, cell(arena, row, "status"),
             timed ? words_time(arena, json_number_value(seconds)) : "",
             timed ? cell(arena, row, "basis") : "", cell(arena, row, "knobs"),
-            counts_cell(arena, row));
+            counts_cell(arena, row),
+            json_is_true(json_object_get(row, "stale")) ? "  (stale)" : "");
     const char *message = cell(arena, row, "message");
     if (*message)
         fprintf(listing->file, "      %.*s\n", (int)strcspn(message, "\n"), message);

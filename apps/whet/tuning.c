@@ -25,7 +25,8 @@ const char *row_knobs(Arena *arena, json_t *row)
 /* A row of the view, without what the object's head says and without empty extras. */
 static bool print_row(const History *history, const Entry *entry)
 {
-    static const char *const dropped[] = {"id", "kernel", "target", "device", "sizes", "recorded"};
+    static const char *const dropped[] = {"id",       "kernel",  "target", "device", "sizes",
+                                          "recorded", "problem", "data",   "stale"};
     json_t *row = results_row(history->database, entry->id);
     if (!row)
         return false;

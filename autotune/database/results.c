@@ -14,7 +14,7 @@ static bool is_among(const char *name, const char *const *names)
 static json_t *read_column(sqlite3_stmt *row, int column)
 {
     static const char *const objects[] = {"sizes", "knobs", "resources", "counters", NULL};
-    static const char *const booleans[] = {"validated", "cached", NULL};
+    static const char *const booleans[] = {"validated", "cached", "stale", NULL};
     const char *name = sqlite3_column_name(row, column);
     switch (sqlite3_column_type(row, column)) {
     case SQLITE_NULL:

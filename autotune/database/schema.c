@@ -108,6 +108,13 @@ static const char *const migrations[] = {
     "  WHERE problem = variants.problem AND objective = 'seconds' AND winner IS NOT NULL);\n"
     "DROP VIEW winners;\n"
     "ALTER TABLE variants DROP COLUMN ranked;\n"
+    "DROP VIEW results;\n"
+    "CREATE VIEW results AS SELECT\n"
+    "  variants.id AS id, kernel, target, device, sizes, knobs, status, basis, seconds, threads,\n"
+    "  validated, 1 AS cached, message, seconds_low, seconds_high, samples, transfer_seconds,\n"
+    "  error, tolerance, cycles, clock_mhz, resources, utilisation, limited_by, validation,\n"
+    "  counters, recorded, driver, rank, problem, data, NOT stamp_agrees AS stale\n"
+    "FROM variants JOIN problems ON problems.id = variants.problem;\n"
     /* A problem is of one device and one basis, so no winner is chosen across either. */
     "CREATE VIEW winners AS SELECT * FROM results WHERE id IN (SELECT (\n"
     "  SELECT id FROM variants\n"

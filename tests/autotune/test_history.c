@@ -118,6 +118,9 @@ static void a_defeat_lapses_with_its_victor(void **state)
     assert_int_equal(winner(&history), 3);
     assert_true(records_restamp(database, &stale));
     assert_int_equal(winner_in_view(database), 3);
+    json_t *row = results_row(database, stale.id);
+    assert_true(json_is_true(json_object_get(row, "stale")));
+    json_decref(row);
     history_release(&history);
     database_close(database);
 }
