@@ -111,6 +111,14 @@ whet_status options_start(whet_runtime *runtime)
     return WHET_OK;
 }
 
+void options_fix(RuntimeOptions *options)
+{
+    Arena arena = {0};
+    const char *database = arena_format(&arena, "%s", kernel_policy_database(&options->policy));
+    set_database(options, path_absolute(&arena, database));
+    arena_release(&arena);
+}
+
 void options_release(RuntimeOptions *options)
 {
     free((char *)options->policy.database);

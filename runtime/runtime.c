@@ -55,6 +55,7 @@ static bool start(whet_runtime *runtime, Failure *failure)
 {
     RuntimeOptions *options = &runtime->options;
     Diagnostic diagnostic = {0};
+    options_fix(options);
     if (!cluster_open(runtime, failure))
         return false;
     engine_close(runtime->wide_engine);

@@ -63,6 +63,9 @@ void runtime_wait(whet_runtime *runtime);
 
 /* Takes the defaults from the environment. */
 whet_status options_start(whet_runtime *runtime);
+
+/* Ties them to the present working folder. */
+void options_fix(RuntimeOptions *options);
 void options_release(RuntimeOptions *options);
 
 #endif

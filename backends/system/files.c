@@ -75,6 +75,13 @@ int path_folder_length(const char *path)
     return slash ? (int)(slash + 1 - path) : 0;
 }
 
+const char *path_absolute(Arena *arena, const char *path)
+{
+    char here[PATH_MAX];
+    return *path == '/' || !getcwd(here, sizeof here) ? path
+                                                      : arena_format(arena, "%s/%s", here, path);
+}
+
 /* If it fails, errno says why there can be no such folder. */
 static bool make_one(const char *path)
 {

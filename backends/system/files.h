@@ -21,6 +21,9 @@ bool file_write_text(const char *path, const char *text, Diagnostic *diagnostic)
 /* That of "a/b/" in "a/b/c". */
 int path_folder_length(const char *path);
 
+/* One that still leads there after a change of the working folder. Links stay as they are. */
+const char *path_absolute(Arena *arena, const char *path);
+
 /* Makes any missing parents too. */
 bool folder_make(const char *path, Diagnostic *diagnostic);
 

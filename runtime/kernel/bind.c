@@ -38,6 +38,10 @@ static bool check_shapes(const Binder *binder)
     for (int i = 0; i < binder->equations.count; i++) {
         const Equation *equation = &binder->equations.items[i];
         const Expr *extent = kernel_evaluate(unit, algorithm, binder->sizes, equation->extent);
+        if (!equation->value && !expr_is_integer(extent, 0))
+            return diagnose(binder->diagnostic, NO_POSITION,
+                            "%s: '%s' has no elements, and sizes start at 1; leave the call out",
+                            algorithm->name, equation->path);
         if (!expr_is_integer(extent, equation->value))
             return diagnose(binder->diagnostic, NO_POSITION,
                             "%s: dimension %d of '%s' has %" PRId64

@@ -81,7 +81,7 @@ static KernelUse use_for(Chooser *chooser, bool dense)
     return use;
 }
 
-static const char *database_path(const KernelPolicy *policy)
+const char *kernel_policy_database(const KernelPolicy *policy)
 {
     const char *path = policy->database ? policy->database : getenv("WHET_DB");
     return path && *path ? path : "whet.db";
@@ -90,8 +90,8 @@ static const char *database_path(const KernelPolicy *policy)
 static bool recall_winners(Chooser *chooser)
 {
     Setup *setup = &chooser->setup;
-    Database *database = database_open(database_path(chooser->policy), DATABASE_CONSULT, (Watch){0},
-                                       setup->diagnostic);
+    Database *database = database_open(kernel_policy_database(chooser->policy), DATABASE_CONSULT,
+                                       (Watch){0}, setup->diagnostic);
     bool read = database && recorded_winners(database, &setup->arena, setup, &chooser->outline,
                                              &chooser->winners);
     database_close(database);
@@ -124,8 +124,8 @@ static bool tune_now(Chooser *chooser)
     Database *database = NULL;
     bool tuned = variants_open(&variants, &setup, setup.sizes);
     if (tuned && !is_sole_variant(&variants)) {
-        database =
-            database_open(database_path(policy), DATABASE_RECORD, (Watch){0}, setup.diagnostic);
+        database = database_open(kernel_policy_database(policy), DATABASE_RECORD, (Watch){0},
+                                 setup.diagnostic);
         tuned = database && tune(&variants, database, &options, &history);
     }
     chooser->has_tuned = history.winner;

@@ -91,6 +91,8 @@ typedef struct {
     bool skip_validation;
 } KernelPolicy;
 
+const char *kernel_policy_database(const KernelPolicy *policy);
+
 typedef struct PreparedKernel PreparedKernel;
 
 /* Chooses, builds and validates a variant, on data of its own and of the part's size. The first

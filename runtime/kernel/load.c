@@ -5,6 +5,8 @@
 #include "runtime/kernel/marks.h"
 
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 static bool is_f64(const Expr *expr, void *unused)
 {
@@ -75,13 +77,23 @@ static LoadedKernel *load_marked(const KernelSource *source, Diagnostic *diagnos
     return kernel;
 }
 
+/* The files beside it are read at the first call, when the program may have moved elsewhere. */
+static KernelFile *open_named(const char *name, Diagnostic *diagnostic)
+{
+    Arena arena = {0};
+    bool is_file = strpbrk(name, "/.") && access(name, F_OK) == 0;
+    KernelFile *file = kernel_file_open(is_file ? path_absolute(&arena, name) : name, diagnostic);
+    arena_release(&arena);
+    return file;
+}
+
 LoadedKernel *kernel_load(const KernelSource *source, Diagnostic *diagnostic)
 {
     USE_PLAIN_LOCALE();
     if (source->opencl)
         return load_marked(source, diagnostic);
     KernelFile *file = source->lua ? kernel_file_open_text("kernel text", source->lua, diagnostic)
-                                   : kernel_file_open(source->name, diagnostic);
+                                   : open_named(source->name, diagnostic);
     return kernel_from_file(file, NULL, diagnostic);
 }
 

@@ -5,7 +5,6 @@
 #include "core/base/quote.h"
 #include "core/base/text.h"
 
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -362,12 +361,11 @@ static const char *find_source(Reader *reader, const char **text)
     if (length < 3 || strcmp(given + length - 3, ".cl") != 0 || strchr(given, '\n'))
         return arena_format(reader->arena, "source = %s", quote_for_lua(reader->arena, given));
     Bytes contents;
-    char path[PATH_MAX];
     if (!file_read(reader->arena, given, &contents, reader->diagnostic))
         return NULL;
     *text = contents.data;
     return arena_format(reader->arena, "file = %s",
-                        quote_for_lua(reader->arena, realpath(given, path) ? path : given));
+                        quote_for_lua(reader->arena, path_absolute(reader->arena, given)));
 }
 
 bool marks_read(Arena *arena, const KernelSource *source, Marked *marked, Diagnostic *diagnostic)

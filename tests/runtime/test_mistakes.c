@@ -2,6 +2,7 @@
 #include "tests/runtime/harness.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 static void test_devices(void **state)
 {
@@ -115,6 +116,8 @@ static void test_calls(void **state)
     assert_fails(WHET_CALL(mix, NULL, 1, whet_view(x, LONGS(0, 0), LONGS(3, 4)),
                            whet_view(x, LONGS(1, 0), LONGS(3, 4))),
                  WHET_INVALID, "'y' is written, and shares elements with 'x'");
+    whet_array *empty = whet_view(x, LONGS(0, 0), LONGS(0, 4));
+    assert_fails(WHET_CALL(mix, NULL, 1, empty, empty), WHET_INVALID, "'x' has no elements");
     assert_fails(WHET_CALL(mix, "cuda:7", 1, x, y), WHET_UNAVAILABLE, "'cuda:7' is not open");
     assert_fails(whet_task(other, "t", harness_fail, NULL, 0, 1, &(whet_use){x, WHET_READ}),
                  WHET_INVALID, "array 1 belongs to another runtime");
@@ -146,6 +149,27 @@ static void test_one_check_at_the_end_is_enough(void **state)
     assert_fails(whet_close(whet), WHET_INVALID, "no such kernel.lua");
 }
 
+static void test_a_change_of_folder_is_none(void **state)
+{
+    (void)state;
+    scratch_write("first/five.c", "void five(int *y) { *y = 5; }\n");
+    scratch_write("second/five.c", "void five(int *y) { *y = 6; }\n");
+    scratch_write("second/results.db", "this is no database, and must not be taken for it\n");
+    scratch_write("first/five.lua", "local whet = require 'whet' local k = whet.kernel 'five' "
+                                    "k:output('y', whet.i32, {1}) "
+                                    "k:native('c', {file = 'five.c'}) return k");
+    assert_int_equal(chdir(scratch_path("first")), 0);
+    whet_runtime *whet = harness_open("cpu");
+    assert_done(whet_set(whet, "database", "results.db"));
+    whet_kernel *five = whet_load(whet, "five.lua");
+    assert_int_equal(chdir(scratch_path("second")), 0);
+    int32_t y = 0;
+    WHET_CALL(five, WHET_ANY, whet_wrap(whet, WHET_I32, 1, LONGS(1), &y));
+    assert_done(whet_close(whet));
+    assert_int_equal(y, 5);
+    assert_int_equal(chdir(TEST_SOURCE_DIR), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -154,6 +178,7 @@ int main(void)
         cmocka_unit_test(test_arrays),
         cmocka_unit_test(test_calls),
         cmocka_unit_test(test_one_check_at_the_end_is_enough),
+        cmocka_unit_test(test_a_change_of_folder_is_none),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
