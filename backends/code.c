@@ -4,142 +4,106 @@
 #include "backends/cpu/instruction_sets.h"
 #include "backends/fpga/fpga.h"
 #include "backends/plan.h"
+#include "backends/system/packer.h"
 
 #include <assert.h>
 #include <string.h>
 
-/* One walk over a Code's fields serves to write it and to read it. */
-typedef struct {
-    Arena *arena;
-    bool reading;
-    char *bytes; /* NULL while only measuring */
-    size_t used;
-} Packer;
-
-static void pass_bytes(Packer *packer, void *value, size_t size)
-{
-    if (size && packer->reading)
-        memcpy(value, packer->bytes + packer->used, size);
-    else if (size && packer->bytes)
-        memcpy(packer->bytes + packer->used, value, size);
-    packer->used += size;
-}
-
-static void pass_text(Packer *packer, const char **text)
-{
-    if (packer->reading) {
-        *text = packer->bytes + packer->used;
-        packer->used += strlen(*text) + 1;
-    } else {
-        pass_bytes(packer, (void *)*text, strlen(*text) + 1);
-    }
-}
-
-/* Passes the count, and returns where the items are or will be. */
-static void *pass_list(Packer *packer, void *items, int *count, size_t item_bytes)
-{
-    pass_bytes(packer, count, sizeof *count);
-    return packer->reading ? arena_allocate(packer->arena, (size_t)*count * item_bytes) : items;
-}
+/* Each passes a list's count. The second leaves its items to the caller. */
+#define PASS_LIST(packer, list) VISIT_LIST(packer_pass_items, packer, list)
+#define OPEN_LIST(packer, list) VISIT_LIST(packer_find_items, packer, list)
+#define VISIT_LIST(visit, packer, list)                                                            \
+    do {                                                                                           \
+        PACKER_PASS(packer, (list).count);                                                         \
+        (list).items = (__typeof__((list).items))visit(packer, (const void *)(list).items,         \
+                                                       (list).count, sizeof *(list).items);        \
+    } while (0)
 
 static void pass_names(Packer *packer, NameList *names)
 {
-    names->items =
-        (const char **)pass_list(packer, (void *)names->items, &names->count, sizeof(char *));
+    OPEN_LIST(packer, *names);
     for (int i = 0; i < names->count; i++)
-        pass_text(packer, &names->items[i]);
+        packer_pass_text(packer, &names->items[i]);
 }
 
 static void pass_foreign(Packer *packer, Code *code)
 {
-    pass_bytes(packer, code->ending, sizeof code->ending);
+    PACKER_PASS(packer, code->ending);
     pass_names(packer, &code->glue);
-    pass_bytes(packer, &code->outside, sizeof code->outside);
-    pass_bytes(packer, &code->is_foreign, sizeof code->is_foreign);
-    pass_bytes(packer, &code->group_bytes, sizeof code->group_bytes);
-    pass_bytes(packer, &code->alignment, sizeof code->alignment);
-    code->bindings.items =
-        pass_list(packer, code->bindings.items, &code->bindings.count, sizeof(ParameterBinding));
-    pass_bytes(packer, code->bindings.items,
-               (size_t)code->bindings.count * sizeof(ParameterBinding));
-    code->symbols.items =
-        pass_list(packer, code->symbols.items, &code->symbols.count, sizeof(SymbolBinding));
+    PACKER_PASS(packer, code->outside);
+    PACKER_PASS(packer, code->is_foreign);
+    PACKER_PASS(packer, code->group_bytes);
+    PACKER_PASS(packer, code->alignment);
+    PASS_LIST(packer, code->bindings);
+    OPEN_LIST(packer, code->symbols);
     for (int i = 0; i < code->symbols.count; i++) {
         SymbolBinding *symbol = &code->symbols.items[i];
-        pass_text(packer, &symbol->name);
-        pass_bytes(packer, &symbol->index, sizeof symbol->index);
-        pass_bytes(packer, &symbol->bytes, sizeof symbol->bytes);
+        packer_pass_text(packer, &symbol->name);
+        PACKER_PASS(packer, symbol->index);
+        PACKER_PASS(packer, symbol->bytes);
     }
 }
 
 static void pass_design(Packer *packer, Code *code)
 {
     int size = (int)code->wiring.size;
-    void *wiring = pass_list(packer, (void *)code->wiring.data, &size, 1);
-    pass_bytes(packer, wiring, (size_t)size);
-    code->wiring = (Bytes){wiring, (size_t)size};
+    PACKER_PASS(packer, size);
+    code->wiring = (Bytes){packer_pass_items(packer, code->wiring.data, size, 1), (size_t)size};
     const char *image = code->image ? code->image : "";
-    pass_text(packer, &image);
+    packer_pass_text(packer, &image);
     code->image = *image ? image : NULL;
 }
 
-static void pass_code(Packer *packer, Code *code)
+static void pass_launches(Packer *packer, Code *code)
 {
-    pass_bytes(packer, &code->key, sizeof code->key);
-    pass_names(packer, &code->source.definitions);
-    pass_text(packer, &code->source.code);
-    pass_text(packer, &code->entry);
-    pass_text(packer, &code->compiler);
-    pass_names(packer, &code->flags);
-    pass_bytes(packer, &code->alone, sizeof code->alone);
-    pass_bytes(packer, &code->takes_offsets, sizeof code->takes_offsets);
-    pass_design(packer, code);
-    pass_foreign(packer, code);
-
-    code->parameters.items =
-        pass_list(packer, code->parameters.items, &code->parameters.count, sizeof(Type));
-    pass_bytes(packer, code->parameters.items, (size_t)code->parameters.count * sizeof(Type));
-    code->temporaries.items =
-        pass_list(packer, code->temporaries.items, &code->temporaries.count, sizeof(int64_t));
-    pass_bytes(packer, code->temporaries.items, (size_t)code->temporaries.count * sizeof(int64_t));
-
-    /* Field by field, as padding must not reach a key. */
-    code->passes.items = pass_list(packer, code->passes.items, &code->passes.count, sizeof(Pass));
+    OPEN_LIST(packer, code->passes);
     for (int i = 0; i < code->passes.count; i++) {
         Pass *pass = &code->passes.items[i];
-        pass_text(packer, &pass->name);
-        pass_bytes(packer, pass->items, sizeof pass->items);
-        pass_bytes(packer, &pass->counter_count, sizeof pass->counter_count);
+        packer_pass_text(packer, &pass->name);
+        PACKER_PASS(packer, pass->items);
+        PACKER_PASS(packer, pass->counter_count);
     }
-    code->launches.items =
-        pass_list(packer, code->launches.items, &code->launches.count, sizeof(Launch));
+    OPEN_LIST(packer, code->launches);
     for (int i = 0; i < code->launches.count; i++) {
         Launch *launch = &code->launches.items[i];
-        pass_bytes(packer, &launch->pass, sizeof launch->pass);
-        pass_bytes(packer, launch->groups, sizeof launch->groups);
-        pass_bytes(packer, launch->first, sizeof launch->first);
-        pass_bytes(packer, launch->counters,
-                   (size_t)code->passes.items[launch->pass].counter_count * sizeof(int64_t));
+        PACKER_PASS(packer, launch->pass);
+        PACKER_PASS(packer, launch->groups);
+        PACKER_PASS(packer, launch->first);
+        packer_pass(packer, launch->counters,
+                    (size_t)code->passes.items[launch->pass].counter_count * sizeof(int64_t));
     }
+}
+
+static void pass_code(Packer *packer, void *structure)
+{
+    Code *code = structure;
+    PACKER_PASS(packer, code->key);
+    pass_names(packer, &code->source.definitions);
+    packer_pass_text(packer, &code->source.code);
+    packer_pass_text(packer, &code->entry);
+    packer_pass_text(packer, &code->compiler);
+    pass_names(packer, &code->flags);
+    PACKER_PASS(packer, code->alone);
+    PACKER_PASS(packer, code->takes_offsets);
+    pass_design(packer, code);
+    pass_foreign(packer, code);
+    PASS_LIST(packer, code->parameters);
+    PASS_LIST(packer, code->temporaries);
+    pass_launches(packer, code);
 }
 
 Bytes code_pack(Arena *arena, const Code *code)
 {
     Code fields = *code;
-    Packer packer = {0};
-    pass_code(&packer, &fields);
-    packer = (Packer){.bytes = arena_allocate(arena, packer.used)};
-    pass_code(&packer, &fields);
-    return (Bytes){packer.bytes, packer.used};
+    return packer_write(arena, pass_code, &fields);
 }
 
 const Code *code_unpack(Arena *arena, Bytes *packed)
 {
-    Packer packer = {.arena = arena, .reading = true, .bytes = (char *)packed->data};
     Code *code = ARENA_NEW(arena, Code, 1);
-    pass_code(&packer, code);
-    assert(packer.used <= packed->size);
-    *packed = (Bytes){packer.bytes + packer.used, packed->size - packer.used};
+    size_t used = packer_read(arena, pass_code, code, packed->data);
+    assert(used <= packed->size);
+    *packed = (Bytes){(const char *)packed->data + used, packed->size - used};
     return code;
 }
 

@@ -1,6 +1,6 @@
 #include "backends/fpga/wiring.h"
 
-#include <string.h>
+#include "backends/system/packer.h"
 
 static Pin buffer_pin(const Kernel *kernel, const Port *port, const DesignParameter *parameter)
 {
@@ -102,75 +102,44 @@ Wiring wiring_of_bindings(Unit *unit, const Code *code, const Kernel *kernel, co
                     banks, portions};
 }
 
-/* One walk serves to write the fields and to read them, one by one, as no padding may reach a key.
- */
-typedef struct {
-    Arena *arena; /* of what is read; NULL while writing */
-    char *bytes;  /* NULL while only measuring */
-    size_t used;
-} Walk;
-
-static void pass(Walk *walk, void *field, size_t size)
+static void pass_wiring(Packer *packer, void *structure)
 {
-    if (walk->arena)
-        memcpy(field, walk->bytes + walk->used, size);
-    else if (walk->bytes)
-        memcpy(walk->bytes + walk->used, field, size);
-    walk->used += size;
-}
-
-#define PASS(walk, field) pass(walk, &(field), sizeof(field))
-
-static const void *pass_array(Walk *walk, const void *items, int count, size_t item_bytes)
-{
-    size_t bytes = (size_t)count * item_bytes;
-    void *place = walk->arena ? arena_allocate(walk->arena, bytes + 1) : (void *)items;
-    pass(walk, place, bytes);
-    return place;
-}
-
-static void pass_wiring(Walk *walk, Wiring *wiring)
-{
-    PASS(walk, wiring->unit_count);
-    PASS(walk, wiring->pin_count);
-    PASS(walk, wiring->port_count);
-    PASS(walk, wiring->clock_mhz);
-    Pin *pins =
-        walk->arena ? ARENA_NEW(walk->arena, Pin, wiring->pin_count + 1) : (Pin *)wiring->pins;
+    Wiring *wiring = structure;
+    PACKER_PASS(packer, wiring->unit_count);
+    PACKER_PASS(packer, wiring->pin_count);
+    PACKER_PASS(packer, wiring->port_count);
+    PACKER_PASS(packer, wiring->clock_mhz);
+    Pin *pins = packer_find_items(packer, wiring->pins, wiring->pin_count, sizeof(Pin));
     for (Pin *pin = pins; pin < pins + wiring->pin_count; pin++) {
-        const char *name = walk->arena ? walk->bytes + walk->used : pin->name;
-        pin->name = pass_array(walk, name, (int)strlen(name) + 1, 1);
-        PASS(walk, pin->kind);
-        PASS(walk, pin->type);
-        PASS(walk, pin->argument);
-        PASS(walk, pin->port);
-        PASS(walk, pin->stripe);
-        PASS(walk, pin->is_axi);
-        PASS(walk, pin->is_input);
-        PASS(walk, pin->is_written);
+        packer_pass_text(packer, &pin->name);
+        PACKER_PASS(packer, pin->kind);
+        PACKER_PASS(packer, pin->type);
+        PACKER_PASS(packer, pin->argument);
+        PACKER_PASS(packer, pin->port);
+        PACKER_PASS(packer, pin->stripe);
+        PACKER_PASS(packer, pin->is_axi);
+        PACKER_PASS(packer, pin->is_input);
+        PACKER_PASS(packer, pin->is_written);
     }
     int units = wiring->unit_count;
     wiring->pins = pins;
-    wiring->dies = pass_array(walk, wiring->dies, units, sizeof(int));
-    wiring->banks = pass_array(walk, wiring->banks, units * wiring->pin_count, sizeof(int));
+    wiring->dies = packer_pass_items(packer, wiring->dies, units, sizeof(int));
+    wiring->banks =
+        packer_pass_items(packer, wiring->banks, units * wiring->pin_count, sizeof(int));
     wiring->portions =
-        pass_array(walk, wiring->portions, units * wiring->port_count, sizeof(Portion));
+        packer_pass_items(packer, wiring->portions, units * wiring->port_count, sizeof(Portion));
 }
 
 Bytes wiring_pack(Arena *arena, const Wiring *wiring)
 {
     Wiring fields = *wiring;
-    Walk walk = {0};
-    pass_wiring(&walk, &fields);
-    walk = (Walk){.bytes = arena_allocate(arena, walk.used)};
-    pass_wiring(&walk, &fields);
-    return (Bytes){walk.bytes, walk.used};
+    return packer_write(arena, pass_wiring, &fields);
 }
 
 Wiring wiring_unpack(Arena *arena, const Code *code)
 {
     Wiring wiring = {0};
-    pass_wiring(&(Walk){.arena = arena, .bytes = (char *)code->wiring.data}, &wiring);
+    packer_read(arena, pass_wiring, &wiring, code->wiring.data);
     return wiring;
 }
 

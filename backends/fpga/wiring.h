@@ -33,7 +33,8 @@ Wiring wiring_of_program(Unit *unit, const Program *program, const int64_t *size
 Wiring wiring_of_bindings(Unit *unit, const Code *code, const Kernel *kernel, const Board *board,
                           const int64_t *sizes, NameList names);
 
-/* As a Code holds it. The result of unpacking lives in `arena`. */
+/* As a Code holds it. The result of unpacking lives in `arena`, but for its names, which are the
+ * code's. */
 Bytes wiring_pack(Arena *arena, const Wiring *wiring);
 Wiring wiring_unpack(Arena *arena, const Code *code);
 

@@ -72,7 +72,7 @@ static bool find_image(Host *host, Arena *arena, Bytes *image)
         return false;
     *image = xclbin.file;
     const char *slash = strrchr(code->image, '/');
-    if (slash) /* where emconfig.json is */
+    if (slash && host->device->fpga_mode == FPGA_HARDWARE_EMULATION) /* for its emconfig.json */
         setenv("EMCONFIG_PATH",
                arena_format(arena, "%.*s", (int)(slash - code->image), code->image), 1);
     return true;

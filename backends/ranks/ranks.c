@@ -338,7 +338,8 @@ static void poll_and_pause(Ranks *ranks, double start, const Message *awaited)
     ranks_pause(clock_seconds() - start);
 }
 
-bool ranks_wait(Ranks *ranks, Message *message, Diagnostic *diagnostic)
+/* Returns when the message has ended, even on failure. */
+static bool await_end(Ranks *ranks, Message *message, Diagnostic *diagnostic)
 {
     for (double start = clock_seconds(); message->state == MESSAGE_PENDING;)
         poll_and_pause(ranks, start, message);
@@ -372,14 +373,14 @@ bool ranks_send(Ranks *ranks, int to, int tag, const void *data, size_t bytes,
                 Diagnostic *diagnostic)
 {
     Message message = {true, to, tag, (void *)data, bytes};
-    return ranks_start(ranks, &message, diagnostic) && ranks_wait(ranks, &message, diagnostic);
+    return ranks_start(ranks, &message, diagnostic) && await_end(ranks, &message, diagnostic);
 }
 
 bool ranks_receive(Ranks *ranks, int from, int tag, void *data, size_t bytes,
                    Diagnostic *diagnostic)
 {
     Message message = {false, from, tag, data, bytes};
-    return ranks_start(ranks, &message, diagnostic) && ranks_wait(ranks, &message, diagnostic);
+    return ranks_start(ranks, &message, diagnostic) && await_end(ranks, &message, diagnostic);
 }
 
 static bool all_settled(const Ranks *ranks)

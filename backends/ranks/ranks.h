@@ -82,9 +82,6 @@ bool ranks_start(Ranks *ranks, Message *message, Diagnostic *diagnostic);
  * still need polling until they end. */
 bool ranks_poll(Ranks *ranks, Diagnostic *diagnostic);
 
-/* Returns when the message has ended, even on failure. */
-bool ranks_wait(Ranks *ranks, Message *message, Diagnostic *diagnostic);
-
 /* How long to sleep before polling again, when nothing has happened for `idle` seconds. */
 double ranks_patience(double idle);
 void ranks_pause(double idle);

@@ -16,6 +16,11 @@ static const Type core_types[] = {
     [WHET_F32] = TYPE_F32, [WHET_F64] = TYPE_F64,
 };
 
+Type array_core_type(whet_type type)
+{
+    return core_types[type];
+}
+
 /* Far beyond any machine, and far from overflow. */
 static const int64_t limit_bytes = INT64_C(1) << 56;
 

@@ -86,6 +86,9 @@ void *storage_address(const Storage *storage, const Box *box);
 whet_status array_enter(const whet_array *array, const char *function);
 whet_status array_enter_unrecorded(const whet_array *array, const char *function);
 
+/* `type` must be one that exists. */
+Type array_core_type(whet_type type);
+
 /* whet_access within this process. It reports as the public functions do. */
 whet_status array_access(const Use *use);
 

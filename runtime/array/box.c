@@ -77,27 +77,6 @@ Box box_hull(const Box *a, const Box *b)
     return hull;
 }
 
-int box_subtract(const Box *a, const Box *b, Box pieces[2 * LIMIT_RANK])
-{
-    Box common, rest = *a;
-    if (!box_intersect(a, b, &common)) {
-        pieces[0] = *a;
-        return !box_is_empty(a);
-    }
-    int count = 0;
-    for (int i = 0; i < a->rank; i++) {
-        Range kept = common.ranges[i];
-        Range sides[] = {{rest.ranges[i].first, kept.first}, {kept.end, rest.ranges[i].end}};
-        for (int side = 0; side < 2; side++) {
-            rest.ranges[i] = sides[side];
-            if (sides[side].first < sides[side].end)
-                pieces[count++] = rest;
-        }
-        rest.ranges[i] = kept;
-    }
-    return count;
-}
-
 int64_t box_offset(const Box *box, const Box *frame)
 {
     int64_t offset = 0;

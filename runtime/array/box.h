@@ -17,9 +17,6 @@ bool box_intersect(const Box *a, const Box *b, Box *common);
 /* The smallest box that holds both. */
 Box box_hull(const Box *a, const Box *b);
 
-/* Cuts what `a` has and `b` lacks into disjoint pieces, and returns their number. */
-int box_subtract(const Box *a, const Box *b, Box pieces[2 * LIMIT_RANK]);
-
 /* For memory that holds just `frame`, with its last dimension contiguous: the distance in elements
  * to the first of `box`, which may lie outside; and whether `box` has no gaps there. */
 int64_t box_offset(const Box *box, const Box *frame);

@@ -1,5 +1,7 @@
 #include "runtime/checkpoint/file.h"
 
+#include "runtime/array/array.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -27,10 +29,7 @@ enum { BUFFER_BYTES = 1 << 18 };
 
 static size_t element_bytes(const SavedArray *array)
 {
-    static const size_t bytes[] = {
-        [WHET_I8] = 1,  [WHET_U8] = 1,  [WHET_I16] = 2, [WHET_U16] = 2, [WHET_I32] = 4,
-        [WHET_U32] = 4, [WHET_I64] = 8, [WHET_U64] = 8, [WHET_F32] = 4, [WHET_F64] = 8};
-    return array->type <= WHET_F64 ? bytes[array->type] : 0;
+    return (size_t)type_bytes(array_core_type((whet_type)array->type));
 }
 
 Box saved_frame(const SavedArray *array)
@@ -127,8 +126,8 @@ bool checkpoint_file_place(CheckpointFile *file, Failure *failure)
 
 static bool is_sound(const SavedArray *array)
 {
-    bool sound = array->name[0] && !array->name[SAVED_NAME_BYTES - 1] && element_bytes(array) &&
-                 array->rank <= LIMIT_RANK;
+    bool sound = array->name[0] && !array->name[SAVED_NAME_BYTES - 1] && array->type >= WHET_I8 &&
+                 array->type <= WHET_F64 && array->rank <= LIMIT_RANK;
     for (uint32_t dimension = 0; dimension < LIMIT_RANK; dimension++)
         sound &= dimension < array->rank ? array->shape[dimension] >= 0 : !array->shape[dimension];
     return sound;

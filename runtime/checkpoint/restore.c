@@ -27,9 +27,7 @@ static bool open_alike(Checkpointing *work)
 
 static const char *describe(Arena *arena, const SavedArray *array)
 {
-    static const char *const names[] = {"",    "i8",  "u8",  "i16", "u16", "i32",
-                                        "u32", "i64", "u64", "f32", "f64"};
-    const char *text = names[array->type];
+    const char *text = type_name(array_core_type((whet_type)array->type));
     for (uint32_t i = 0; i < array->rank; i++)
         text = arena_format(arena, "%s[%lld]", text, (long long)array->shape[i]);
     return text;

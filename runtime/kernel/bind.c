@@ -200,7 +200,7 @@ static bool may_use_all(const SizedKernel *sized, Range range, const Array *arra
            !box_is_empty(&footprint->read) && !box_is_empty(&footprint->written);
 }
 
-void kernel_footprints(const SizedKernel *sized, Range range, Footprint *footprints)
+static void find_footprints(const SizedKernel *sized, Range range, Footprint *footprints)
 {
     const Kernel *signature = sized->kernel->signature;
     for (int i = 0; i < signature->arguments.count; i++) {
@@ -225,7 +225,7 @@ const KernelPart *kernel_part(const SizedKernel *sized, Range range)
     if (!part) {
         Footprint *footprints =
             UNIT_NEW(&kernel->unit, Footprint, kernel->signature->arguments.count);
-        kernel_footprints(sized, range, footprints);
+        find_footprints(sized, range, footprints);
         part = UNIT_NEW(&kernel->unit, KernelPart, 1);
         *part = (KernelPart){sized, range, footprints};
         table_add(&kernel->parts, &kernel->unit.arena, key, COUNT_OF(key), part);

@@ -70,9 +70,6 @@ typedef struct {
  * reductions, holds each array whole, and none of its boxes sticks out. */
 const KernelPart *kernel_part(const SizedKernel *sized, Range range);
 
-/* The same footprints, into room for each argument. Nothing is kept; it takes microseconds. */
-void kernel_footprints(const SizedKernel *sized, Range range, Footprint *footprints);
-
 /* One argument of a launch. Sizes need none: they are filled in. */
 typedef struct {
     Value value; /* a scalar, or an array's buffer */

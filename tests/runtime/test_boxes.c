@@ -41,18 +41,13 @@ static void test_algebra(void **state)
     (void)state;
     Random random = {1};
     for (int round = 0; round < 3000; round++) {
-        Box frame = random_frame(&random), pieces[2 * LIMIT_RANK], common;
+        Box frame = random_frame(&random), common;
         Box a = random_box(&random, &frame), b = random_box(&random, &frame);
         Box hull = box_hull(&a, &b);
-        int count = box_subtract(&a, &b, pieces);
         bool meet = box_intersect(&a, &b, &common), met = false, inside = true;
         int64_t lowest = -1, highest = -1;
         for (int64_t element = 0; element < box_volume(&frame); element++) {
             bool in_a = holds(&a, &frame, element), in_b = holds(&b, &frame, element);
-            int copies = 0;
-            for (int i = 0; i < count; i++)
-                copies += holds(&pieces[i], &frame, element);
-            assert_int_equal(copies, in_a && !in_b);
             assert_int_equal(holds(&common, &frame, element), in_a && in_b);
             assert_true(holds(&hull, &frame, element) || !(in_a || in_b));
             met |= in_a && in_b;
