@@ -60,7 +60,7 @@ static bool take_copy(Database *database)
     if (backup)
         sqlite3_backup_step(backup, -1);
     bool copied = backup && sqlite3_backup_finish(backup) == SQLITE_OK;
-    sqlite3_close(original);
+    sql_close(original);
     return copied || sql_fail(database);
 }
 
@@ -170,7 +170,7 @@ void database_close(Database *database)
         sqlite3_busy_handler(database->connection, NULL, NULL);
         sqlite3_exec(database->connection, "PRAGMA journal_mode = DELETE", NULL, NULL, NULL);
     }
-    sqlite3_close(database->connection);
+    sql_close(database->connection);
     free(database->path);
     free(database);
 }

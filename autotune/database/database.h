@@ -1,4 +1,5 @@
-/* The SQLite file that holds every result. Any number of processes on one host may share it. */
+/* The SQLite file that holds every result. Any number of processes on one host may share it, but
+ * a Database is for one thread at a time. */
 #ifndef WHET_AUTOTUNE_DATABASE_H
 #define WHET_AUTOTUNE_DATABASE_H
 

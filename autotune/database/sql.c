@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 const char *sql_other_file(const Database *database)
 {
@@ -49,12 +50,31 @@ static void bind_real(sqlite3_stmt *statement, int index, double value)
     snprintf(digits, sizeof digits, "%.7g", value);
     if (isfinite(value))
         sqlite3_bind_double(statement, index, strtod(digits, NULL));
+    else
+        sqlite3_bind_null(statement, index);
+}
+
+/* Compiling a statement costs several times what running it does, and there are few of them. */
+static sqlite3_stmt *find_idle(sqlite3 *connection, const char *sql)
+{
+    sqlite3_stmt *statement = sqlite3_next_stmt(connection, NULL);
+    while (statement && (sqlite3_stmt_busy(statement) || strcmp(sqlite3_sql(statement), sql) != 0))
+        statement = sqlite3_next_stmt(connection, statement);
+    return statement;
+}
+
+void sql_close(sqlite3 *connection)
+{
+    for (sqlite3_stmt *statement; connection && (statement = sqlite3_next_stmt(connection, NULL));)
+        sqlite3_finalize(statement);
+    sqlite3_close(connection);
 }
 
 sqlite3_stmt *sql_prepare(Database *database, const char *sql, const char *types, ...)
 {
-    sqlite3_stmt *statement;
-    if (sqlite3_prepare_v2(database->connection, sql, -1, &statement, NULL) != SQLITE_OK) {
+    sqlite3_stmt *statement = find_idle(database->connection, sql);
+    if (!statement &&
+        sqlite3_prepare_v2(database->connection, sql, -1, &statement, NULL) != SQLITE_OK) {
         sql_fail(database);
         return NULL;
     }
@@ -81,7 +101,7 @@ bool sql_step(sqlite3_stmt *statement)
 
 bool sql_finish(Database *database, sqlite3_stmt *statement)
 {
-    return statement && (sqlite3_finalize(statement) == SQLITE_OK || sql_fail(database));
+    return statement && (sqlite3_reset(statement) == SQLITE_OK || sql_fail(database));
 }
 
 bool sql_run(Database *database, sqlite3_stmt *statement, int64_t *result)

@@ -34,6 +34,9 @@ sqlite3_stmt *sql_prepare_filtered(Database *database, const char *before,
 /* Runs a query to its end. Each row is a JSON object with a member for each column. */
 bool sql_visit(Database *database, sqlite3_stmt *row, ResultVisitor *visit, void *context);
 
+/* With the statements that have been kept for another use. */
+void sql_close(sqlite3 *connection);
+
 /* Runs statements that take no values. */
 bool sql_execute(Database *database, const char *script);
 

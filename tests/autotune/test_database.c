@@ -101,6 +101,19 @@ static void keeps_one_row_for_knobs_and_code(void **state)
 
     Outcome timed = {.status = STATUS_OK, .timing = {0.5, 0.25, 0.75, 9}};
     assert_true(records_revise(database, problem.id, &first.code, &timed));
+
+    /* Nothing of one use of a statement stays for the next. */
+    VariantRecord other = {.code = {"d"}, .knobs = "{}"}, last = other;
+    ProblemRecord second = example_problem();
+    second.key = (Key){"q"};
+    other.outcome = timed;
+    last.code = (Key){"e"};
+    assert_true(records_save_problem(database, &second));
+    assert_true(records_save_variant(database, second.id, &other));
+    assert_true(records_save_variant(database, second.id, &last));
+    row = results_row(database, last.id);
+    assert_true(json_is_null(json_object_get(row, "seconds")));
+    json_decref(row);
     database_close(database);
 
     Arena arena = {0};
