@@ -6,11 +6,20 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 bigdft=(magic analysis synthesis kinetic)
+convolutions=(magic_{per,per_t,grow,shrink} analysis_{per,shrink} synthesis_{per,grow} magic3d_per
+  kinetic_{per,slab,per_energy})
+forces="sem_elastic-one sem_acoustic-one newmark_predict-one"
 declare -A cases=(
-  [products]="gemm laplace elsewhere --budget 15s"
-  [bigdft]="${bigdft[*]} --budget 8s --rounds 9"
-  [specfem]="sem newmark --budget 15s --rounds 9"
+  [products]="gemm_f32-square gemm_f32-shape gemm_f64-square gemm_f64-shape gemm_means --budget 6s --rounds 9"
+  [bigdft]="${convolutions[*]/%/-one} ${convolutions[*]/%/-small} --budget 6s --rounds 9 --timeout 120"
+  [specfem]="$forces --budget 15s --rounds 9"
+  ["specfem-avx512"]="sem newmark --budget 15s --rounds 9"
+  [threads]="two --budget 6s --rounds 9"
+  [stencil]="laplace-one --budget 15s"
+  [elsewhere]="elsewhere --budget 8s"
+  [patient]="patient --rounds 45"
   [polybench]="polybench chain --budget 10s --rounds 3"
+  [scaling]="scaling"
   [tuner]="variants memory choices search spaces"
   [library]="tasks ranks spread"
   ["library-pocl"]="host --target opencl --rounds 45"
@@ -34,7 +43,8 @@ while (($#)) && [[ $1 != -- ]]; do
   groups+=("$1")
   shift
 done
-((${#groups[@]})) || groups=(products bigdft specfem polybench tuner library library-pocl fpga pocl)
+((${#groups[@]})) || groups=(products bigdft specfem threads stencil elsewhere patient polybench
+  scaling tuner library library-pocl fpga pocl)
 
 winners=$(mktemp)
 trap 'rm -f "$winners"' EXIT
