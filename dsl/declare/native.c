@@ -250,6 +250,20 @@ static NativeParameter read_passed(Reader *reader, const char *what, const Type 
         .kind = PASS_ARGUMENT, .argument = index, .type = type ? *type : argument->type};
 }
 
+/* A misspelt `by_address` would pass a number where the source follows a pointer. */
+static void check_described_keys(Reader *reader, const char *what)
+{
+    lua_State *lua = reader->lua;
+    bool is_c = reader->native->language == NATIVE_C;
+    for (lua_pushnil(lua); lua_next(lua, -2); lua_pop(lua, 1)) {
+        lua_Integer place = lua_isinteger(lua, -2) ? lua_tointeger(lua, -2) : 0;
+        const char *key = lua_type(lua, -2) == LUA_TSTRING ? lua_tostring(lua, -2) : "";
+        if (place != 1 && place != 2 && !(is_c && strcmp(key, "by_address") == 0))
+            session_fail(lua, "%s has the key %s; write {VALUE, TYPE}%s", what,
+                         read_describe(lua, -2), is_c ? ", with `by_address` if need be" : "");
+    }
+}
+
 /* Reads the table on top: {VALUE, TYPE}, or a buffer. */
 static NativeParameter read_described(Reader *reader, const char *what)
 {
@@ -273,7 +287,9 @@ static NativeParameter read_described(Reader *reader, const char *what)
                      "{text = STRING}, or in OpenCL {local_bytes = N}",
                      what);
     NativeParameter parameter = read_passed(reader, what, type == TYPE_COUNT ? NULL : &type);
-    if (language == NATIVE_C && read_option(lua, table, "by_address"))
+    lua_settop(lua, table);
+    check_described_keys(reader, what);
+    if (read_option(lua, table, "by_address"))
         parameter.by_address = read_boolean(lua, -1, "by_address");
     return parameter;
 }

@@ -129,12 +129,16 @@ enum { AT_KERNEL = 1, AT_ARGUMENTS, AT_KNOBS };
 /* Pushes what the caller gave for an argument, by its name or by its place; false if nothing. */
 static bool push_argument(lua_State *lua, const Kernel *kernel, int index)
 {
-    if (read_option(lua, AT_ARGUMENTS, kernel->arguments.items[index].name))
-        return true;
-    if (lua_rawgeti(lua, AT_ARGUMENTS, index + 1) != LUA_TNIL)
-        return true;
-    lua_pop(lua, 1);
-    return false;
+    const char *name = kernel->arguments.items[index].name;
+    bool is_named = read_option(lua, AT_ARGUMENTS, name);
+    if (lua_rawgeti(lua, AT_ARGUMENTS, index + 1) == LUA_TNIL) {
+        lua_pop(lua, 1);
+        return is_named;
+    }
+    if (is_named)
+        session_fail(lua, "this call gives '%s' twice, by name and as argument %d; name them all",
+                     name, index + 1);
+    return true;
 }
 
 static void check_argument_keys(lua_State *lua, const Kernel *kernel)

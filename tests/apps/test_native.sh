@@ -176,6 +176,7 @@ mistake "file = 'scale.c', entry = 'scal'" "no function 'scal'"
 mistake "file = 'scale.c', entry = 'f(); g'" 'name of a function'
 mistake "file = 'scale.c', grid = {}" 'has no option "grid"'
 mistake "file = 'scale.c', args = {x}" "leaves out 'y'"
+mistake "file = 'scale.c', args = {y, {n, by_adress = true}}" 'has the key "by_adress"'
 mistake "file = 'scale.c', args = {y, 'z'}" 'item 2 of .args. is "z"'
 mistake "file = 'scale.c', args = {y, {n * 3, require('whet').i8}}" '300'
 mistake "file = 'scale.c', flags = function(level) end" "asks for 'level'"

@@ -162,6 +162,7 @@ static void calls(void **state)
         {"\nwhet.call(require 'scale', {from = x, to = y})", 2, "gives kernel 'scale' no 'by'"},
         {"\nwhet.call(require 'scale', {by = 1, from = x, to = y, t = 1})", 2,
          "has no argument \"t\"; it has n, by, from, to"},
+        {"\nwhet.call(require 'scale', {n, 2, by = 1, from = x, to = y})", 2, "gives 'by' twice"},
         {"\nwhet.call(require 'scale', {by = 1, from = g, to = y})", 2, "is f64, but 'g' is f32"},
         {"\nwhet.call(require 'scale', {by = 1, from = y, to = x})", 2, "'x' can only be read"},
         {"\nwhet.call(require 'scale', {n = m, by = 1, from = x, to = y})", 2,

@@ -7,8 +7,9 @@
 #include <string.h>
 
 static const FuzzSubject *const subjects[] = {
-    &fuzz_npy,       &fuzz_csv, &fuzz_t4,         &fuzz_t1,    &fuzz_expression, &fuzz_xclbin,
-    &fuzz_synthesis, &fuzz_aoc, &fuzz_checkpoint, &fuzz_board, &fuzz_source,     &fuzz_bindings,
+    &fuzz_npy,    &fuzz_csv,       &fuzz_t4,       &fuzz_t1,         &fuzz_expression,
+    &fuzz_xclbin, &fuzz_synthesis, &fuzz_aoc,      &fuzz_checkpoint, &fuzz_board,
+    &fuzz_source, &fuzz_bindings,  &fuzz_includes, &fuzz_fortran,    &fuzz_marks,
 };
 
 const FuzzSubject *fuzz_subject_at(int index)

@@ -22,10 +22,13 @@ typedef struct {
 
     /* Makes the file of an input, which is otherwise the file itself. */
     Bytes (*expand)(Arena *arena, Bytes input);
+
+    bool takes_any_text; /* so few inputs are refused */
 } FuzzSubject;
 
 extern const FuzzSubject fuzz_npy, fuzz_csv, fuzz_t4, fuzz_t1, fuzz_expression, fuzz_xclbin,
-    fuzz_synthesis, fuzz_aoc, fuzz_checkpoint, fuzz_board, fuzz_source, fuzz_bindings;
+    fuzz_synthesis, fuzz_aoc, fuzz_checkpoint, fuzz_board, fuzz_source, fuzz_bindings,
+    fuzz_includes, fuzz_fortran, fuzz_marks;
 
 /* NULL past the last, or for an unknown name. */
 const FuzzSubject *fuzz_subject_at(int index);

@@ -107,6 +107,8 @@ bool fuzz_read_kernel(Arena *arena, const char *path, Diagnostic *diagnostic)
         target.language = LANGUAGE_CUDA;
     bool is_general = target.family != FAMILY_FPGA && strstr(line, "general");
     bool used = use_kernel(file, &target, is_general, diagnostic);
+    /* Whatever the algorithm, a Lua error in a scheduler is whet's fault. */
+    FUZZ_REQUIRE(!strstr(diagnostic->text, "whet/automatic"));
     kernel_file_close(file);
     return used;
 }

@@ -81,8 +81,9 @@ static void survives(void **state)
     print_message("%d accepted, %d refused\n", tally->accepted, tally->refused);
     assert_int_equal(failures, 0);
     /* Otherwise the inputs would not reach far into the reader. */
-    assert_true(count < subject->runs ||
-                (tally->accepted > count / 50 && tally->refused > count / 50));
+    assert_true(
+        count < subject->runs ||
+        (tally->accepted > count / 50 && (subject->takes_any_text || tally->refused > count / 50)));
     munmap(tally, sizeof *tally);
 }
 
