@@ -18,13 +18,14 @@ extract_blocks() {
 }
 
 needs_of() {
-  cat "${1%/*}/.${1##*/}" 2>/dev/null
+  cat "${1%/*}/.${1##*/}"
 }
 
 # No test submits a job, even where there is Slurm.
 can_run() {
   local needs
-  needs=$(needs_of "$1") || return 0
+  [[ -e ${1%/*}/.${1##*/} ]] || return 0
+  needs=$(needs_of "$1")
   case $needs in
   slurm) return 1 ;;
   opencl | cuda) needs+=:0 ;;

@@ -32,8 +32,9 @@ stand_in() {
 # Gives the examples a home folder of their own. A shell would split pkg-config's flags at the space
 # in the name of the scratch folder.
 make_home() {
-  HOME=$(mktemp -d)
-  trap 'rm -rf "$scratch" "$HOME"' EXIT
+  scratch_home=$(mktemp -d)
+  trap 'rm -rf "$scratch" "$scratch_home"' EXIT
+  HOME=$scratch_home
 }
 
 # Installs this build where pkg-config and CMake find it, and makes warnings errors.
@@ -92,7 +93,9 @@ check_page() {
 
 # What follows is for the full run.
 slow_page() {
-  is_full || { check_page && skip "this is for the full run"; }
+  is_full && return
+  check_page
+  skip "this is for the full run"
 }
 
 run_page() {

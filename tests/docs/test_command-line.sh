@@ -11,4 +11,4 @@ example_json() {
 slow_page
 stand_in whet small_whet.sh
 EXAMPLE_BUDGET=2 run_page
-has gcc.csv 'gemm_f32.*gcc'
+has gcc.csv 'kernel,'

@@ -29,16 +29,22 @@ for page in "$docs"/*.md "$docs/../README.md"; do
   done < <(grep -oP '\]\(\K(?!https:)[^)]*' "${name%.md}.prose")
 done
 
-cat ./*.prose >manual
+# Commands, options, functions of the language, variables and passes.
 whet --help >help
 mapfile -t commands < <(sed -n '/^Commands:/,/^$/s/^  \([a-z]*\) .*/\1/p' help)
 for command in "${commands[@]}"; do
   has command-line.prose "^\| .${command}[ \`]"
   whet "$command" --help >>help
 done
-while read -r option; do
-  has manual "\`(whet )?$option\>"
-done < <(grep -oP '^  \K--?[a-zA-Z]+' help | sort -u)
+(
+  cd "$TEST_SOURCE_DIR"
+  grep -oP '^  \K--?[a-zA-Z]+' "$scratch/help"
+  grep -oP '^---@field \K\w+(?= (fun|whet\.(Function|Comparison|Declare)))' dsl/lua/whet/meta.lua
+  grep -rhoP --include='*.c' 'getenv\("\KWHET_\w+' apps/whet autotune backends dsl runtime
+  grep -oP '^ +\{"\K\w+' core/lower/lower.c
+) >offered
+cat ./*.prose | tr '\n' ' ' | grep -oP '\x60[^\x60]+\x60' | grep -oP -- '-*\w+' >named
+expect 1 grep -vxFf named offered
 
 # The pages' tests fail for an example that nothing runs, a file that nothing uses, and wrong output.
 mkdir -p other/docs
