@@ -269,6 +269,16 @@ bool replicas_reserve(Place *place, const Use *uses, int count, Failure *failure
     return reserved;
 }
 
+bool replicas_make_room(Place *place, const Use *uses, int count)
+{
+    pthread_mutex_lock(&place->lock);
+    pin(place, uses, count, true);
+    bool evicted = evict_oldest(place);
+    pin(place, uses, count, false);
+    pthread_mutex_unlock(&place->lock);
+    return evicted;
+}
+
 void replicas_drop(Storage *storage)
 {
     for (int i = 1; i < storage->runtime->place_count; i++) {

@@ -23,6 +23,9 @@ bool replicas_reserve(Place *place, const Use *uses, int count, Failure *failure
 /* The memory that this takes, at the least. */
 int64_t replicas_least_bytes(const Use *uses, int count);
 
+/* Likewise on its own thread: evicts one buffer that these uses do not need, if there is one. */
+bool replicas_make_room(Place *place, const Use *uses, int count);
+
 /* Frees a storage's buffers on every device, saving nothing. */
 void replicas_drop(Storage *storage);
 

@@ -87,6 +87,21 @@ static void add_to_timeline(const Execution *execution, const PreparedKernel *pr
                           .after = execution->task->released_by});
 }
 
+/* Arrays that are merely kept on a device give way to a kernel's temporaries. */
+static bool launch_with_room(const Execution *execution, PreparedKernel *prepared,
+                             const Operand *operands, Failure *failure)
+{
+    LaunchEnd end;
+    do {
+        start_failure(failure);
+        end = kernel_launch(prepared, operands, &failure->diagnostic);
+    } while (end == LAUNCH_END_NO_ROOM &&
+             replicas_make_room(execution->place, execution->uses, execution->use_count));
+    if (end == LAUNCH_END_NO_ROOM)
+        failure->status = WHET_NO_MEMORY;
+    return end == LAUNCH_END_DONE;
+}
+
 static bool launch(Execution *execution, PreparedKernel *prepared, const Operand *operands,
                    Failure *failure)
 {
@@ -96,8 +111,7 @@ static bool launch(Execution *execution, PreparedKernel *prepared, const Operand
         !(place_await_uploads(place, failure) && place_settle(place, failure)))
         return false;
     double started = is_timed ? clock_seconds() : 0;
-    start_failure(failure);
-    if (!kernel_launch(prepared, operands, &failure->diagnostic))
+    if (!launch_with_room(execution, prepared, operands, failure))
         return false;
     place_count(place, TALLY_CALLS, 1);
     place_count(place, TALLY_LAUNCHES, kernel_variant(prepared).launches);

@@ -100,9 +100,15 @@ typedef struct PreparedKernel PreparedKernel;
 PreparedKernel *kernel_prepare(const KernelPart *part, Engine *engine, const Operand *operands,
                                const KernelPolicy *policy, Diagnostic *diagnostic);
 
+typedef enum {
+    LAUNCH_END_DONE,
+    LAUNCH_END_NO_ROOM, /* for a temporary or a dense copy. Nothing has run, so try again. */
+    LAUNCH_END_FAILED,
+} LaunchEnd;
+
 /* On the processor it runs in the calling thread, and any number of threads may at once. On another
- * device it joins the engine's queue: see engine_wait. */
-bool kernel_launch(PreparedKernel *prepared, const Operand *operands, Diagnostic *diagnostic);
+ * device it joins the engine's queue, from one thread at a time: see engine_wait. */
+LaunchEnd kernel_launch(PreparedKernel *prepared, const Operand *operands, Diagnostic *diagnostic);
 
 typedef struct {
     const char *knobs;  /* as JSON */

@@ -21,7 +21,15 @@ typedef struct {
     const Operand *operands;
     Diagnostic *diagnostic;
     Home homes[LIMIT_ARGUMENTS];
+    bool lacks_room;
 } Launching;
+
+static Buffer allocate(Launching *launching, size_t bytes)
+{
+    Buffer buffer = engine_allocate(launching->prepared->engine, bytes, launching->diagnostic);
+    launching->lacks_room = !buffer;
+    return buffer;
+}
 
 static CopyEnd end_at(const Home *home, const Box *box)
 {
@@ -55,8 +63,7 @@ static bool pack(Launching *launching, int index)
     Home own = launching->homes[index], *home = &launching->homes[index];
     size_t bytes = (size_t)box_volume(&window->box) *
                    (size_t)type_bytes(launching->signature->arguments.items[index].type);
-    *home = (Home){engine_allocate(prepared->engine, bytes, launching->diagnostic), 0,
-                   window->strides, true};
+    *home = (Home){allocate(launching, bytes), 0, window->strides, true};
     home->origin = -end_at(home, &window->box).offset;
     Box read = prepared->part->footprints[index].read;
     if (!box_is_empty(&read) && !box_contains(&window->box, &read))
@@ -136,7 +143,7 @@ static bool explain(const Launching *launching, int returned)
 }
 
 /* A device works in order, so all the launches of a variant share its temporaries. */
-static bool enqueue(const Launching *launching, const Value *values, const int64_t *offsets)
+static bool enqueue(Launching *launching, const Value *values, const int64_t *offsets)
 {
     PreparedKernel *prepared = launching->prepared;
     Engine *engine = prepared->engine;
@@ -144,25 +151,23 @@ static bool enqueue(const Launching *launching, const Value *values, const int64
     Value arguments[code->parameters.count + code->temporaries.count + 1];
     for (int i = 0; i < code->parameters.count; i++)
         arguments[i] = values[i];
-    engine_enter(engine);
-    bool ready = true;
-    for (int i = 0; ready && i < code->temporaries.count; i++) {
+    for (int i = 0; i < code->temporaries.count; i++) {
         Buffer *temporary = &prepared->temporaries[i];
         if (!*temporary)
-            *temporary =
-                engine->backend->allocate(engine->context, (size_t)code->temporaries.items[i]);
+            *temporary = allocate(launching, (size_t)code->temporaries.items[i]);
+        if (!*temporary)
+            return false;
         arguments[code->parameters.count + i].buffer = *temporary;
-        ready = *temporary;
     }
+    engine_enter(engine);
     if (engine->backend->set_offsets)
         engine->backend->set_offsets(prepared->module, offsets);
     return engine_leave(
-        engine,
-        ready && engine->backend->launch(engine->context, prepared->module, arguments) == RETURN_OK,
+        engine, engine->backend->launch(engine->context, prepared->module, arguments) == RETURN_OK,
         launching->diagnostic);
 }
 
-static bool run(const Launching *launching)
+static bool run(Launching *launching)
 {
     const PreparedKernel *prepared = launching->prepared;
     const Engine *engine = prepared->engine;
@@ -187,13 +192,14 @@ static bool run(const Launching *launching)
     return explain(launching, engine->backend->launch(engine->context, prepared->module, values));
 }
 
-bool kernel_launch(PreparedKernel *prepared, const Operand *operands, Diagnostic *diagnostic)
+LaunchEnd kernel_launch(PreparedKernel *prepared, const Operand *operands, Diagnostic *diagnostic)
 {
     Launching launching; /* not zeroed, for that would take longer than a small launch */
     launching.prepared = prepared;
     launching.signature = prepared->part->sized->kernel->signature;
     launching.operands = operands;
     launching.diagnostic = diagnostic;
+    launching.lacks_room = false;
     int count = launching.signature->arguments.count;
     bool succeeded = true;
     for (int i = 0; i < count; i++) {
@@ -208,7 +214,9 @@ bool kernel_launch(PreparedKernel *prepared, const Operand *operands, Diagnostic
         succeeded = succeeded && unpack(&launching, i);
         engine_release(prepared->engine, launching.homes[i].buffer);
     }
-    return succeeded;
+    return succeeded              ? LAUNCH_END_DONE
+           : launching.lacks_room ? LAUNCH_END_NO_ROOM
+                                  : LAUNCH_END_FAILED;
 }
 
 void kernel_combine(Update reduction, Type type, void *into, const void *from, int64_t count)

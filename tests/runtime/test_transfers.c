@@ -1,5 +1,7 @@
 /* Data moves when it must and no more, and scarce memory never changes an answer. */
+#include "backends/cpu/cpu.h"
 #include "runtime/call/balance.h"
+#include "runtime/kernel/queue.h"
 #include "runtime/runtime.h"
 #include "tests/runtime/harness.h"
 
@@ -207,6 +209,45 @@ static void test_eviction_takes_the_buffer_used_longest_ago(void **state)
     close_pair(&pair);
 }
 
+static int buffers_left;
+
+static Buffer allocate_if_any_is_left(Context *context, size_t bytes)
+{
+    if (!buffers_left)
+        return NULL;
+    buffers_left--;
+    return backend_cpu.allocate(context, bytes);
+}
+
+static void release_and_count(Context *context, Buffer buffer)
+{
+    buffers_left++;
+    backend_cpu.release(context, buffer);
+}
+
+/* Existing source gets a dense copy of a view with gaps, which the device has no room for. */
+static void test_kept_arrays_give_way_to_a_launch(void **state)
+{
+    (void)state;
+    Pair pair;
+    open_pair(&pair, "mock", NULL, NULL);
+    Backend scarce = backend_cpu;
+    scarce.allocate = allocate_if_any_is_left;
+    scarce.release = release_and_count;
+    pair.whet->places[1].engine->backend = &scarce;
+    buffers_left = 2;
+    whet_kernel *mark = whet_load_lua(
+        pair.whet, "local whet = require 'whet' local k = whet.kernel 'mark' "
+                   "k:inout('y', whet.u32, {2, 1}) "
+                   "k:native('c', {source = 'void mark(unsigned *y) { y[1]++; }'}) return k");
+    mix(&pair, sample_load(pair.whet, SAMPLE_MIX), "mock");
+    assert_done(WHET_CALL(mark, "mock", whet_view(pair.x, LONGS(0, 0), LONGS(2, 1))));
+    pair.expected_x[COLUMNS]++;
+    assert_done(whet_wait(pair.whet));
+    assert_int_equal(whet_counter(pair.whet, "evictions", NULL), 1);
+    close_pair(&pair);
+}
+
 static void test_a_lost_device_gives_no_answer(void **state)
 {
     (void)state;
@@ -309,6 +350,7 @@ int main(void)
         cmocka_unit_test(test_any_device_means_one_with_room),
         cmocka_unit_test(test_any_device_means_one_that_can_build),
         cmocka_unit_test(test_eviction_takes_the_buffer_used_longest_ago),
+        cmocka_unit_test(test_kept_arrays_give_way_to_a_launch),
         cmocka_unit_test(test_a_lost_device_gives_no_answer),
         cmocka_unit_test(test_an_input_may_change_once_its_call_has_finished),
         cmocka_unit_test(test_the_trace_tells_all),

@@ -159,7 +159,8 @@ static void compute(const Form *form, int from, int64_t first, int64_t end)
     static Diagnostic diagnostic;
     PreparedKernel *prepared = kernel_prepare(kernel_part(sized, (Range){first, end}), engine,
                                               operands, &(KernelPolicy){0}, &diagnostic);
-    check(prepared && kernel_launch(prepared, operands, &diagnostic), diagnostic.text);
+    check(prepared && kernel_launch(prepared, operands, &diagnostic) == LAUNCH_END_DONE,
+          diagnostic.text);
 }
 
 static void start_exchange(Form *form, int from, MPI_Request requests[4])

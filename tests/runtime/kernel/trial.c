@@ -185,7 +185,7 @@ VariantFacts trial_run(Arrays *arrays, Engine *engine, Range range, const Lodgin
     }
     PreparedKernel *prepared;
     assert_works(prepared = kernel_prepare(part, engine, operands, &lodging->policy, &diagnostic));
-    assert_works(kernel_launch(prepared, operands, &diagnostic));
+    assert_works(kernel_launch(prepared, operands, &diagnostic) == LAUNCH_END_DONE);
     for (int i = 0; i < signature->arguments.count; i++) {
         if (!rooms[i].copy)
             continue;
