@@ -50,13 +50,18 @@ static void split(Splitter *splitter, const char *text, bool is_fixed_form)
     for (const char *line = text, *end; *line; line = end + (*end == '\n')) {
         end = line + strcspn(line, "\n");
         const char *start = line + strspn(line, " \t");
-        bool marked = is_fixed_form && start == line + FIXED_MARK && start < end && *start != '0';
+        /* A leading tab stands for the first six columns, and a digit after it is the mark. */
+        bool tabbed = *line == '\t';
+        bool marked = is_fixed_form && start < end && *start != '0' &&
+                      (tabbed ? start == line + 1 && isdigit((unsigned char)*start)
+                              : start == line + FIXED_MARK);
+        ptrdiff_t width = tabbed ? FIXED_END - FIXED_MARK + marked : FIXED_END;
         if (!marked && (strchr("#!\n", *start) || (is_fixed_form && strchr("cC*", *line))))
             continue;
         if (!(is_fixed_form ? marked : continues))
             end_statement(splitter);
         continues = add_line(splitter, start + (marked || *start == '&'),
-                             is_fixed_form && end > line + FIXED_END ? line + FIXED_END : end);
+                             is_fixed_form && end - line > width ? line + width : end);
     }
     end_statement(splitter);
 }
@@ -110,14 +115,27 @@ static bool is_assumed(const char *at)
     return *at == '(' && item_length(last) && last[item_length(last) - 1] == ':';
 }
 
-static bool is_declaration(const char *statement)
+/* What follows the first word of a declaration; NULL for another statement. */
+static const char *match_declaration(const char *statement)
 {
     static const char *const starts[] = {"real",    "integer",   "doubleprecision",
                                          "complex", "dimension", "value"};
     for (int i = 0; i < COUNT_OF(starts); i++)
         if (after(statement, starts[i]))
-            return strstr(statement, "::") || !strchr(statement, '=');
-    return false;
+            return after(statement, starts[i]);
+    return NULL;
+}
+
+/* The names of a declaration without `::`, past any kind: real(8) or real*8. An assignment has
+ * none.
+ */
+static const char *plain_list(const char *statement)
+{
+    const char *list = match_declaration(statement);
+    list += *list == '*' ? 1 + strspn(list + 1, "0123456789") : 0;
+    if (*list == '(')
+        list += 1 + item_length(list + 1);
+    return strchr(list, '=') ? NULL : list + (*list == ')');
 }
 
 static void read_declaration(Arena *arena, const char *statement, Routine *routine)
@@ -128,14 +146,14 @@ static void read_declaration(Arena *arena, const char *statement, Routine *routi
     const char *attributes =
         colons ? arena_format(arena, ",%.*s,", (int)(colons - statement), statement) : "";
     const char *dimension = strstr(attributes, "dimension(");
-    const char *list = colons ? colons + 2 : after(statement, "value");
+    const char *list = colons ? colons + 2 : plain_list(statement);
     for (const char *item = list; item; item = next_item(item)) {
         for (int i = 0; i < routine->dummies.count; i++) {
             Dummy *dummy = &routine->dummies.items[i];
             const char *rest = after(item, dummy->name);
             if (!rest || name_length(rest))
                 continue;
-            dummy->by_value |= !colons || strstr(attributes, ",value,");
+            dummy->by_value |= after(statement, "value") || strstr(attributes, ",value,");
             dummy->assumes_shape |=
                 *rest == '(' ? is_assumed(rest) : dimension && is_assumed(strchr(dimension, '('));
         }
@@ -184,7 +202,7 @@ bool routine_find(Arena *arena, const char *text, bool is_fixed_form, const char
             continue;
         else if (routine->symbol && ends_declarations(statement))
             break;
-        else if (routine->symbol && is_declaration(statement))
+        else if (routine->symbol && match_declaration(statement))
             read_declaration(arena, statement, routine);
         else if (routine->symbol)
             continue;

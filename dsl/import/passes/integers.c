@@ -42,7 +42,7 @@ typedef struct {
     uint64_t factor, odd_factor, constant;
     int counters;
     int unknowns; /* counters and parameters, but not the items of a group or of the launch */
-    bool has_scalar;
+    bool has_scalar, has_data;
 } Growth;
 
 static uint64_t larger_size(uint64_t size, int64_t number)
@@ -68,6 +68,7 @@ static void add_growth(const Lifter *lifter, const Expr *index, Growth *growth)
             unknowns +=
                 !symbol || symbol->kind != SYMBOL_SIZE || parameter_of(lifter->importer, symbol);
             growth->has_scalar |= symbol && symbol->kind == SYMBOL_SCALAR;
+            growth->has_data |= factor->kind == EXPR_CAST;
             for (int j = 1; factor->kind == EXPR_SELECT && j < factor->count; j++)
                 add_growth(lifter, factor->operands[j], growth);
         }
@@ -87,7 +88,8 @@ static bool is_tame(const Lifter *lifter, const Expr *index, bool is_unsigned)
 {
     Growth growth = growth_of(lifter, index);
     return growth.constant < LARGEST_SIGNED_FACTOR &&
-           (is_unsigned ? growth.factor <= LARGEST_UNSIGNED_FACTOR && growth.counters <= 1
+           (is_unsigned ? growth.factor <= LARGEST_UNSIGNED_FACTOR && growth.counters <= 1 &&
+                              !growth.has_data
                         : growth.factor <= LARGEST_SIGNED_FACTOR);
 }
 

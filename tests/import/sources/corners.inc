@@ -31,9 +31,12 @@ void corners(int n, unsigned seed, const int *in, int *out)
         result[8] = 1000 * fmodf(value % 1000, 0.1f);
         result[9] = fmaxf(0, sqrtf(value % 1000));
         result[10] = lookup[i & 1];
-        result[11] = 0;
-        for (int term = 0; term < terms; term++)
-            result[11] += value % 1000 * term;
+        unsigned sum = i, stride = value;
+        for (int term = 0; term < terms; term++) {
+            result[10] += term;
+            sum += stride;
+        }
+        result[11] = sum / 3;
     }
 }
 
