@@ -71,8 +71,9 @@ static bool time_generation(Bench *bench, const Target *target, const char *form
 
 static bool compare_lengths(Bench *bench, const Target *target, const char *title)
 {
-    static const char *const forms[] = {"stores",     "interleaved", "variables", "exchanges",
-                                        "conditions", "loops",       "unrolled"};
+    static const char *const forms[] = {"stores",    "interleaved", "variables",
+                                        "exchanges", "conditions",  "loops",
+                                        "unrolled",  "distributed", "packed"};
     for (int i = 0; i < COUNT_OF(forms); i++) {
         double seconds[2];
         for (int size = 0; size < 2; size++)

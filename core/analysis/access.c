@@ -143,6 +143,41 @@ ArrayList shared_arrays_written(Unit *unit, const Stmt *stmt)
     return arrays;
 }
 
+typedef struct {
+    Unit *unit;
+    Map seen;
+    ArrayList arrays;
+} Finder;
+
+static void note_array(Finder *finder, const Array *array)
+{
+    if (!array || map_get(&finder->seen, array))
+        return;
+    map_put(&finder->seen, array, array);
+    UNIT_PUSH(finder->unit, finder->arrays, array);
+}
+
+static bool note_own(const Stmt *stmt, void *finder)
+{
+    note_array(finder, stmt->kind == STMT_PREFETCH ? NULL : stmt->array);
+    note_array(finder, stmt->channel);
+    return false;
+}
+
+static bool note_loaded(const Expr *expr, void *finder)
+{
+    note_array(finder, expr_is_load(expr) ? expr->array : NULL);
+    return false;
+}
+
+ArrayList arrays_in(Unit *unit, const Stmt *stmt)
+{
+    Finder finder = {.unit = unit, .seen = {.arena = &unit->arena}};
+    stmt_find(stmt, note_own, &finder);
+    stmt_find_load(stmt, note_loaded, &finder);
+    return finder.arrays;
+}
+
 const Expr *margin_by_element(Unit *unit, const Expr *margin, SymbolList counters, int rank,
                               const Expr *const *subscripts, const Expr *const *coordinates)
 {

@@ -37,6 +37,9 @@ bool access_same_element(const Access *first, const Access *second);
 /* The update that all of them are, or UPDATE_NONE. */
 Update accesses_common_update(AccessList accesses);
 
+/* Every array that the statement declares, loads or stores, views included. */
+ArrayList arrays_in(Unit *unit, const Stmt *stmt);
+
 /* The arrays that a statement writes and does not declare, by their storage. */
 ArrayList shared_arrays_written(Unit *unit, const Stmt *stmt);
 

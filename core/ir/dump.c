@@ -1,27 +1,23 @@
 #include "core/ir/dump.h"
+#include "core/base/plain_locale.h"
 
 #include "core/base/map.h"
 #include "core/base/text.h"
 
 #include <inttypes.h>
-#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 const char *dump_real(Unit *unit, const Expr *real)
 {
-    /* An application that embeds whet may have chosen a decimal comma. */
-    locale_t plain = newlocale(LC_NUMERIC_MASK, "C", (locale_t)0);
-    locale_t previous = uselocale(plain);
+    USE_PLAIN_LOCALE();
     char digits[40];
     for (int precision = real->type == TYPE_F32 ? 6 : 15; precision <= 17; precision++) {
         snprintf(digits, sizeof digits, "%.*g", precision, real->real);
         if ((real->type == TYPE_F32 ? strtof(digits, NULL) : strtod(digits, NULL)) == real->real)
             break;
     }
-    uselocale(previous);
-    freelocale(plain);
     return arena_format(&unit->arena, "%s%s", digits, strpbrk(digits, ".en") ? "" : ".0");
 }
 
@@ -67,19 +63,16 @@ typedef struct {
     Unit *unit;
     Text text;
     size_t limit;
-    Map labels;
-    LIST(const char *) names;
+    Map labels, uses; /* by object, and how many have had each name */
 } Dumper;
 
 /* Lowering makes many things of one name. The second is name'2. */
 static const char *label(Dumper *dumper, const void *object, const char *name)
 {
     if (!map_get(&dumper->labels, object)) {
-        int number = 1;
-        for (int i = 0; i < dumper->names.count; i++)
-            number += !strcmp(dumper->names.items[i], name);
-        UNIT_PUSH(dumper->unit, dumper->names, name);
-        dumper->labels.arena = &dumper->unit->arena;
+        if (!map_get(&dumper->uses, name))
+            map_put(&dumper->uses, name, UNIT_NEW(dumper->unit, int, 1));
+        int number = ++*(int *)map_get(&dumper->uses, name);
         map_put(&dumper->labels, object,
                 number == 1 ? name : arena_format(&dumper->unit->arena, "%s'%d", name, number));
     }
@@ -286,16 +279,26 @@ static void write_stmt(Dumper *dumper, const Stmt *sequence, int indent)
     }
 }
 
+static Dumper dumper_new(Unit *unit)
+{
+    Arena *arena = &unit->arena;
+    return (Dumper){unit,
+                    {.arena = arena},
+                    LONGEST_EXPRESSION,
+                    {.arena = arena},
+                    {.arena = arena, .by_text = true}};
+}
+
 const char *dump_expr(Unit *unit, const Expr *expr)
 {
-    Dumper dumper = {.unit = unit, .text = {.arena = &unit->arena}, .limit = LONGEST_EXPRESSION};
+    Dumper dumper = dumper_new(unit);
     write_expr(&dumper, expr, 0);
     return text_string(&dumper.text);
 }
 
 const char *dump_stmt(Unit *unit, const Stmt *stmt)
 {
-    Dumper dumper = {.unit = unit, .text = {.arena = &unit->arena}};
+    Dumper dumper = dumper_new(unit);
     write_stmt(&dumper, stmt, 0);
     return text_string(&dumper.text);
 }

@@ -39,7 +39,9 @@ const Stmt *stmt_map_exprs(Unit *unit, const Stmt *stmt, ExprRewrite *rewrite, v
 {
     Stmt copy = *stmt;
     bool changed = false;
-    const Expr **subscripts = UNIT_NEW(unit, const Expr *, stmt->rank);
+    const Expr *few[FEW_OPERANDS];
+    const Expr **subscripts =
+        stmt->rank <= FEW_OPERANDS ? few : UNIT_NEW(unit, const Expr *, stmt->rank);
     for (int i = 0; i < stmt->rank; i++) {
         subscripts[i] = rewrite(unit, stmt->subscripts[i], context);
         changed |= subscripts[i] != stmt->subscripts[i];

@@ -109,13 +109,7 @@ static const Stmt *fix_hint_count(Unit *unit, const Stmt *loop, void *typical)
 static const Stmt *fix_hint_counts(const Lowering *lowering, const Stmt *body)
 {
     Unit *unit = lowering->unit;
-    const Kernel *kernel = lowering->program->kernel;
-    const int64_t *sizes = lowering->options->typical;
-    Map typical = {.arena = &unit->arena};
-    for (int i = 0; i < kernel->arguments.count; i++)
-        if (kernel->arguments.items[i].kind == ARGUMENT_SIZE)
-            map_put(&typical, expr_symbol(unit, kernel->arguments.items[i].symbol),
-                    expr_index(unit, *sizes++));
+    Map typical = kernel_size_values(unit, lowering->program->kernel, lowering->options->typical);
     return stmt_rewrite(unit, body, fix_hint_count, &typical);
 }
 

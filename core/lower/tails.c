@@ -20,17 +20,12 @@ typedef struct {
 
 static Trimmed trim(Unit *unit, const Facts *facts, const Stmt *stmt);
 
-static bool outlasts(Unit *unit, const Stmt *child, const Stmt *block)
+static bool outlasts(Unit *unit, const Stmt *child, const Map *declared)
 {
     ArrayList written = shared_arrays_written(unit, child);
-    for (int i = 0; i < written.count; i++) {
-        bool is_own = false;
-        for (int j = 0; j < block->count; j++)
-            is_own |= block->children[j]->kind == STMT_DECLARE &&
-                      block->children[j]->array == written.items[i];
-        if (!is_own)
+    for (int i = 0; i < written.count; i++)
+        if (!map_get(declared, written.items[i]))
             return true;
-    }
     return false;
 }
 
@@ -38,12 +33,15 @@ static Trimmed trim_block(Unit *unit, const Facts *facts, const Stmt *block)
 {
     const Stmt **children = UNIT_NEW(unit, const Stmt *, block->count);
     ExprList needs = {0};
+    Map declared = {.arena = &unit->arena};
     bool any = false;
     for (int i = 0; i < block->count; i++) {
         Trimmed child = trim(unit, facts, block->children[i]);
         children[i] = child.stmt;
+        if (block->children[i]->kind == STMT_DECLARE)
+            map_put(&declared, child.stmt->array, block);
         if (block->children[i]->kind == STMT_DECLARE || (any && !needs.count) ||
-            !outlasts(unit, child.stmt, block))
+            !outlasts(unit, child.stmt, &declared))
             continue;
         needs = any ? expr_list_common(unit, needs, child.needs) : child.needs;
         any = true;
@@ -91,32 +89,44 @@ static Trimmed trim(Unit *unit, const Facts *facts, const Stmt *stmt)
 typedef struct {
     Map scopes;      /* of each temporary: its Scope */
     Map padded_read; /* the temporaries whose padding is now read */
+    Map shared; /* by concurrent loop: the set of the arrays that its iterations share and write */
 } Dropper;
 
 typedef struct {
     AccessList accesses;
     SymbolList counters;
     const Expr **coordinates;
+    Map answers; /* of spares_padding, by margin */
 } Scope;
 
-/* Whether nothing reads the elements that the store reaches only where `margin` fails. */
-static bool spares_padding(Unit *unit, const Scope *scope, const Stmt *store, const Expr *margin)
+static bool is_read_only_within(Unit *unit, const Scope *scope, const Array *array,
+                                const Expr *by_element)
 {
-    const Expr *by_element = margin_by_element(unit, margin, scope->counters, store->rank,
-                                               store->subscripts, scope->coordinates);
-    for (int i = 0; by_element && i < scope->accesses.count; i++) {
+    for (int i = 0; i < scope->accesses.count; i++) {
         const Access *access = &scope->accesses.items[i];
         if (!access->load)
             continue;
+        if (access->array != array)
+            return false;
         Map element = {.arena = &unit->arena};
-        for (int j = 0; j < store->rank; j++)
+        for (int j = 0; j < array->rank; j++)
             map_put(&element, scope->coordinates[j], access->subscripts[j]);
-        if (access->array != store->array ||
-            !facts_prove(unit, access->facts,
+        if (!facts_prove(unit, access->facts,
                          condition_from_margin(unit, expr_replace(unit, by_element, &element))))
             return false;
     }
-    return by_element;
+    return true;
+}
+
+/* Whether nothing reads the elements that the store reaches only where `margin` fails. */
+static bool spares_padding(Unit *unit, Scope *scope, const Stmt *store, const Expr *margin)
+{
+    const Expr *by_element = margin_by_element(unit, margin, scope->counters, store->rank,
+                                               store->subscripts, scope->coordinates);
+    if (by_element && !map_get(&scope->answers, by_element))
+        map_put(&scope->answers, by_element,
+                expr_bool(unit, is_read_only_within(unit, scope, store->array, by_element)));
+    return by_element && map_get(&scope->answers, by_element) == expr_bool(unit, true);
 }
 
 static bool is_indexed_by(const Access *access, const Stmt *loop)
@@ -128,13 +138,25 @@ static bool is_indexed_by(const Access *access, const Stmt *loop)
     return false;
 }
 
+static bool is_shared_in(Unit *unit, Dropper *dropper, const Stmt *loop, const Array *array)
+{
+    if (!map_get(&dropper->shared, loop)) {
+        Map set = {.arena = &unit->arena};
+        ArrayList arrays = shared_arrays_written(unit, loop);
+        for (int i = 0; i < arrays.count; i++)
+            map_put(&set, arrays.items[i], loop);
+        map_put(&dropper->shared, loop, arena_copy(&unit->arena, &set, sizeof set));
+    }
+    return map_get(map_get(&dropper->shared, loop), array_storage(array));
+}
+
 /* Without its guard, a load could meet the store of another thread or item. */
-static bool may_race(const Access *access)
+static bool may_race(Unit *unit, Dropper *dropper, const Access *access)
 {
     for (const Facts *link = access->facts; link; link = link->outer) {
         const Stmt *loop = link->loop;
-        if (loop && loop->plan.mode >= LOOP_PARALLEL && stmt_writes(loop, access->array) &&
-            !stmt_declares(loop, access->array) &&
+        if (loop && loop->plan.mode >= LOOP_PARALLEL &&
+            is_shared_in(unit, dropper, loop, access->array) &&
             !(access->array->kind == ARRAY_TEMPORARY && is_indexed_by(access, loop)))
             return true;
     }
@@ -152,14 +174,14 @@ static bool differs_by_lane(const Facts *facts, const Expr *condition)
 
 /* Whether the store may run where `part` of its guard fails. A part that differs by lane, such as a
  * triangle's edge, gives way to bounds that do not, which are added to `bounds`. */
-static bool is_safe(Unit *unit, const Facts *facts, const Stmt *store, const Expr *part,
-                    ExprList *bounds)
+static bool is_safe(Unit *unit, Dropper *dropper, const Facts *facts, const Stmt *store,
+                    const Expr *part, ExprList *bounds)
 {
     AccessList accesses = accesses_collect(unit, facts, store, NULL);
     for (int i = 0; i < accesses.count; i++) {
         const Access *access = &accesses.items[i];
         const Expr *inside = condition_in_bounds(unit, access->array, access->subscripts);
-        if (expr_may_fault(inside) || may_race(access))
+        if (expr_may_fault(inside) || may_race(unit, dropper, access))
             return false;
         ExprList sides = condition_parts(unit, inside);
         for (int j = 0; j < sides.count; j++) {
@@ -178,7 +200,8 @@ static bool is_safe(Unit *unit, const Facts *facts, const Stmt *store, const Exp
 static const Stmt *drop_guard(Unit *unit, const Facts *facts, const Stmt *guard, Dropper *dropper)
 {
     const Stmt *store = guard->body;
-    const Scope *scope = store->kind == STMT_STORE ? map_get(&dropper->scopes, store->array) : NULL;
+    Scope *scope =
+        store->kind == STMT_STORE ? (Scope *)map_get(&dropper->scopes, store->array) : NULL;
     if (!scope || store->atomic || expr_may_fault(guard->condition))
         return guard;
     ExprList parts = condition_parts(unit, guard->condition), kept = {0};
@@ -190,7 +213,7 @@ static const Stmt *drop_guard(Unit *unit, const Facts *facts, const Stmt *guard,
         if (facts_prove(unit, others, parts.items[i]))
             continue;
         ExprList bounds = {0};
-        if (!margin || !is_safe(unit, others, store, parts.items[i], &bounds) ||
+        if (!margin || !is_safe(unit, dropper, others, store, parts.items[i], &bounds) ||
             !spares_padding(unit, scope, store, margin)) {
             UNIT_PUSH(unit, kept, parts.items[i]);
             continue;
@@ -216,20 +239,36 @@ static bool is_kept_apart(const Access *access)
     return true;
 }
 
-static const Scope *open_scope(Unit *unit, const Facts *facts, const Stmt *block,
-                               const Array *array)
+static const Scope *open_scope(Unit *unit, const Array *array, AccessList accesses,
+                               SymbolList counters)
 {
-    Scope *scope = UNIT_NEW(unit, Scope, 1);
-    scope->accesses = accesses_collect(unit, facts, block, array);
-    for (int i = 0; i < scope->accesses.count; i++)
-        if (!is_kept_apart(&scope->accesses.items[i]))
+    for (int i = 0; i < accesses.count; i++)
+        if (!is_kept_apart(&accesses.items[i]))
             return NULL;
-    scope->counters = loop_counters(unit, stmt_collect(unit, block, STMT_LOOP));
-    scope->coordinates = UNIT_NEW(unit, const Expr *, array->rank);
+    Scope scope = {
+        accesses, counters, UNIT_NEW(unit, const Expr *, array->rank), {.arena = &unit->arena}};
     for (int i = 0; i < array->rank; i++)
-        scope->coordinates[i] =
+        scope.coordinates[i] =
             expr_symbol(unit, symbol_new(unit, SYMBOL_VALUE, TYPE_INDEX, "coordinate"));
-    return scope;
+    return arena_copy(&unit->arena, &scope, sizeof scope);
+}
+
+static void open_scopes(Unit *unit, const Facts *facts, const Stmt *block, Map *scopes)
+{
+    Map seen = {.arena = &unit->arena};
+    ArrayList arrays = {0};
+    for (int i = 0; i < block->count; i++)
+        if (block->children[i]->kind == STMT_DECLARE &&
+            !map_get(&seen, block->children[i]->array)) {
+            map_put(&seen, block->children[i]->array, block);
+            UNIT_PUSH(unit, arrays, block->children[i]->array);
+        }
+    if (!arrays.count)
+        return;
+    const AccessList *accesses = accesses_of_each(unit, facts, block, arrays);
+    SymbolList counters = loop_counters(unit, stmt_collect(unit, block, STMT_LOOP));
+    for (int i = 0; i < arrays.count; i++)
+        map_put(scopes, arrays.items[i], open_scope(unit, arrays.items[i], accesses[i], counters));
 }
 
 static bool is_guard(const Stmt *stmt, void *unused)
@@ -245,10 +284,7 @@ static const Stmt *drop_within(Unit *unit, const Facts *facts, const Stmt *stmt,
         return drop_guard(unit, facts, stmt, dropper);
     if (!stmt_find(stmt, is_guard, NULL))
         return stmt;
-    for (int i = 0; i < stmt->count; i++)
-        if (stmt->children[i]->kind == STMT_DECLARE)
-            map_put(&dropper->scopes, stmt->children[i]->array,
-                    open_scope(unit, facts, stmt, stmt->children[i]->array));
+    open_scopes(unit, facts, stmt, &dropper->scopes);
     return facts_map_children(unit, facts, stmt, drop_within, context);
 }
 
@@ -266,7 +302,7 @@ const Stmt *lower_tails(Lowering *lowering, const Stmt *body)
     Unit *unit = lowering->unit;
     if (!stmt_find(body, is_guard, NULL))
         return body;
-    Dropper dropper = {{.arena = &unit->arena}, {.arena = &unit->arena}};
+    Dropper dropper = {{.arena = &unit->arena}, {.arena = &unit->arena}, {.arena = &unit->arena}};
     body = drop_within(unit, lowering->facts, trim(unit, lowering->facts, body).stmt, &dropper);
     return simplify_stmt(unit, lowering->facts,
                          stmt_rewrite(unit, body, zero_padding, &dropper.padded_read));

@@ -1,4 +1,5 @@
 /* Fills in a dialect's templates. */
+#include "core/lower/vector.h"
 #include "core/print/printer.h"
 
 #include <assert.h>
@@ -34,9 +35,7 @@ const char *printer_type(Printer *printer, Type type, int lanes)
 
 static Type integer_like(Type type, bool is_unsigned)
 {
-    int bytes = type_bytes(type);
-    Type integer = bytes == 1 ? TYPE_I8 : bytes == 2 ? TYPE_I16 : bytes == 4 ? TYPE_I32 : TYPE_I64;
-    return is_unsigned ? integer + 1 : integer;
+    return vector_mask_type(type) + is_unsigned;
 }
 
 static const char *for_each_lane(Printer *printer, int lanes, bool numbered)

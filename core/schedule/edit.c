@@ -27,41 +27,17 @@ NameList schedule_loops(const Schedule *schedule)
     return names;
 }
 
-typedef struct {
-    Unit *unit;
-    Map seen;
-    ArrayList arrays;
-} ArrayFinder;
-
-static void note_array(ArrayFinder *finder, const Array *array)
+/* The arguments come first, and again if the body uses them. */
+static ArrayList kernel_arrays(const Schedule *schedule)
 {
-    if (!array || map_get(&finder->seen, array))
-        return;
-    map_put(&finder->seen, array, array);
-    UNIT_PUSH(finder->unit, finder->arrays, array);
-}
-
-static bool note_stored(const Stmt *stmt, void *finder)
-{
-    /* A hint has a flat view of its own, under the array's name. */
-    note_array(finder, stmt->kind == STMT_PREFETCH ? NULL : stmt->array);
-    return false;
-}
-
-static bool note_loaded(const Expr *expr, void *finder)
-{
-    note_array(finder, expr_is_load(expr) ? expr->array : NULL);
-    return false;
-}
-
-static ArrayList find_arrays(Unit *unit, const Kernel *kernel, const Stmt *stmt)
-{
-    ArrayFinder finder = {.unit = unit, .seen = {.arena = &unit->arena}};
-    for (int i = 0; kernel && i < kernel->arguments.count; i++)
-        note_array(&finder, kernel->arguments.items[i].array);
-    stmt_find(stmt, note_stored, &finder);
-    stmt_find_load(stmt, note_loaded, &finder);
-    return finder.arrays;
+    const Kernel *kernel = schedule->kernel;
+    ArrayList arrays = {0}, used = arrays_in(schedule->unit, kernel->body);
+    for (int i = 0; i < kernel->arguments.count; i++)
+        if (kernel->arguments.items[i].array)
+            UNIT_PUSH(schedule->unit, arrays, kernel->arguments.items[i].array);
+    for (int i = 0; i < used.count; i++)
+        UNIT_PUSH(schedule->unit, arrays, used.items[i]);
+    return arrays;
 }
 
 static const Array *array_named(ArrayList arrays, const char *name)
@@ -74,7 +50,7 @@ static const Array *array_named(ArrayList arrays, const char *name)
 
 NameList schedule_arrays(const Schedule *schedule)
 {
-    ArrayList arrays = find_arrays(schedule->unit, schedule->kernel, schedule->kernel->body);
+    ArrayList arrays = kernel_arrays(schedule);
     NameList names = {0};
     Map seen = {.arena = &schedule->unit->arena, .by_text = true};
     for (int i = 0; i < arrays.count; i++) {
@@ -122,8 +98,7 @@ bool edit_find_loops(Schedule *schedule, NameList names, SymbolList *counters)
 
 const Array *edit_find_array(Schedule *schedule, const char *name)
 {
-    const Array *array =
-        array_named(find_arrays(schedule->unit, schedule->kernel, schedule->kernel->body), name);
+    const Array *array = array_named(kernel_arrays(schedule), name);
     if (!array)
         REFUSE(schedule, "there is no array '%s'; the arrays are: %s", name,
                name_list_text(&schedule->unit->arena, schedule_arrays(schedule)));
@@ -132,7 +107,7 @@ const Array *edit_find_array(Schedule *schedule, const char *name)
 
 const Array *edit_array_in(Unit *unit, const Stmt *stmt, const char *name)
 {
-    return array_named(find_arrays(unit, NULL, stmt), name);
+    return array_named(arrays_in(unit, stmt), name);
 }
 
 const char *edit_fresh_name(Schedule *schedule, const char *name)
@@ -244,7 +219,7 @@ void edit_doubt_array(Schedule *schedule, const Symbol *counter, const Array *ar
         return;
     Schedule trusting = *schedule;
     edit_doubt(schedule, counter);
-    ArrayList arrays = find_arrays(unit, schedule->kernel, schedule->kernel->body);
+    ArrayList arrays = kernel_arrays(schedule);
     for (int i = 0; i < arrays.count; i++) {
         const Array *other = array_storage(arrays.items[i]);
         if (strcmp(other->name, array->name) != 0 && edit_is_trusted(&trusting, counter, other))

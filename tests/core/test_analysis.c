@@ -3,6 +3,7 @@
 #include "core/analysis/bounds.h"
 #include "core/analysis/simplify.h"
 #include "core/ir/dump.h"
+#include "core/lower/vector.h"
 #include "tests/support/support.h"
 
 enum { TRIALS = 400, LARGEST_SIZE = 5 };
@@ -133,9 +134,23 @@ static void what_schedules_rely_on_is_found(void **state)
     unit_release(unit);
 }
 
+/* The buffer that holds a call's part may end with the part's last element. */
+static void a_window_ends_with_the_last_row(void **state)
+{
+    (void)state;
+    Unit unit = {0};
+    Array *rows = array_new(&unit, ARRAY_INPUT, TYPE_F32, "rows", 2,
+                            (const Expr *[]){expr_index(&unit, 2), expr_index(&unit, 5)});
+    array_pad_rows(&unit, rows, 3);
+    assert_true(window_is_inside(&unit, NULL, rows, expr_index(&unit, 5), 8));
+    assert_false(window_is_inside(&unit, NULL, rows, expr_index(&unit, 6), 8));
+    unit_release(&unit);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(claims_hold_at_every_point),
+    const struct CMUnitTest tests[] = {cmocka_unit_test(a_window_ends_with_the_last_row),
+                                       cmocka_unit_test(claims_hold_at_every_point),
                                        cmocka_unit_test(what_schedules_rely_on_is_found)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

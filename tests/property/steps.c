@@ -1,4 +1,5 @@
 #include "tests/property/steps.h"
+#include "core/analysis/access.h"
 
 #include "core/ir/walk.h"
 
@@ -342,7 +343,11 @@ static const char *pick_reduce(Step *step, ReduceChoices *reduce)
     ReduceChoice *choice = UNIT_NEW(step->unit, ReduceChoice, 1);
     choice->method = CHANCE(40) ? REDUCE_PRIVATE : REDUCE_PRIVATE + BELOW(REDUCE_COUNT - 1);
     *reduce = (ReduceChoices){choice, 1};
-    return FORMAT("reduce = \"%s\", ", reduce_method_name(choice->method));
+    ArrayList written = shared_arrays_written(step->unit, step->schedule->kernel->body);
+    if (!written.count || CHANCE(70))
+        return FORMAT("reduce = \"%s\", ", reduce_method_name(choice->method));
+    choice->array = written.items[BELOW(written.count)]->name;
+    return FORMAT("reduce = {%s = \"%s\"}, ", choice->array, reduce_method_name(choice->method));
 }
 
 static bool vectorize(Step *step)

@@ -1,5 +1,6 @@
 /* Random schedules keep the meaning of random kernels, by the interpreter. It needs no compiler, so
  * it covers many. */
+#include "core/schedule/concurrency.h"
 #include "tests/property/trial.h"
 #include "tests/support/support.h"
 
@@ -44,9 +45,34 @@ static void gpu_schedules(void **state)
     check_family(FAMILY_GPU, STEP_PARALLEL);
 }
 
+static void quicken_batch(Tally *tally, uint64_t first_seed, int count, const void *target)
+{
+    for (int i = 0; i < count; i++) {
+        Trial trial;
+        if (trial_open(&trial, tally, first_seed + (uint64_t)i, target, false)) {
+            schedule_quicken_reference(trial.schedule);
+            const Stmt *body = trial.schedule->kernel->body;
+            tally->accepted[STEP_PARALLEL] += stmt_find_mode(body, LOOP_PARALLEL) != NULL;
+            if (concurrency_check(trial.schedule, body))
+                trial_verify(&trial);
+            else
+                trial_fail(&trial, trial.unit.diagnostic.text);
+        }
+        trial_close(&trial);
+    }
+}
+
+static void quickened_references(void **state)
+{
+    (void)state;
+    Tally tally = trial_campaign(2 * BATCH, BATCH, quicken_batch, &(Target){.threads = 3});
+    assert_true(tally.accepted[STEP_PARALLEL] >= tally.trials / 4);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(cpu_schedules),
-                                       cmocka_unit_test(gpu_schedules)};
+                                       cmocka_unit_test(gpu_schedules),
+                                       cmocka_unit_test(quickened_references)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

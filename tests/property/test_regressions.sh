@@ -15,6 +15,9 @@ for kernel in "$TEST_SOURCE_DIR"/tests/property/regressions/*.lua; do
   holds '.variants[0].status == "ok"'
 done
 
+expect 0 whet show "$TEST_SOURCE_DIR/tests/property/regressions/peeled_from_threads.lua"
+has "$scratch/out" ' = row_all;'
+
 # A device that runs its items one by one would hide these races.
 if whet targets | grep 'opencl:0' >/dev/null; then
   cd "$TEST_SOURCE_DIR/tests/property/regressions"

@@ -61,6 +61,18 @@ function forms.unrolled()
   end
 end
 
+function forms.distributed()
+  for i in loop("i", 0, n) do
+    local held = {}
+    for row = 1, count // 2 do held[row] = whet.var(f32, x[row][i]) end
+    for _ in loop("j", 0, 4) do
+      for row = 1, #held do y[row][i] = y[row][i] * held[row].v end
+    end
+  end
+end
+
+forms.packed = forms.stores
+
 k:algorithm(forms[form])
 
 local schedules = {}
@@ -81,6 +93,9 @@ end
 
 for family, schedule in pairs(schedules) do
   k:schedule(family, {apply = function(s)
+    -- On a device each variable would become a parameter, of which there can be only a few.
+    if form == "distributed" and family ~= "gpu" then s:fission("i", "j") end
+    if form == "packed" then s:stage(x, nil, {layout = {"i"}}) end
     schedule(s)
     if form == "unrolled" then s:unroll("row") end
   end})

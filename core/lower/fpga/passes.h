@@ -3,6 +3,7 @@
 #ifndef WHET_CORE_FPGA_PASSES_H
 #define WHET_CORE_FPGA_PASSES_H
 
+#include "core/analysis/access.h"
 #include "core/lower/fpga/design.h"
 #include "core/lower/passes.h"
 
@@ -12,8 +13,6 @@ Pass form_units, place_on_chip, shorten_loops, separate_sums, overlap_iterations
 /* Stops each loop where its guards would fail, if that is the same place each time it runs. */
 const Stmt *loops_shortened(Unit *unit, const Facts *facts, const Stmt *stmt);
 
-/* Every array that the statement declares, loads or stores, views included. */
-ArrayList arrays_in(Unit *unit, const Stmt *stmt);
 bool array_is_off_chip(const Array *array);
 
 /* Turns the accesses to an array and its views into ones to `flat`, by their offsets. */
