@@ -63,7 +63,7 @@ static const Stmt *transfer_store(const Staging *staging, const Transfer *transf
     Unit *unit = staging->schedule->unit;
     const Array *array = staging->array, *buffer = staging->buffer;
     Position position = staging->schedule->request;
-    Update update = accesses_common_update(staging->accesses);
+    Update update = staging->update;
     if (direction == COPY_OUT)
         return stmt_guard(unit, transfer->written,
                           stmt_store(unit, position, array, transfer->array, update,
@@ -145,7 +145,7 @@ static const Stmt *assemble_carried(const Staging *staging)
 static const Stmt *assemble(const Staging *staging)
 {
     Unit *unit = staging->schedule->unit;
-    bool merges = accesses_common_update(staging->accesses) != UPDATE_NONE;
+    bool merges = staging->update != UPDATE_NONE;
     const Stmt *parts[] = {
         stmt_declare(unit, staging->buffer),
         staging->overwritten ? stmt_empty(unit) : copy_nest(staging, merges ? COPY_RESET : COPY_IN),
@@ -213,6 +213,7 @@ static const Stmt *stage_place(Placement *placement, const Facts *facts, const S
         if ((staging.written && !is_apart) || accesses.items[i].array == staging.array)
             UNIT_PUSH(unit, staging.accesses, accesses.items[i]);
 
+    staging.update = accesses_common_update(staging.accesses);
     bool carried = staging.options->slide || staging_first_dimension(&staging);
     if (!staging.accesses.count || !check_place(&staging, carried) ||
         !(staging.layout.count ? staging_plan_layout(&staging) : staging_plan_box(&staging)))

@@ -243,8 +243,7 @@ bool staging_plan_layout(Staging *staging)
     staging_make_buffer(staging, count + several, shape + !several);
     for (int plane = 0; plane < layout.planes.count; plane++)
         UNIT_PUSH(unit, staging->transfers, plan_transfer(&layout, plane));
-    if (staging->written && accesses_common_update(staging->accesses) == UPDATE_NONE &&
-        !check_one_place_each(&layout))
+    if (staging->written && staging->update == UPDATE_NONE && !check_one_place_each(&layout))
         return false;
     const Access *first = &staging->accesses.items[0];
     staging->overwritten = !first->load && first->stmt->update == UPDATE_NONE &&

@@ -28,6 +28,7 @@ typedef struct {
     const Facts *facts; /* in the body */
     AccessList accesses;
     bool written;
+    Update update; /* that all the accesses are, or UPDATE_NONE */
 
     /* The plan. */
     Array *buffer;

@@ -71,7 +71,11 @@ function forms.distributed()
   end
 end
 
-forms.packed = forms.stores
+function forms.packed()
+  for i in loop("i", 0, n) do
+    for row = 1, count // 2 do y[row][i] = x[row][i] * row end
+  end
+end
 
 k:algorithm(forms[form])
 
