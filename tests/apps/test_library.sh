@@ -75,3 +75,7 @@ fi
 expect 0 whet export sums.lua --plain --out .
 has CMakeLists.txt 'project\(user'
 has row_sums_plain.cmake 'add_library\(row_sums_plain'
+
+echo 'whet_add_kernel(card KERNELS sums.lua TARGET fpga:u280)' >>CMakeLists.txt
+expect 1 cmake -S . -B build
+has err 'builds for cpu, opencl'
