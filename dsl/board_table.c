@@ -334,9 +334,7 @@ void board_table_read(lua_State *lua, const SourceFile *file, Board *board)
 {
     if (!lua_istable(lua, -1))
         session_fail(lua, "a board file must return a table; end it with return {part = ..., ...}");
-    /* The lexer takes only what Lua's parser saw. */
-    const char *text = file->text + (strncmp(file->text, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0);
-    text += text[0] == '#' ? strcspn(text, "\r\n") : 0;
+    const char *text = sources_code_start(file->text);
     Field table = {lua, file, lua_gettop(lua), "", lexer_tokens(&unit_of(lua)->arena, text).items};
     expect_table(table, board_keys, "a table");
 

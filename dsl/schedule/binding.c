@@ -4,6 +4,7 @@
 #include "dsl/trace/slice.h"
 #include "dsl/trace/value.h"
 
+#include <limits.h>
 #include <string.h>
 
 #define LOOP_HANDLE "loop handle"
@@ -139,6 +140,36 @@ NameList binding_loops(lua_State *lua, int index)
 int64_t binding_integer(lua_State *lua, int index, const char *what)
 {
     return read_integer(lua, index, what, INT64_MIN);
+}
+
+int binding_small(lua_State *lua, int index, const char *what)
+{
+    int64_t value = binding_integer(lua, index, what);
+    return value > INT_MAX - 1 ? INT_MAX - 1 : value < -INT_MAX ? -INT_MAX : (int)value;
+}
+
+int binding_positive(lua_State *lua, int index, const char *what)
+{
+    read_integer(lua, index, what, 1);
+    return binding_small(lua, index, what);
+}
+
+void binding_set_text(lua_State *lua, const char *field, const char *text)
+{
+    lua_pushstring(lua, text);
+    lua_setfield(lua, -2, field);
+}
+
+void binding_set_integer(lua_State *lua, const char *field, int64_t integer)
+{
+    lua_pushinteger(lua, integer);
+    lua_setfield(lua, -2, field);
+}
+
+void binding_set_flag(lua_State *lua, const char *field, bool flag)
+{
+    lua_pushboolean(lua, flag);
+    lua_setfield(lua, -2, field);
 }
 
 int binding_push_loop(lua_State *lua, const char *name)

@@ -30,6 +30,15 @@ NameList binding_loops(lua_State *lua, int index);
 /* Any integer: the core refuses one that is out of range, as other knob values may be in it. */
 int64_t binding_integer(lua_State *lua, int index, const char *what);
 
+/* The same, held within an `int`. For the second, one below 1 is a mistake. */
+int binding_small(lua_State *lua, int index, const char *what);
+int binding_positive(lua_State *lua, int index, const char *what);
+
+/* These set a field of the table on top. */
+void binding_set_text(lua_State *lua, const char *field, const char *text);
+void binding_set_integer(lua_State *lua, const char *field, int64_t integer);
+void binding_set_flag(lua_State *lua, const char *field, bool flag);
+
 /* The option `reduce`, from the table of options at that index. */
 ReduceChoices binding_reduce(lua_State *lua, int options);
 

@@ -1,14 +1,6 @@
 /* The primitives of an FPGA. */
 #include "dsl/schedule/binding.h"
 
-#include <limits.h>
-
-static int read_int(lua_State *lua, int index, const char *what)
-{
-    int64_t value = binding_integer(lua, index, what);
-    return value > INT_MAX - 1 ? INT_MAX - 1 : value < -INT_MAX ? -INT_MAX : (int)value;
-}
-
 /* The number or the list of numbers on top, which Lua counts from 1 and the core from 0. */
 static NumberList read_places(lua_State *lua, const char *what)
 {
@@ -17,7 +9,7 @@ static NumberList read_places(lua_State *lua, const char *what)
     for (int i = 1, count = is_list ? read_list(lua, -1, what) : 1; i <= count; i++) {
         if (is_list)
             lua_rawgeti(lua, -1, i);
-        int place = read_int(lua, -1, what) - 1;
+        int place = binding_small(lua, -1, what) - 1;
         UNIT_PUSH(unit_of(lua), places, place);
         lua_pop(lua, is_list);
     }
@@ -78,10 +70,8 @@ static int partition(lua_State *lua)
     if (!has_factor && request.partition.kind != PARTITION_COMPLETE)
         session_fail(lua, "a %s partition needs a factor",
                      partition_kind_name(request.partition.kind));
-    if (read_option(lua, 3, "dim")) {
-        read_integer(lua, -1, "a dimension", 1);
-        request.dimension = read_int(lua, -1, "a dimension");
-    }
+    if (read_option(lua, 3, "dim"))
+        request.dimension = binding_positive(lua, -1, "a dimension");
     binding_check(lua, schedule_partition(schedule, request));
     return 0;
 }
@@ -109,13 +99,11 @@ static int port(lua_State *lua)
     request.kind = read_choice(lua, 3, "the kind of port", kinds);
     read_options(lua, 4, "s:port", (const char *[]){"width", "bank", "stripes", "ports", NULL});
     if (read_option(lua, 4, "width"))
-        request.bits = read_int(lua, -1, "the width");
+        request.bits = binding_small(lua, -1, "the width");
     if (read_option(lua, 4, "ports"))
-        request.ram_ports = read_int(lua, -1, "the number of ports");
-    if (read_option(lua, 4, "stripes")) {
-        read_integer(lua, -1, "the number of stripes", 1);
-        request.stripes = read_int(lua, -1, "the number of stripes");
-    }
+        request.ram_ports = binding_small(lua, -1, "the number of ports");
+    if (read_option(lua, 4, "stripes"))
+        request.stripes = binding_positive(lua, -1, "the number of stripes");
     if (read_option(lua, 4, "bank") && lua_type(lua, -1) == LUA_TSTRING)
         request.bank_kind =
             bank_kind_names[read_choice(lua, -1, "the kind of bank", bank_kind_names)];

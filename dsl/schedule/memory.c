@@ -1,8 +1,6 @@
 /* The primitives that say where data lives and how it moves. */
 #include "dsl/schedule/binding.h"
 
-#include <limits.h>
-
 static Memory read_memory(lua_State *lua, int index)
 {
     static const char *const names[] = {"private", "registers", "stack",  "local",
@@ -12,12 +10,6 @@ static Memory read_memory(lua_State *lua, int index)
         MEMORY_PRIVATE, MEMORY_PRIVATE,   MEMORY_PRIVATE, MEMORY_LOCAL, MEMORY_LOCAL, MEMORY_GLOBAL,
         MEMORY_GLOBAL,  MEMORY_AUTOMATIC, MEMORY_BRAM,    MEMORY_URAM,  MEMORY_LUTRAM};
     return memories[read_choice(lua, index, "the memory", names)];
-}
-
-static int read_small(lua_State *lua, const char *what)
-{
-    int64_t value = read_integer(lua, -1, what, 1);
-    return value < INT_MAX ? (int)value : INT_MAX;
 }
 
 static StageOptions read_stage_options(lua_State *lua, int index)
@@ -31,7 +23,7 @@ static StageOptions read_stage_options(lua_State *lua, int index)
     if (read_option(lua, index, "order")) {
         for (int i = 1, count = read_list(lua, -1, "the order"); i <= count; i++) {
             lua_rawgeti(lua, -1, i);
-            int dimension = read_small(lua, "a dimension");
+            int dimension = binding_positive(lua, -1, "a dimension");
             UNIT_PUSH(unit_of(lua), options.order, dimension);
             lua_pop(lua, 1);
         }
@@ -41,7 +33,7 @@ static StageOptions read_stage_options(lua_State *lua, int index)
     if (read_option(lua, index, "pad"))
         options.pad = binding_integer(lua, -1, "the pad");
     if (read_option(lua, index, "buffers"))
-        options.buffers = read_small(lua, "the number of buffers");
+        options.buffers = binding_positive(lua, -1, "the number of buffers");
     if (read_option(lua, index, "slide")) {
         bool names_loop = lua_type(lua, -1) == LUA_TSTRING || lua_isuserdata(lua, -1);
         options.lines = names_loop ? binding_loop(lua, -1) : NULL;

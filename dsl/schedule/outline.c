@@ -6,18 +6,6 @@
 #include "dsl/schedule/binding.h"
 #include "dsl/trace/value.h"
 
-static void set_text(lua_State *lua, const char *field, const char *text)
-{
-    lua_pushstring(lua, text);
-    lua_setfield(lua, -2, field);
-}
-
-static void set_flag(lua_State *lua, const char *field, bool flag)
-{
-    lua_pushboolean(lua, flag);
-    lua_setfield(lua, -2, field);
-}
-
 static void append(lua_State *lua)
 {
     lua_rawseti(lua, -2, (lua_Integer)lua_rawlen(lua, -2) + 1);
@@ -33,10 +21,8 @@ static const Expr *at_sizes(lua_State *lua, const Expr *expr)
 /* The field stays empty unless the sizes settle its value. */
 static void set_count(lua_State *lua, const char *field, const Expr *expr)
 {
-    if (!expr || (expr = at_sizes(lua, expr))->kind != EXPR_INTEGER)
-        return;
-    lua_pushinteger(lua, expr->integer);
-    lua_setfield(lua, -2, field);
+    if (expr && (expr = at_sizes(lua, expr))->kind == EXPR_INTEGER)
+        binding_set_integer(lua, field, expr->integer);
 }
 
 /* Wrapping and clamping act at the edges only, so they say nothing of how an access moves. */
@@ -78,26 +64,24 @@ static void set_dimensions(lua_State *lua, const Access *access)
     lua_newtable(lua);
     for (int i = 0; i < loops.count; i++)
         for (int dimension = 0; dimension < access->array->rank; dimension++)
-            if (expr_uses(access->subscripts[dimension], loops.items[i]->symbol)) {
-                lua_pushinteger(lua, array_dimension(access->array, dimension) + 1);
-                lua_setfield(lua, -2, loops.items[i]->symbol->name);
-            }
+            if (expr_uses(access->subscripts[dimension], loops.items[i]->symbol))
+                binding_set_integer(lua, loops.items[i]->symbol->name,
+                                    array_dimension(access->array, dimension) + 1);
     lua_setfield(lua, -2, "dimensions");
 }
 
 static void push_array_facts(lua_State *lua, const Array *array)
 {
     lua_newtable(lua);
-    set_text(lua, "array", array->name);
-    set_text(lua, "storage", array_storage(array)->name);
+    binding_set_text(lua, "array", array->name);
+    binding_set_text(lua, "storage", array_storage(array)->name);
     value_push_type(lua, array->type);
     lua_setfield(lua, -2, "type");
-    lua_pushinteger(lua, array->rank);
-    lua_setfield(lua, -2, "rank");
-    set_flag(lua, "is_column_major", array->column_major);
+    binding_set_integer(lua, "rank", array->rank);
+    binding_set_flag(lua, "is_column_major", array->column_major);
     set_count(lua, "elements", array_elements(unit_of(lua), array));
-    set_flag(lua, "is_temporary", array_storage(array)->kind == ARRAY_TEMPORARY);
-    set_flag(lua, "is_constant", array_storage(array)->kind == ARRAY_CONSTANT);
+    binding_set_flag(lua, "is_temporary", array_storage(array)->kind == ARRAY_TEMPORARY);
+    binding_set_flag(lua, "is_constant", array_storage(array)->kind == ARRAY_CONSTANT);
 }
 
 /* Those of the statement itself, without those of its children. */
@@ -115,11 +99,11 @@ static void set_accesses(lua_State *lua, const Facts *facts, const Stmt *stmt)
         for (int j = 0; j < access->array->rank; j++)
             is_indirect |= access->subscripts[j]->has_load;
         push_array_facts(lua, access->array);
-        set_text(lua, "element",
-                 dump_expr(unit, expr_load(unit, access->array, access->subscripts)));
-        set_flag(lua, "is_store", !access->load);
-        set_flag(lua, "is_update", access_update(access) != UPDATE_NONE);
-        set_flag(lua, "is_indirect", is_indirect);
+        binding_set_text(lua, "element",
+                         dump_expr(unit, expr_load(unit, access->array, access->subscripts)));
+        binding_set_flag(lua, "is_store", !access->load);
+        binding_set_flag(lua, "is_update", access_update(access) != UPDATE_NONE);
+        binding_set_flag(lua, "is_indirect", is_indirect);
         set_steps(lua, access);
         set_dimensions(lua, access);
         append(lua);
@@ -131,16 +115,16 @@ static void set_range(lua_State *lua, const Facts *facts, const Stmt *loop)
 {
     Unit *unit = unit_of(lua);
     const Expr *extent = bound_by_sizes(unit, facts, loop_extent(unit, loop));
-    set_text(lua, "name", loop->symbol->name);
+    binding_set_text(lua, "name", loop->symbol->name);
     set_count(lua, "first", loop->first);
     set_count(lua, "extent", extent);
-    set_flag(lua, "is_fixed", extent && extent->kind == EXPR_INTEGER);
+    binding_set_flag(lua, "is_fixed", extent && extent->kind == EXPR_INTEGER);
     StmtList loops = facts_loops(unit, facts);
     lua_newtable(lua);
     for (int i = 0; i < loops.count; i++) {
         const Symbol *counter = loops.items[i]->symbol;
         if (expr_uses(loop->first, counter) || expr_uses(loop->end, counter))
-            set_flag(lua, counter->name, true);
+            binding_set_flag(lua, counter->name, true);
     }
     lua_setfield(lua, -2, "follows");
 }
@@ -157,11 +141,11 @@ static const Stmt *append_nodes(Unit *unit, const Facts *facts, const Stmt *stmt
         return facts_map_children(unit, facts, stmt, append_nodes, lua);
     if (stmt->kind == STMT_DECLARE) {
         push_array_facts(lua, stmt->array);
-        set_text(lua, "kind", "array");
+        binding_set_text(lua, "kind", "array");
         append(lua);
     } else if ((int)stmt->kind < COUNT_OF(kinds)) {
         lua_newtable(lua);
-        set_text(lua, "kind", kinds[stmt->kind]);
+        binding_set_text(lua, "kind", kinds[stmt->kind]);
         set_accesses(lua, facts, stmt);
         if (stmt->kind == STMT_LOOP)
             set_range(lua, facts, stmt);

@@ -2,7 +2,7 @@
 
 #include "dsl/declare/declaration.h"
 #include "dsl/declare/knobs.h"
-#include "dsl/state/read.h"
+#include "dsl/schedule/binding.h"
 #include "dsl/trace/value.h"
 
 /* The type comes last, after a dot or a colon. */
@@ -26,21 +26,9 @@ static void set_axes(lua_State *lua, const char *name, int64_t x, int64_t y, int
     lua_setfield(lua, -2, name);
 }
 
-static void set_integer(lua_State *lua, const char *name, int64_t value)
-{
-    lua_pushinteger(lua, value);
-    lua_setfield(lua, -2, name);
-}
-
 static void set_number(lua_State *lua, const char *name, double value)
 {
     lua_pushnumber(lua, value);
-    lua_setfield(lua, -2, name);
-}
-
-static void set_string(lua_State *lua, const char *name, const char *value)
-{
-    lua_pushstring(lua, value);
     lua_setfield(lua, -2, name);
 }
 
@@ -48,16 +36,16 @@ static void push_resources(lua_State *lua, Resources resources)
 {
     lua_createtable(lua, 0, RESOURCE_COUNT);
     for (int i = 0; i < RESOURCE_COUNT; i++)
-        set_integer(lua, resource_names[i], resources.of[i]);
+        binding_set_integer(lua, resource_names[i], resources.of[i]);
 }
 
 static void set_board(lua_State *lua, const Board *board)
 {
-    set_string(lua, "board", board->name);
-    set_string(lua, "vendor", vendor_names[board->vendor]);
+    binding_set_text(lua, "board", board->name);
+    binding_set_text(lua, "vendor", vendor_names[board->vendor]);
     set_number(lua, "clock_mhz", board->clock_mhz);
     set_number(lua, "max_clock_mhz", board->max_clock_mhz);
-    set_integer(lua, "port_bits", board->port_bits);
+    binding_set_integer(lua, "port_bits", board->port_bits);
 
     Resources total = {0};
     lua_createtable(lua, board->die_count, 0);
@@ -75,10 +63,10 @@ static void set_board(lua_State *lua, const Board *board)
     for (int i = 0; i < board->bank_count; i++) {
         const Bank *bank = &board->banks[i];
         lua_createtable(lua, 0, 5);
-        set_string(lua, "name", bank->name);
-        set_string(lua, "kind", bank_kind_names[bank->kind]);
-        set_integer(lua, "die", bank->die + 1);
-        set_integer(lua, "bytes", bank->bytes);
+        binding_set_text(lua, "name", bank->name);
+        binding_set_text(lua, "kind", bank_kind_names[bank->kind]);
+        binding_set_integer(lua, "die", bank->die + 1);
+        binding_set_integer(lua, "bytes", bank->bytes);
         set_number(lua, "bytes_per_second", bank->bytes_per_second);
         lua_rawseti(lua, -2, i + 1);
     }
@@ -116,8 +104,8 @@ void target_push(lua_State *lua, const Target *target)
         knobs_push_value(lua, (KnobValue){.kind = facts[i].kind, .integer = facts[i].value});
         lua_setfield(lua, -2, facts[i].name);
     }
-    set_string(lua, "family", family_names[target->family]);
-    set_string(lua, "language", languages[target->language]);
+    binding_set_text(lua, "family", family_names[target->family]);
+    binding_set_text(lua, "language", languages[target->language]);
     if (target->family == FAMILY_FPGA)
         set_board(lua, &target->board);
     set_axes(lua, "group_extent", target->group_extent[0], target->group_extent[1],

@@ -65,6 +65,12 @@ static bool parse(lua_State *lua, const char *text, const char *name, Diagnostic
     return diagnose(diagnostic, (Position){name, line}, "%s%s", line ? cause + 2 : message, remedy);
 }
 
+const char *sources_code_start(const char *text)
+{
+    text += starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
+    return text + (text[0] == '#' ? strcspn(text, "\r\n") : 0);
+}
+
 static bool compile(Sources *sources, Script *script, Diagnostic *diagnostic)
 {
     const char *name = script->file.name, *text = script->file.text;
@@ -75,8 +81,7 @@ static bool compile(Sources *sources, Script *script, Diagnostic *diagnostic)
         return diagnose(diagnostic, (Position){name, 1},
                         "this file starts with an escape character, as compiled Lua and text "
                         "copied with terminal colours do; save the plain source");
-    text += starts_with(text, "\xEF\xBB\xBF") ? 3 : 0;
-    text += text[0] == '#' ? strcspn(text, "\r\n") : 0;
+    text = sources_code_start(text);
 
     Arena scratch = {0};
     lua_State *lua = luaL_newstate();

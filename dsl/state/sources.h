@@ -40,6 +40,9 @@ const Script *sources_load_embedded(Sources *sources, const SourceFile *file,
 const Script *sources_load_module(Sources *sources, const char *name, Position request,
                                   Diagnostic *diagnostic);
 
+/* What Lua's parser gets of a text: all but a byte-order mark and a first line such as "#!whet". */
+const char *sources_code_start(const char *text);
+
 /* Makes another file's kernel the module `name`, and its modules ours. All stay in its arena. */
 bool sources_adopt(Sources *sources, const char *name, const Sources *other,
                    Diagnostic *diagnostic);

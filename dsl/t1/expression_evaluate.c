@@ -1,3 +1,4 @@
+#include "core/ir/fold.h"
 #include "dsl/t1/expression.h"
 
 #include <math.h>
@@ -177,10 +178,7 @@ static Datum integer_arithmetic(Evaluation *evaluation, TermKind kind, int64_t a
         if (b == 0)
             return fail(evaluation, "it divides by zero");
         overflow = a == INT64_MIN && b == -1;
-        if (!overflow) {
-            bool adjust = a % b != 0 && (a < 0) != (b < 0);
-            result = kind == TERM_MODULO ? a % b + (adjust ? b : 0) : a / b - adjust;
-        }
+        result = kind == TERM_MODULO ? floor_modulo(a, b) : floor_divide(a, b);
     }
     return overflow ? fail(evaluation, "a number does not fit in 64 bits") : integer(result);
 }

@@ -21,11 +21,6 @@ static Evidence *evidence_for(const Survey *survey, const Expr *factor)
     return NULL;
 }
 
-static void add_limits(Survey *survey, const Expr *margin)
-{
-    UNIT_PUSH(survey->importer->unit, survey->limits, margin);
-}
-
 static bool note_comparison(const Expr *expr, void *context)
 {
     Survey *survey = context;
@@ -34,7 +29,7 @@ static bool note_comparison(const Expr *expr, void *context)
         return false;
     const Expr *margin = index_subtract(unit, expr->operands[1], expr->operands[0]);
     if (condition_margin(unit, expr))
-        add_limits(survey, margin);
+        UNIT_PUSH(unit, survey->limits, margin);
     else if (!expr_is_of_parameters(margin) && !margin->has_load)
         UNIT_PUSH(unit, survey->subscripts, margin);
     return false;
@@ -45,8 +40,8 @@ static bool note_stmt(const Stmt *stmt, void *context)
     Survey *survey = context;
     Unit *unit = survey->importer->unit;
     if (stmt->kind == STMT_LOOP)
-        add_limits(survey,
-                   index_subtract(unit, loop_extent(unit, stmt), expr_symbol(unit, stmt->symbol)));
+        UNIT_PUSH(unit, survey->limits,
+                  index_subtract(unit, loop_extent(unit, stmt), expr_symbol(unit, stmt->symbol)));
     return false;
 }
 
@@ -70,7 +65,8 @@ static void read_subscript(Survey *survey, const Expr *subscript)
                     if (factor->operands[k]->type == TYPE_INDEX)
                         read_subscript(survey, factor->operands[k]);
                 if (divides && factor->count == 2 && factor->kind != EXPR_MAX)
-                    add_limits(survey, index_subtract(unit, factor->operands[1], factor));
+                    UNIT_PUSH(unit, survey->limits,
+                              index_subtract(unit, factor->operands[1], factor));
             }
         }
     }

@@ -22,11 +22,9 @@ static bool is(const char *name, const char *other)
 static bool give(Builtin *call, int lane, const Expr *value)
 {
     Unit *unit = call->unit;
-    Type type = call->result.type->number;
-    bool is_mask = value->type == TYPE_BOOL && call->result.type->lanes > 1;
-    call->result.lanes[lane] =
-        is_mask ? expr_select(unit, value, expr_integer(unit, type, -1), expr_zero(unit, type))
-                : number_convert(unit, type, value);
+    const CType *type = call->result.type;
+    call->result.lanes[lane] = value->type == TYPE_BOOL ? lane_from_truth(unit, type, value)
+                                                        : number_convert(unit, type->number, value);
     return true;
 }
 

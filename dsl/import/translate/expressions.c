@@ -67,7 +67,7 @@ const Expr *translate_condition(Translator *translator, const Node *node)
     return number_convert(translator->unit, TYPE_BOOL, number_value(translator, node).lanes[0]);
 }
 
-static const Expr *from_truth(Unit *unit, const CType *type, const Expr *truth)
+const Expr *lane_from_truth(Unit *unit, const CType *type, const Expr *truth)
 {
     return type->lanes == 1 ? expr_cast(unit, type->number, truth)
                             : expr_select(unit, truth, expr_integer(unit, type->number, -1),
@@ -102,7 +102,7 @@ static const Expr *combine_lanes(Unit *unit, const BinaryOperator *operation, co
                          8 * type_bytes(result->lanes > 1 ? result->number : type) - 1));
     const Expr *value = operation->swaps ? expr_binary(unit, kind, right, left)
                                          : expr_binary(unit, kind, left, right);
-    return value->type == TYPE_BOOL ? from_truth(unit, result, value)
+    return value->type == TYPE_BOOL ? lane_from_truth(unit, result, value)
                                     : number_convert(unit, result->number, value);
 }
 
@@ -152,7 +152,7 @@ static Operand short_circuit(Translator *translator, const Node *node)
     const Stmt *effects = translate_close(translator, outer);
     if (stmt_is_empty(effects))
         return (Operand){node->type,
-                         {from_truth(unit, node->type, expr_binary(unit, kind, left, right))}};
+                         {lane_from_truth(unit, node->type, expr_binary(unit, kind, left, right))}};
     const Array *cell = cell_declare(translator, "holds", TYPE_BOOL, false);
     cell_store(translator, cell, left);
     const Expr *held = expr_load(unit, cell, NULL);
@@ -160,7 +160,7 @@ static Operand short_circuit(Translator *translator, const Node *node)
     translate_emit(translator, stmt_if(unit, node->position,
                                        kind == EXPR_AND ? held : expr_unary(unit, EXPR_NOT, held),
                                        stmt_pair(unit, effects, store), NULL));
-    return (Operand){node->type, {from_truth(unit, node->type, held)}};
+    return (Operand){node->type, {lane_from_truth(unit, node->type, held)}};
 }
 
 static Operand translate_binary(Translator *translator, const Node *node)
@@ -230,7 +230,7 @@ static Operand translate_prefix(Translator *translator, const Node *node)
         const Expr *lane = value.lanes[i];
         if (is_operator(node, "!")) {
             lane = expr_unary(unit, EXPR_NOT, number_convert(unit, TYPE_BOOL, lane));
-            result.lanes[i] = from_truth(unit, node->type, lane);
+            result.lanes[i] = lane_from_truth(unit, node->type, lane);
             continue;
         }
         lane = expr_cast(unit, type_common(lane->type, lane->type), lane);

@@ -418,9 +418,6 @@ void operand_store(Translator *translator, const Operand *place, Operand value)
 {
     if (place->type->kind != CTYPE_NUMBER)
         translate_refuse(translator, "a pointer that is kept in memory");
-    for (int i = 1; i < place->type->lanes; i++)
-        if (place->lanes[0]->kind != EXPR_LOAD)
-            translate_refuse(translator, "a change to a table");
     value = operand_convert(translator, value, place->type);
     store_lanes(translator, place->lanes, value.lanes, place->type->lanes);
 }

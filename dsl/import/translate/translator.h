@@ -67,6 +67,8 @@ Operand operand_convert(Translator *translator, Operand operand, const CType *ty
 const Expr *number_convert(Unit *unit, Type type, const Expr *number);
 const Expr *lane_of(const Operand *operand, int lane); /* a scalar is the same in all */
 const Expr *lane_is_set(Unit *unit, const Expr *lane); /* by its highest bit */
+const Expr *lane_from_truth(Unit *unit, const CType *type,
+                            const Expr *truth); /* 1; in vectors -1 */
 
 /* storage.c */
 const Array *cell_declare(Translator *translator, const char *name, Type type, bool is_named);

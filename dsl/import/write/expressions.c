@@ -210,6 +210,8 @@ static Piece piece_of(Writer *writer, const Expr *expr)
     case EXPR_CAST:
         if (expr->type == TYPE_BOOL)
             return (Piece){FORMAT(writer, "whet.ne(%s, 0)", write_expr(writer, first)), ATOM};
+        if (expr->type == TYPE_INDEX && first->type == TYPE_BOOL)
+            return cast_piece(writer, TYPE_INDEX, write_converted(writer, first));
         return cast_piece(writer, expr->type, typed_piece(writer, first).text);
     case EXPR_NEGATE:
     case EXPR_BIT_NOT:

@@ -30,7 +30,8 @@ void corners(int n, unsigned seed, const int *in, int *out)
 
         result[8] = 1000 * fmodf(value % 1000, 0.1f);
         result[9] = fmaxf(0, sqrtf(value % 1000));
-        result[10] = lookup[i & 1];
+        _Bool is_odd = value & 1;
+        result[10] = lookup[is_odd];
         unsigned sum = i, stride = value;
         for (int term = 0; term < terms; term++) {
             result[10] += term;

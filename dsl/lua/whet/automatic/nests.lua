@@ -182,8 +182,9 @@ end
 ---@param shape string
 ---@return integer, integer
 function nests.pair(shape)
-  local first, second = shape:match("^(%d+)x(%d+)$")
-  return math.tointeger(tonumber(first)) or 1, math.tointeger(tonumber(second)) or 1
+  local first, second = tostring(shape):match("^(%d%d?%d?%d?)x(%d%d?%d?%d?)$")
+  if not first then error(("a knob is '%s'; give two numbers, as in 8x4"):format(shape), 0) end
+  return tonumber(first), tonumber(second)
 end
 
 return nests
