@@ -36,6 +36,8 @@ holds '.kernel == "scaled_block" and .checked and .notes == ["the shapes assume 
 matches corners.inc corners --size n=8000 --scalar seed=4000000007 --shape in=n --shape out=n,12
 has err "'lookup' becomes an argument, and loses the value"
 has corners.lua 'loop\("term", 0, 3\)'
+expect 0 whet import corners.inc --entry planes --out planes.lua --unchecked
+has planes.lua 'grid\[z\]\[i\]'
 expect 0 whet import corners.inc --entry diagonal --out diagonal.lua --unchecked
 has diagonal.lua 'whet.f32, \{order, order\}'
 

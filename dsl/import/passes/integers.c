@@ -149,6 +149,14 @@ static const Expr *widen(const Lifter *lifter, const Expr *expr)
     return index && is_tame(lifter, index, false) ? index : expr_cast(unit, TYPE_INDEX, expr);
 }
 
+/* Unlike arithmetic in `int`, a conversion to it may wrap: that of a hash, whose factor is large
+ * and odd, or of bits that are packed into the upper half. */
+static bool is_meant_to_wrap(const Lifter *lifter, const Expr *index)
+{
+    Growth growth = growth_of(lifter, index);
+    return growth.odd_factor > LARGEST_UNSIGNED_FACTOR || growth.factor > UINT16_MAX;
+}
+
 static const Expr *lift_cast(const Lifter *lifter, const Expr *cast)
 {
     Unit *unit = lifter->unit;
@@ -159,12 +167,10 @@ static const Expr *lift_cast(const Lifter *lifter, const Expr *cast)
     const Expr *index = narrows                    ? inner_index(unit, value)
                         : type_is_real(cast->type) ? exact_dividend(lifter, value)
                                                    : exact_index(lifter, value);
-    /* Unlike arithmetic in `int`, a conversion to it may wrap. A hash's factor is large and odd. */
-    if (index && cast->type == TYPE_I32 &&
-        growth_of(lifter, index).odd_factor > LARGEST_UNSIGNED_FACTOR)
-        return cast;
     if (index)
-        return expr_cast(unit, cast->type, index);
+        return cast->type == TYPE_I32 && is_meant_to_wrap(lifter, index)
+                   ? cast
+                   : expr_cast(unit, cast->type, index);
     const Expr *source = value->kind == EXPR_CAST ? value->operands[0] : NULL;
     bool returns = source && source->type == cast->type &&
                    (narrows ? type_is_integer(value->type)
@@ -273,17 +279,25 @@ static const Expr *lift_choice(const Lifter *lifter, const Expr *expr)
                      extreme ? extreme : expr_select(unit, condition, chosen, otherwise));
 }
 
+/* Had a term wrapped, the original would reach gigabytes past its array. */
 const Expr *integers_subscript(const Importer *importer, const Facts *facts, const Expr *index)
 {
     Unit *unit = importer->unit;
-    /* Had it wrapped, the original would reach gigabytes past its array. */
-    const Expr *inner = index;
-    while (inner->kind == EXPR_CAST && is_wide(inner->operands[0]->type))
-        inner = inner->operands[0];
-    inner = inner_index(unit, inner);
-    return simplify_expr(unit, facts,
-                         inner && is_tame(&(Lifter){importer, unit, facts}, inner, false) ? inner
-                                                                                          : index);
+    Polynomial polynomial = polynomial_of(unit, index);
+    for (const Term *term = polynomial.terms; term < polynomial.terms + polynomial.count; term++) {
+        const Expr *inner = term->atom;
+        while (inner->kind == EXPR_CAST && is_wide(inner->operands[0]->type))
+            inner = inner->operands[0];
+        inner = inner_index(unit, inner);
+        /* Where the terms are unsigned, one may wrap and the next wrap back. */
+        bool is_exact =
+            inner && (term->atom == index || !type_is_unsigned(term->atom->operands[0]->type));
+        if (is_exact && is_tame(&(Lifter){importer, unit, facts}, inner, false))
+            index = index_add(
+                unit, index,
+                index_times(unit, index_subtract(unit, inner, term->atom), term->coefficient));
+    }
+    return simplify_expr(unit, facts, index);
 }
 
 static const Expr *lift_subscript(Unit *unit, const Expr *index, void *context)

@@ -145,7 +145,8 @@ static Piece binary_piece(Writer *writer, const Expr *expr)
     if (!operation.precedence)
         return call_piece(writer, operation.text, pair);
     write_pair(writer, pair, pieces);
-    if (operation.precedence == SHIFT) /* a count does not make its partner unsigned */
+    /* A count does not make its partner unsigned. */
+    if (operation.precedence == SHIFT && type_is_unsigned(expr->type))
         pieces[0] = typed_piece(writer, pair[0]);
     /* Few know the order of the bit operators by heart. */
     int left = operation.precedence < SUM ? UNARY : operation.precedence;

@@ -21,7 +21,7 @@ void corners(int n, unsigned seed, const int *in, int *out)
         result[1] = place;
 
         result[2] = in[(i + 2 * seed) % n];
-        result[3] = (int)(i * 1664525u) % 7 + ((int)(i * 1664525u) < 0);
+        result[3] = (int)(i * 1664525u) % 7 + ((int)(i * 1664525u) < 0) + (int)(i << 24) / 256;
         result[4] = i * n * n % 13 + (size_t)i * i * i * i * i % 11;
         result[5] = (i & 1 ? i * 2654435761u : i) / 3;
         result[6] = (int)((unsigned)value << 31) / 3;
@@ -38,6 +38,15 @@ void corners(int n, unsigned seed, const int *in, int *out)
             sum += stride;
         }
         result[11] = sum / 3;
+    }
+}
+
+void planes(size_t count, float *grid)
+{
+    for (size_t z = 0; z < count; z++) {
+        int start = z * 4225;
+        for (int i = 0; i < 4225; i++)
+            grid[start + i] *= 2;
     }
 }
 
