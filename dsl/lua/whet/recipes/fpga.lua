@@ -1,27 +1,10 @@
 -- Schedules for FPGAs. Each cuts the work into compute units that stream wide words to and from
 -- their own memory channels.
 
+local ceiling = require("whet.recipes.tiles").ceiling
+local even_tile = require("whet.recipes.tiles").even
+
 local fpga = {}
-
----@param dividend integer
----@param divisor integer
----@return integer
-local function ceiling(dividend, divisor)
-  return (dividend + divisor - 1) // divisor
-end
-
---- A tile of at most about `wish` and a multiple of `step`, such that the tiles are nearly equal
---- and come in multiples of `count`.
----@param extent integer
----@param wish integer
----@param step integer
----@param count integer
----@return integer
-local function even_tile(extent, wish, step, count)
-  extent = math.max(extent, 1)
-  local tiles = ceiling(ceiling(extent, wish), count) * count
-  return ceiling(ceiling(extent, tiles), step) * step
-end
 
 ---@param values integer[]
 ---@param test fun(value: integer): boolean

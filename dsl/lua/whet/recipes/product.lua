@@ -18,6 +18,9 @@
 ---@field order? integer[] of its dimensions, with that of the rows or the columns last
 ---@field is_turned? boolean that is not the dimension along which the array lies
 
+local ceiling = require("whet.recipes.tiles").ceiling
+local even_tile = require("whet.recipes.tiles").even
+
 local product = {}
 
 local TERMS_IN_A_RUN = 16
@@ -27,25 +30,6 @@ local TERMS_IN_A_RUN = 16
 ---@return whet.Operand[]
 function product.operands(side, order)
   return type(side) == "table" and side or {{array = side, order = order, is_turned = order ~= nil}}
-end
-
----@param dividend integer
----@param divisor integer
----@return integer
-local function ceiling(dividend, divisor)
-  return (dividend + divisor - 1) // divisor
-end
-
---- A tile of about `wish` and a multiple of `unit`, such that the tiles are nearly equal and come
---- in multiples of `count`.
----@param extent integer
----@param wish integer
----@param unit integer
----@param count integer
----@return integer
-local function even_tile(extent, wish, unit, count)
-  local tiles = ceiling(ceiling(extent, wish), count) * count
-  return ceiling(ceiling(extent, tiles), unit) * unit
 end
 
 --- The values up to the first that reaches `limit`: later ones would give the same code.
