@@ -2,6 +2,7 @@
 #include "autotune/worker/serve.h"
 #include "backends/build.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -22,6 +23,10 @@ int main(int count, char **arguments)
     /* Crashes are routine here, and a core file would hold all the arrays. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     volunteer_for_killing();
+    /* The limits at which glibc arrives in a program that keeps calling a kernel. Left to move,
+     * they would make the cost of a variant's temporaries depend on the variants before it. */
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
     int status = 0;
     if (count == 2 && !strcmp(arguments[1], "serve")) {
         worker_serve();

@@ -9,9 +9,7 @@
 
 #define HOOKS "whet_scratch"
 
-/* It stands this far before its memory, which keeps that aligned. */
-enum { HEADER_BYTES = 64 };
-
+/* It stands before its memory. */
 typedef struct Block {
     size_t bytes;
     struct Block *next;
@@ -27,24 +25,23 @@ struct ScratchPool {
 static _Thread_local ScratchPool *chosen;
 
 typedef struct {
-    void *(*take)(size_t alignment, size_t bytes);
+    void *(*take)(size_t bytes);
     void (*give)(void *memory);
 } Hooks;
 
 const char *scratch_prelude(const char *file)
 {
-    return !strstr(file, "aligned_alloc(")
-               ? ""
-               : "#include <stdlib.h>\n"
-                 "struct {\n"
-                 "    void *(*take)(size_t, size_t);\n"
-                 "    void (*give)(void *);\n"
-                 "} " HOOKS " = {aligned_alloc, free};\n"
-                 "static inline __attribute__((malloc, assume_aligned(64)))\n"
-                 "void *whet_take(size_t bytes)\n"
-                 "{ return " HOOKS ".take(64, bytes); }\n"
-                 "#define aligned_alloc(alignment, bytes) whet_take(bytes)\n"
-                 "#define free(memory) " HOOKS ".give(memory)\n";
+    return !strstr(file, "allocate_scratch(") ? ""
+                                              : "#include <stdlib.h>\n"
+                                                "struct {\n"
+                                                "    void *(*take)(size_t);\n"
+                                                "    void (*give)(void *);\n"
+                                                "} " HOOKS " = {malloc, free};\n"
+                                                "static inline __attribute__((malloc))\n"
+                                                "void *whet_take(size_t bytes)\n"
+                                                "{ return " HOOKS ".take(bytes); }\n"
+                                                "#define malloc(bytes) whet_take(bytes)\n"
+                                                "#define free(memory) " HOOKS ".give(memory)\n";
 }
 
 /* The smallest that is large enough, or else the largest. */
@@ -61,19 +58,19 @@ static Block *remove_nearest(ScratchPool *pool, size_t bytes)
     return block;
 }
 
-static void *take(size_t alignment, size_t bytes)
+static void *take(size_t bytes)
 {
     if (!chosen)
-        return aligned_alloc(alignment, bytes);
+        return malloc(bytes);
     Block *block = remove_nearest(chosen, bytes);
     if (!block || block->bytes < bytes) {
         free(block);
-        block = aligned_alloc(HEADER_BYTES, HEADER_BYTES + bytes);
+        block = malloc(sizeof *block + bytes);
         if (!block)
             return NULL;
         block->bytes = bytes;
     }
-    return (char *)block + HEADER_BYTES;
+    return block + 1;
 }
 
 static void give(void *memory)
@@ -82,7 +79,7 @@ static void give(void *memory)
         free(memory);
         return;
     }
-    Block *block = (Block *)((char *)memory - HEADER_BYTES);
+    Block *block = (Block *)memory - 1;
     pthread_mutex_lock(&chosen->lock);
     Block **link = &chosen->idle;
     while (*link && (*link)->bytes < block->bytes)

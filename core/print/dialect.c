@@ -141,11 +141,22 @@ static const Form c_forms[FORM_COUNT] = {
     [FORM_MATH] = {"$0($1)", "#include <math.h>"},
     [FORM_ALLOCATE] = {"allocate_scratch($0, sizeof($T), $1)",
         "#include <stdlib.h>\n"
+        "/* Not by aligned_alloc, which in glibc takes fresh pages for a program's first ten calls. */\n"
         "$F void *allocate_scratch(int64_t count, size_t size, int zeroed)\n"
         "{\n"
         "    size_t bytes = ((count > 0 ? (size_t)count : 1) * size + 63) / 64 * 64;\n"
-        "    void *memory = aligned_alloc(64, bytes);\n"
-        "    return memory && zeroed ? __builtin_memset(memory, 0, bytes) : memory;\n"
+        "    char *block = malloc(bytes + 64);\n"
+        "    if (!block)\n"
+        "        return NULL;\n"
+        "    char *memory = block + (64 - (uintptr_t)block % 64);\n"
+        "    memory[-1] = (char)(memory - block);\n"
+        "    return __builtin_assume_aligned(zeroed ? __builtin_memset(memory, 0, bytes) : memory, 64);\n"
+        "}\n"
+        "\n"
+        "$F void free_scratch(void *memory)\n"
+        "{\n"
+        "    if (memory)\n"
+        "        free((char *)memory - ((char *)memory)[-1]);\n"
         "}"},
     [FORM_THREADS] = {"$0",
         "#ifdef _OPENMP\n"

@@ -24,7 +24,7 @@ static const char reserved_words[] =
     " gridDim warpSize atomicAdd atomicCAS linux unix i386 errno "
     "assert stdin stdout stderr main free fabs"
     " fabsf status checked thread_count thread_number "
-    "allocate_scratch finish_streaming prefetch_line math_errhandling"
+    "allocate_scratch free_scratch finish_streaming prefetch_line math_errhandling"
     " hls CONVERT SHUFFLE NULL NAN INFINITY EOF BUFSIZ MAXFLOAT ";
 
 static const char *const reserved_prefixes[] = {

@@ -86,7 +86,7 @@ static void print_entry_checks(Printer *printer)
 static void print_frees(Printer *printer)
 {
     for (int i = 0; i < printer->program->scratch.count; i++)
-        printer_line(printer, "free(%s);",
+        printer_line(printer, "free_scratch(%s);",
                      (const char *)map_get(&printer->names, &printer->program->scratch.items[i]));
 }
 

@@ -43,6 +43,11 @@ expect 0 ./caller
 expect 0 nm --extern-only --defined-only scale.o
 [[ $(wc -l <out) == 1 ]] || fail "the export defines more than its entry"
 
+# Repeated calls take no fresh pages for a large temporary.
+expect 0 whet export reversed.lua --size n=100 --out .
+expect 0 cc -O2 -Wall -Wextra -Werror repeater.c reversed.c -o repeater
+expect 0 ./repeater
+
 # A keyword, a function of the C library, and the program's own entry.
 for name in double exp memcpy main; do
   sed "s/kernel \"scale\"/kernel \"$name\"/" scale.lua >reserved.lua
