@@ -265,6 +265,59 @@ static bool is_gather(const Access *access)
     return loads;
 }
 
+static const Stmt *add_hints(Prefetch *prefetch, const Facts *facts, const Stmt *loop,
+                             AccessList accesses)
+{
+    Unit *unit = prefetch->schedule->unit;
+    const Array *array = accesses.items[0].array;
+    Region region = region_of(unit, facts, accesses, true);
+    trim_halos(unit, facts, array, &region);
+    if (prefetch->only_new)
+        trim_seen(unit, facts, array, &region);
+    plan_hints(prefetch, facts, array, &region);
+    prefetch->hint =
+        stmt_substitute(unit, prefetch->hint, loop->symbol,
+                        index_plus(unit, expr_symbol(unit, loop->symbol), prefetch->distance));
+    Spread spread = {prefetch, expr_index(unit, 0), expr_index(unit, 1)};
+    return stmt_with_body(
+        unit, loop,
+        prefetch->along ? spread_along(unit, loop->body, &spread)
+                        : stmt_pair(unit, hint_loop(prefetch, expr_index(unit, 0), prefetch->count),
+                                    loop->body));
+}
+
+static AccessList moving_with(Unit *unit, const Stmt *loop, AccessList accesses)
+{
+    AccessList moving = {0};
+    for (int i = 0; i < accesses.count; i++) {
+        bool moves = false;
+        for (int j = 0; j < accesses.items[i].array->rank; j++)
+            moves |= expr_uses(accesses.items[i].subscripts[j], loop->symbol);
+        if (moves)
+            UNIT_PUSH(unit, moving, accesses.items[i]);
+    }
+    return moving;
+}
+
+/* Removes the accesses that keep a fixed distance from the first. One box around those of several
+ * windows, such as a pivot's row and another, could be the whole array. */
+static AccessList take_window(Unit *unit, AccessList *accesses)
+{
+    AccessList window = {0}, others = {0};
+    const Access *first = accesses->items;
+    for (const Access *access = first; access < first + accesses->count; access++) {
+        bool is_near = true;
+        int64_t distance = 0;
+        for (int i = 0; access != first && i < first->array->rank; i++)
+            is_near &= index_distance(unit, unbounded_subscript(access->subscripts[i]),
+                                      unbounded_subscript(first->subscripts[i]), &distance);
+        AccessList *list = is_near ? &window : &others;
+        UNIT_PUSH(unit, *list, *access);
+    }
+    *accesses = others;
+    return window;
+}
+
 static const Stmt *prefetch_twin(Unit *unit, const Facts *facts, const Stmt *loop, void *context)
 {
     Prefetch *prefetch = context;
@@ -282,20 +335,11 @@ static const Stmt *prefetch_twin(Unit *unit, const Facts *facts, const Stmt *loo
     for (int i = 0; i < accesses.count; i++)
         if (is_gather(&accesses.items[i]))
             return follow_gathers(prefetch, loop, accesses);
-    Region region = region_of(unit, facts, accesses, true);
-    trim_halos(unit, facts, array, &region);
-    if (prefetch->only_new)
-        trim_seen(unit, facts, array, &region);
-    plan_hints(prefetch, facts, array, &region);
-    prefetch->hint =
-        stmt_substitute(unit, prefetch->hint, loop->symbol,
-                        index_plus(unit, expr_symbol(unit, loop->symbol), prefetch->distance));
-    Spread spread = {prefetch, expr_index(unit, 0), expr_index(unit, 1)};
-    return stmt_with_body(
-        unit, loop,
-        prefetch->along ? spread_along(unit, loop->body, &spread)
-                        : stmt_pair(unit, hint_loop(prefetch, expr_index(unit, 0), prefetch->count),
-                                    loop->body));
+    if (!prefetch->only_new)
+        return add_hints(prefetch, facts, loop, accesses);
+    for (AccessList rest = moving_with(unit, loop, accesses); rest.count;)
+        loop = add_hints(prefetch, facts, loop, take_window(unit, &rest));
+    return loop;
 }
 
 static bool prefetch_array(Schedule *schedule, const char *array, const char *loop,
