@@ -117,6 +117,7 @@ function product.pack(s, p, knob, shape)
 end
 
 local ROWS, VECTORS = {2, 3, 4, 5, 6, 8, 10, 12, 14, 16}, {1, 2, 3, 4}
+local COLUMNS = {32, 48, 96, 128, 192, 256, 384, 512, 1024}
 
 --- The tile, a row of `right` and an element of `left` must fit the registers.
 local function fits(rows, vectors, target) return (rows + 1) * vectors + 1 <= target.registers end
@@ -177,7 +178,7 @@ function product.cpu(p)
       rows = up_to(ROWS, m),
       vectors = up_to(VECTORS, ceiling(n, target.lanes(element))),
       depth = up_to({128, 192, 256, 384, 512, 1024}, k),
-      columns = up_to({32, 48, 96, 128, 192, 256, 384, 512, 1024}, n),
+      columns = up_to(COLUMNS, n),
       bands = bands,
       parallel = target.threads > 1 and 2 * m * n * k < MOST_FLOPS_FOR_ONE_THREAD and {true, false}
         or target.threads > 1,
@@ -226,6 +227,8 @@ function product.cpu(p)
       local guesses = {}
       for i = 1, math.min(#tiles, 3) do guesses[i] = guess(target, sizes, tiles[i], {}) end
       for _, changes in ipairs {
+        -- A quick third cache can hold the block, and `left` is then read fewer times.
+        {columns = table.remove(up_to(COLUMNS, n)), near = false, ahead = "result"},
         {pack_right = true, near = not guesses[1].near},
         {pack_right = not guesses[1].pack_right, near = false},
         {ahead = "none", unroll = 1}, {pack_left = true, pack_right = true, ahead = "result"},
