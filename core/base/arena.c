@@ -2,9 +2,11 @@
 
 #include <stdalign.h>
 #include <stdarg.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 struct ArenaChunk {
     ArenaChunk *previous;
@@ -12,7 +14,7 @@ struct ArenaChunk {
     alignas(max_align_t) char bytes[];
 };
 
-enum { CHUNK_BYTES = 60 * 1024 };
+enum { CHUNK_BYTES = 60 << 10, LARGE_CHUNK_BYTES = 8 << 20, HUGE_PAGE_BYTES = 2 << 20 };
 
 /* AddressSanitizer sees only chunks, unless it is told of the gaps between allocations. */
 #ifdef WHET_SANITIZE
@@ -24,15 +26,25 @@ enum { GAP_BYTES = alignof(max_align_t) };
 enum { GAP_BYTES = 0 };
 #endif
 
+/* In small pages, faults and misses of their table would take half of a large kernel's time. */
+static void prefer_huge_pages(char *memory, size_t bytes)
+{
+    size_t skipped = -(uintptr_t)memory % HUGE_PAGE_BYTES;
+    madvise(memory + skipped, (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+}
+
 static void add_chunk(Arena *arena, size_t bytes)
 {
     const ArenaCeiling *ceiling = arena->ceiling;
     if (ceiling && (bytes > ceiling->bytes || arena->bytes + bytes > ceiling->bytes))
         ceiling->escape(ceiling->context);
-    size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
+    size_t usual = arena->bytes < LARGE_CHUNK_BYTES ? CHUNK_BYTES : LARGE_CHUNK_BYTES;
+    size_t capacity = bytes > usual ? bytes : usual;
     ArenaChunk *chunk = malloc(sizeof *chunk + capacity);
     if (!chunk)
         abort();
+    if (capacity >= LARGE_CHUNK_BYTES)
+        prefer_huge_pages(chunk->bytes, capacity);
     *chunk = (ArenaChunk){.previous = arena->chunk, .capacity = capacity};
     ASAN_POISON_MEMORY_REGION(chunk->bytes, capacity);
     arena->chunk = chunk;
