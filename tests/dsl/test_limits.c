@@ -121,8 +121,8 @@ static const Limit limits[] = {
     {"Statements that unrolling writes, each copy counting as one more", try_kernel, "unroll it",
      .algorithm = "for i in loop('i', 0, (N + 1) // 2) do y[0] = x[0] end", "s:unroll('i')",
      .is_slow = true},
-    {"Parts of an expression, with its shared parts under `whet.select` written out", try_kernel,
-     "keep such values",
+    {"Parts of a statement, with what conditions, bounds and `whet.select` share written out",
+     try_kernel, "keep such values",
      .algorithm = "local v = x[0] for _ = 1, N > 100000 and 15 or 14 do v = v * v + c end "
                   "y[0] = whet.select(whet.lt(c, 1), v, 0)",
      ""},
