@@ -48,6 +48,10 @@ expect 0 whet export reversed.lua --size n=100 --out .
 expect 0 cc -O2 -Wall -Wextra -Werror repeater.c reversed.c -o repeater
 expect 0 ./repeater
 
+# At any size a halo is copied lap by lap, which the export validates at awkward ones.
+expect 0 whet export "$TEST_SOURCE_DIR/tests/core/cases/copies-seams.lua" --out laps
+has laps/example.c 'for \(int64_t lap'
+
 # A keyword, a function of the C library, and the program's own entry.
 for name in double exp memcpy main; do
   sed "s/kernel \"scale\"/kernel \"$name\"/" scale.lua >reserved.lua

@@ -56,7 +56,7 @@ static void what_passes_after_damage_stays_inside_the_file(void **state)
     (void)state;
     Random random = {1};
     int refused = 0;
-    for (int trial = 0; trial < 1000; trial++) {
+    for (int trial = 0; trial < 3000; trial++) {
         Arena arena = {0};
         Bytes image = make_image(&arena);
         char *bytes = (char *)image.data;
