@@ -26,7 +26,7 @@ enum { GAP_BYTES = alignof(max_align_t) };
 enum { GAP_BYTES = 0 };
 #endif
 
-/* In small pages, faults and misses of their table would take half of a large kernel's time. */
+/* In small pages, faults and misses of their table would take much of a large kernel's time. */
 static void prefer_huge_pages(char *memory, size_t bytes)
 {
     size_t skipped = -(uintptr_t)memory % HUGE_PAGE_BYTES;
