@@ -155,6 +155,18 @@ const Stmt *stmt_rewrite_arrays(Unit *unit, const Stmt *stmt, ArrayRewrite *rewr
                         rewrite_own_array, &rewriter);
 }
 
+static const Array *exchange(Unit *unit, const Array *array, void *context)
+{
+    (void)unit;
+    const Array *const *pair = context;
+    return array == pair[0] ? pair[1] : array;
+}
+
+const Stmt *stmt_exchange_array(Unit *unit, const Stmt *stmt, const Array *old, const Array *array)
+{
+    return stmt_rewrite_arrays(unit, stmt, exchange, (void *)(const Array *[]){old, array});
+}
+
 const Expr *expr_replace(Unit *unit, const Expr *expr, Map *replacements)
 {
     return rewrite_expr(unit, expr, &(ExprRewriter){.done = replacements});

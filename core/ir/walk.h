@@ -24,6 +24,7 @@ const Stmt *stmt_rewrite_exprs(Unit *unit, const Stmt *stmt, ExprRewrite *rewrit
 /* Replaces the array of every load, store and declaration. */
 typedef const Array *ArrayRewrite(Unit *unit, const Array *array, void *context);
 const Stmt *stmt_rewrite_arrays(Unit *unit, const Stmt *stmt, ArrayRewrite *rewrite, void *context);
+const Stmt *stmt_exchange_array(Unit *unit, const Stmt *stmt, const Array *old, const Array *array);
 
 /* Replaces whole subexpressions, the map's keys, by its values. It adds its work to the map. */
 const Expr *expr_replace(Unit *unit, const Expr *expr, Map *replacements);

@@ -55,13 +55,6 @@ static const Array *padded(const Lowering *lowering, const Array *array, const S
     return result;
 }
 
-static const Array *replace_array(Unit *unit, const Array *array, void *pair)
-{
-    (void)unit;
-    const Array *const *arrays = pair;
-    return array == arrays[0] ? arrays[1] : array;
-}
-
 static const Stmt *pad_thread(const Lowering *lowering, const Stmt *body);
 
 /* Idle lanes compute on the padding, which is therefore cleared: once, outside the loops. */
@@ -77,16 +70,15 @@ static const Stmt *pad_within(Unit *unit, const Stmt *stmt, void *context)
             continue;
         Stmt declaration = *stmt_at(stmt, i);
         const Stmt *scope = stmt_slice(unit, stmt, i + 1, stmt_length(stmt));
-        const Array *pair[] = {declaration.array, NULL};
-        if (stmt_declares(scope, pair[0]) || stmt_find_mode(scope, LOOP_PARALLEL) ||
+        const Array *old = declaration.array;
+        if (stmt_declares(scope, old) || stmt_find_mode(scope, LOOP_PARALLEL) ||
             stmt_find_mode(scope, LOOP_BOUND) ||
-            !(pair[1] = padded(padder->lowering, pair[0], scope)))
+            !(declaration.array = padded(padder->lowering, old, scope)))
             continue;
-        declaration.array = pair[1];
         declaration.zeroed = true;
         UNIT_PUSH(unit, *padder->declarations, stmt_new(unit, &declaration));
         stmt = stmt_pair(unit, stmt_slice(unit, stmt, 0, i),
-                         stmt_rewrite_arrays(unit, scope, replace_array, pair));
+                         stmt_exchange_array(unit, scope, old, declaration.array));
     }
     return stmt_map_children(unit, stmt, pad_within, context);
 }

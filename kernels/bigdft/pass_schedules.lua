@@ -1,14 +1,13 @@
 -- Schedules for the one-dimensional passes.
 local f64 = require("whet").f64
 local fpga = require("whet.recipes").fpga
+local ceiling = require("whet.recipes.tiles").ceiling
 
 local schedules = {}
 
 local function lines_last(s, pass)
   return s:array(pass.source).rank == 2 and {2, 1} or {2, 3, 1}
 end
-
-local function ceiling(dividend, divisor) return (dividend + divisor - 1) // divisor end
 
 -- A block of lines is turned in the first cache, so that a vector holds one point of several lines.
 -- While a batch of `knob.ahead` blocks is filtered, the next one is fetched. Returns the batches.

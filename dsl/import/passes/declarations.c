@@ -42,7 +42,7 @@ static const Stmt *place_in_part(Unit *unit, const Stmt *part, const Array *arra
     if (enters)
         return stmt_pair(unit, stmt_map_children(unit, first, place, (void *)array), rest);
     const Array *own = arena_copy(&unit->arena, array, sizeof *array);
-    return stmt_pair(unit, stmt_declare(unit, own), uses_exchange(unit, part, array, own));
+    return stmt_pair(unit, stmt_declare(unit, own), stmt_exchange_array(unit, part, array, own));
 }
 
 static const Stmt *place(Unit *unit, const Stmt *stmt, void *context)

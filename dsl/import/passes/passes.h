@@ -58,8 +58,7 @@ const Stmt *uses_rewrite(Unit *unit, const Facts *facts, const Stmt *stmt, UseRe
                          void *context);
 UseList uses_collect(Importer *importer, const Array *array); /* NULL: of all arrays */
 
-/* These put an array in the place of another, with the same subscripts. */
-const Stmt *uses_exchange(Unit *unit, const Stmt *stmt, const Array *old, const Array *array);
+/* Gives a parameter another array, which has the same subscripts. */
 void uses_replace_array(Importer *importer, Parameter *parameter, const Array *array);
 
 /* limits.c: an inclusive bound that passes the test, from loops and conditions alike; or NULL. */

@@ -74,20 +74,8 @@ UseList uses_collect(Importer *importer, const Array *array)
     return collector.found;
 }
 
-static const Array *exchange(Unit *unit, const Array *array, void *context)
-{
-    (void)unit;
-    const Array *const *pair = context;
-    return array == pair[0] ? pair[1] : array;
-}
-
-const Stmt *uses_exchange(Unit *unit, const Stmt *stmt, const Array *old, const Array *array)
-{
-    return stmt_rewrite_arrays(unit, stmt, exchange, (void *)(const Array *[]){old, array});
-}
-
 void uses_replace_array(Importer *importer, Parameter *parameter, const Array *array)
 {
-    importer->body = uses_exchange(importer->unit, importer->body, parameter->array, array);
+    importer->body = stmt_exchange_array(importer->unit, importer->body, parameter->array, array);
     parameter->array = array;
 }
